@@ -1,0 +1,64 @@
+/** Keys such as `constructor` are ordinary: compare a value with `===`, and test for a key with `Object.hasOwn`. */
+export type Labels = Readonly<Record<string, string>>;
+
+export interface OwnerReference {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly controller?: boolean;
+  readonly blockOwnerDeletion?: boolean;
+}
+
+/** Metadata as on the wire. The first five fields are in every view; a view says which others it keeps. */
+export interface Metadata {
+  readonly name: string;
+  /** Empty for a cluster-scoped object. */
+  readonly namespace: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly labels: Labels;
+  readonly generateName?: string;
+  readonly generation?: number;
+  /** RFC 3339, UTC, whole seconds. */
+  readonly creationTimestamp?: string;
+  readonly deletionTimestamp?: string;
+  readonly annotations?: Labels;
+  readonly ownerReferences?: readonly OwnerReference[];
+  readonly finalizers?: readonly string[];
+}
+
+/** What a cache keeps of an object. Views and their parts are shared, so nobody changes one. */
+export interface View {
+  readonly metadata: Metadata;
+}
+
+/** An object to write. */
+export interface Manifest {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: Partial<Metadata>;
+}
+
+/** Where a kind lives in the API. */
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+/** A resource, and how its objects become views. */
+export interface Kind<V extends View = View> extends Resource {
+  /** Takes parsed JSON, or a client-node object: timestamps may be Dates, and lists `null`. */
+  fromJson(object: unknown): V;
+  /** Decodes the message in `bytes[start, end)` to a view equal to `fromJson`'s. The view does not retain `bytes`. */
+  fromProtobuf?(bytes: Buffer, start: number, end: number): V;
+  /** True if two versions of one object differ only in resourceVersion. Without it, every version is news. */
+  same?(a: V, b: V): boolean;
+}
+
+/** `namespace/name`, or the bare name of a cluster-scoped object. */
+export function objectKey(namespace: string, name: string): string {
+  return namespace === '' ? name : `${namespace}/${name}`;
+}
