@@ -1,0 +1,42 @@
+import { type Clock, systemClock } from '../../time/clock.ts';
+import type { Transport } from '../transport.ts';
+import { credentialSource } from './credential-source.ts';
+import { Credentials } from './credentials.ts';
+import { findTarget } from './find-target.ts';
+import { readPem } from './read-pem.ts';
+import { ServerTransport } from './server-transport.ts';
+
+export interface ConnectOptions {
+  /** The one file to read. Default: `KUBECONFIG`, then the home file, then the Pod's service account. */
+  readonly kubeconfig?: string;
+  /** Default: the kubeconfig's current context. */
+  readonly context?: string;
+  /** Default: the process's. */
+  readonly env?: NodeJS.ProcessEnv;
+  readonly clock?: Clock;
+  /** Default: where the kubelet mounts it. */
+  readonly serviceAccountDirectory?: string;
+}
+
+export interface Connection {
+  /** Rejects with `ConnectionError` when no answer comes. Close it, or it keeps the process alive. */
+  readonly transport: Transport;
+  /** The server's URL, fit to print. */
+  readonly server: string;
+  /** The context's or the Pod's namespace; empty if there is none. */
+  readonly namespace: string;
+}
+
+/** Finds the cluster as kubectl does and loads its credentials, or throws `InputError`. The first request dials. */
+export async function connect(options: ConnectOptions = {}): Promise<Connection> {
+  const { env = process.env, clock = systemClock } = options;
+  const target = findTarget({ ...options, env });
+  // Read now only so that a bad one is reported as the user's mistake; each connection reads it afresh.
+  readPem(target.authority);
+  const credentials = await Credentials.load(credentialSource(target, env, clock), clock);
+  return {
+    transport: new ServerTransport(target, credentials, clock),
+    server: target.server,
+    namespace: target.namespace,
+  };
+}

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { InputError } from '../../input-error.ts';
+
+const REASONS: Readonly<Record<string, string>> = {
+  ENOENT: 'it does not exist',
+  EACCES: 'permission is denied',
+  EISDIR: 'it is a directory',
+};
+
+/** A file's text without its byte order mark. UTF-16, which PowerShell's `>` writes, is understood too. */
+export function readText(file: string, role: string): string {
+  try {
+    const bytes = readFileSync(file);
+    if ((bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0) bytes.swap16();
+    const wide = (bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0;
+    return bytes.toString(wide ? 'utf16le' : 'utf8').replace(/^\uFEFF/, '');
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    const reason = REASONS[code] ?? `it is not a readable text file (${code})`;
+    throw new InputError(`cannot read ${role} ${JSON.stringify(file)}: ${reason}; check the path and its permissions`);
+  }
+}

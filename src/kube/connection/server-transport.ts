@@ -1,0 +1,149 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import type { Socket } from 'node:net';
+import type { TLSSocket } from 'node:tls';
+import manifest from '../../../package.json' with { type: 'json' };
+import type { Clock } from '../../time/clock.ts';
+import type { Transport, TransportRequest, TransportResponse } from '../transport.ts';
+import type { Channel } from './channel.ts';
+import { ConnectionError } from './connection-error.ts';
+import type { Credential, Credentials } from './credentials.ts';
+import { dial } from './dial.ts';
+import { explainFailure } from './explain-failure.ts';
+import { Http1Channel } from './http1-channel.ts';
+import { Http2Channel } from './http2-channel.ts';
+import { onAbort } from './on-abort.ts';
+import type { Target } from './target.ts';
+
+const USER_AGENT = `kube-troupe/${manifest.version}`;
+/** For all of DNS, TCP, the proxy, TLS and the HTTP/2 greeting. */
+const CONNECT_TIMEOUT_MS = 15_000;
+const MAX_REFUSALS = 5;
+
+/**
+ * The transport to a real server. It dials on demand, and again when its channels are full, so that watches cannot
+ * starve writes. It resends only what the server is known not to have processed.
+ */
+export class ServerTransport implements Transport {
+  readonly #target: Target;
+  readonly #credentials: Credentials;
+  readonly #clock: Clock;
+  /** Each with the client certificate that it presented. */
+  readonly #channels = new Map<Channel, string | undefined>();
+  readonly #closed = new AbortController();
+  #opening: Promise<void> | undefined;
+
+  constructor(target: Target, credentials: Credentials, clock: Clock) {
+    this.#target = target;
+    this.#credentials = credentials;
+    this.#clock = clock;
+  }
+
+  async send(request: TransportRequest): Promise<TransportResponse> {
+    const { signal } = request;
+    let refusals = 0;
+    let isRenewed = false;
+    for (;;) {
+      this.#throwIfEnded(signal);
+      const credential = this.#credentials.fresh() ?? (await this.#wait(this.#credentials.reload(), signal));
+      let channel: Channel | undefined;
+      while (!(channel = this.#pick(signal))) await this.#wait(this.#open(), signal);
+      const response = await channel.send(request, this.#headers(request, credential));
+
+      if (response === undefined) {
+        if (++refusals < MAX_REFUSALS) continue;
+        throw explainFailure(this.#target.server, new Error('it keeps turning requests away; check its health'));
+      }
+      if (response.status !== 401 || isRenewed || !(await this.#renew(credential, response, signal))) return response;
+      isRenewed = true;
+    }
+  }
+
+  close(): void {
+    const error = new ConnectionError(`the connection to ${this.#target.server} was closed`);
+    this.#closed.abort(error);
+    this.#credentials.close();
+    for (const channel of this.#channels.keys()) channel.destroy(error);
+  }
+
+  #throwIfEnded(signal: AbortSignal | undefined): void {
+    signal?.throwIfAborted();
+    this.#closed.signal.throwIfAborted();
+  }
+
+  #pick(signal: AbortSignal | undefined): Channel | undefined {
+    this.#throwIfEnded(signal);
+    for (const [channel, cert] of this.#channels) {
+      if (cert !== this.#credentials.cert) channel.retire();
+      else if (channel.hasRoom) return channel;
+    }
+    return undefined;
+  }
+
+  #headers({ accept, contentType }: TransportRequest, { authorization }: Credential): OutgoingHttpHeaders {
+    const headers: OutgoingHttpHeaders = { accept, 'user-agent': USER_AGENT };
+    if (contentType) headers['content-type'] = contentType;
+    if (authorization) headers.authorization = authorization;
+    return Object.assign(headers, this.#target.user.impersonation);
+  }
+
+  /** Whether to resend after a 401. Unless the answer is no, the response is used up. */
+  async #renew(rejected: Credential, response: TransportResponse, signal: AbortSignal | undefined): Promise<boolean> {
+    let isDiscarded = true;
+    try {
+      isDiscarded = await this.#wait(this.#credentials.replace(rejected), signal);
+      return isDiscarded;
+    } finally {
+      if (isDiscarded) response.read(() => {}).catch(() => {});
+    }
+  }
+
+  /** Waits for work that other requests share, so aborting ends the wait and not the work. */
+  #wait<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const unsubscribe = signal && onAbort(signal, () => reject(signal.reason));
+      if (signal?.aborted) reject(signal.reason);
+      const explain = (error: unknown): void =>
+        reject(this.#closed.signal.reason ?? explainFailure(this.#target.server, error));
+      void work.then(resolve, explain).finally(unsubscribe);
+    });
+  }
+
+  #open(): Promise<void> {
+    this.#opening ??= this.#attempt(async (credential, signal) => {
+      const { server } = this.#target;
+      const socket = await dial(this.#target, credential, ['h2', 'http/1.1'], signal);
+      const forget = (closed: Channel): void => void this.#channels.delete(closed);
+      const redial = (): Promise<Socket> =>
+        this.#attempt((latest, limit) => dial(this.#target, latest, ['http/1.1'], limit));
+      const channel =
+        (socket as TLSSocket).alpnProtocol === 'h2'
+          ? new Http2Channel(server, socket, this.#clock, forget)
+          : new Http1Channel(server, socket, redial, forget);
+      this.#channels.set(channel, credential.cert);
+      if (channel instanceof Http2Channel) await channel.ready();
+    }).finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
+  }
+
+  /** Runs the steps of connecting under a signal that aborts if they fail, take too long, or the transport closes. */
+  async #attempt<T>(steps: (credential: Credential, signal: AbortSignal) => Promise<T>): Promise<T> {
+    const credential = await this.#credentials.forNewConnection();
+    const closed = this.#closed.signal;
+    closed.throwIfAborted();
+    const attempt = new AbortController();
+    const timeOut = (): void => attempt.abort(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
+    const timer = this.#clock.setTimeout(timeOut, CONNECT_TIMEOUT_MS);
+    const unsubscribe = onAbort(closed, () => attempt.abort(closed.reason));
+    try {
+      return await steps(credential, attempt.signal);
+    } catch (error) {
+      attempt.abort(error);
+      throw error instanceof ConnectionError ? error : attempt.signal.reason;
+    } finally {
+      this.#clock.clearTimeout(timer);
+      unsubscribe();
+    }
+  }
+}
