@@ -1,4 +1,15 @@
-import type { View } from '../kube/kind.ts';
+import type { Kind, View } from '../kube/kind.ts';
+import type { Draft } from '../kube/wire/draft.ts';
+import * as json from '../kube/wire/json-fields.ts';
+import {
+  commonMetadataFromJson,
+  commonMetadataFromProtobuf,
+  NO_METADATA,
+  sameCommonMetadata,
+} from '../kube/wire/metadata.ts';
+import { ProtobufReader } from '../kube/wire/protobuf-reader.ts';
+import { toMillis } from './quantity.ts';
+import { isReadyInProtobuf, readyConditionFromJson } from './ready-condition.ts';
 
 /** What endpoint rules need of a Node. Its metadata has the five common fields only. */
 export interface Node extends View {
@@ -6,4 +17,48 @@ export interface Node extends View {
   readonly ready: boolean;
   /** Allocatable CPU in millicores, rounded up; 0 if absent. */
   readonly cpuMillis: number;
+}
+
+export const nodeKind: Kind<Node> = {
+  apiVersion: 'v1',
+  kind: 'Node',
+  plural: 'nodes',
+  namespaced: false,
+  fromJson,
+  fromProtobuf,
+  same: (a, b) => a.ready === b.ready && a.cpuMillis === b.cpuMillis && sameCommonMetadata(a.metadata, b.metadata),
+};
+
+function fromJson(object: unknown): Node {
+  const node = json.fields(object, 'a Node');
+  const status = json.fields(node.status, 'status');
+  const { cpu } = json.fields(status.allocatable, 'status.allocatable');
+  return {
+    metadata: commonMetadataFromJson(json.fields(node.metadata, 'metadata')),
+    ready: readyConditionFromJson(status)?.status === 'True',
+    cpuMillis: toMillis(typeof cpu === 'number' ? String(cpu) : json.text(cpu, 'status.allocatable.cpu')),
+  };
+}
+
+function fromProtobuf(bytes: Buffer, start: number, end: number): Node {
+  const node: Draft<Node> = { metadata: NO_METADATA, ready: false, cpuMillis: 0 };
+  for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
+    if (reader.field === 1) node.metadata = commonMetadataFromProtobuf(reader.message());
+    else if (reader.field === 3) readStatus(reader.message(), node);
+  }
+  return node;
+}
+
+function readStatus(status: ProtobufReader, node: Draft<Node>): void {
+  let ready: boolean | undefined;
+  while (status.next()) {
+    if (status.field === 4) ready ??= isReadyInProtobuf(status.message());
+    else if (status.field === 2) {
+      const allocatable = status.message();
+      if (allocatable.seek(1) && allocatable.is('cpu') && allocatable.seek(2)) {
+        node.cpuMillis = toMillis(allocatable.wrappedText());
+      }
+    }
+  }
+  node.ready = ready ?? false;
 }

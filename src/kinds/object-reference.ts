@@ -1,3 +1,8 @@
+import type { Draft } from '../kube/wire/draft.ts';
+import { intern } from '../kube/wire/intern.ts';
+import * as json from '../kube/wire/json-fields.ts';
+import type { ProtobufReader } from '../kube/wire/protobuf-reader.ts';
+
 /** Empty fields are absent. */
 export interface ObjectReference {
   readonly apiVersion?: string;
@@ -7,4 +12,46 @@ export interface ObjectReference {
   readonly uid?: string;
   readonly resourceVersion?: string;
   readonly fieldPath?: string;
+}
+
+export function referenceFromJson(value: unknown): ObjectReference {
+  const fields = json.fields(value, 'targetRef');
+  return referenceOf(
+    json.text(fields.kind, 'targetRef.kind'),
+    json.text(fields.namespace, 'targetRef.namespace'),
+    json.text(fields.name, 'targetRef.name'),
+    json.text(fields.uid, 'targetRef.uid'),
+    json.text(fields.apiVersion, 'targetRef.apiVersion'),
+    json.text(fields.resourceVersion, 'targetRef.resourceVersion'),
+    json.text(fields.fieldPath, 'targetRef.fieldPath'),
+  );
+}
+
+export function referenceFromProtobuf(reader: ProtobufReader): ObjectReference {
+  const texts: Parameters<typeof referenceOf> = ['', '', '', '', '', '', ''];
+  while (reader.next()) {
+    if (reader.field <= texts.length) texts[reader.field - 1] = reader.is('Pod') ? 'Pod' : reader.text();
+  }
+  return referenceOf(...texts);
+}
+
+/** The parameters are in the order of their protobuf field numbers. */
+function referenceOf(
+  kind: string,
+  namespace: string,
+  name: string,
+  uid: string,
+  apiVersion: string,
+  resourceVersion: string,
+  fieldPath: string,
+): ObjectReference {
+  const reference: Draft<ObjectReference> = {};
+  if (kind !== '') reference.kind = intern(kind);
+  if (namespace !== '') reference.namespace = intern(namespace);
+  if (name !== '') reference.name = name;
+  if (uid !== '') reference.uid = uid;
+  if (apiVersion !== '') reference.apiVersion = intern(apiVersion);
+  if (resourceVersion !== '') reference.resourceVersion = resourceVersion;
+  if (fieldPath !== '') reference.fieldPath = fieldPath;
+  return reference;
 }

@@ -56,6 +56,11 @@ export interface Kind<V extends View = View> extends Resource {
   fromProtobuf?(bytes: Buffer, start: number, end: number): V;
   /** True if two versions of one object differ only in resourceVersion. Without it, every version is news. */
   same?(a: V, b: V): boolean;
+  /**
+   * A view is its own manifest, and the server stores it as sent, metadata aside. A create or an update then reads
+   * only the reply's metadata, so its manifest must be a whole view, defaults included.
+   */
+  readonly storedAsSent?: true;
 }
 
 /** `namespace/name`, or the bare name of a cluster-scoped object. */

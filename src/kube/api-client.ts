@@ -1,0 +1,223 @@
+import type { Clock } from '../time/clock.ts';
+import { type ApiCall, failureOf, pathOf } from './api-call.ts';
+import { ApiError } from './api-error.ts';
+import type { Kind, Manifest, Resource, View } from './kind.ts';
+import { readRefusal } from './refusal.ts';
+import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
+import { type WatchOptions, WatchStream } from './watch-stream.ts';
+import { acceptFor, JSON_TYPE } from './wire/accept.ts';
+import { MAX_FRAME_BYTES } from './wire/chunk-joiner.ts';
+import type { Page } from './wire/codec.ts';
+import { codecOf } from './wire/codec-of.ts';
+import { DecodeError } from './wire/decode-error.ts';
+
+export interface ListQuery {
+  /** Default: all. */
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+}
+
+/** The server gives up on a write before we do, so one that we have abandoned does not land much later. */
+const WRITE_QUERY = '?fieldManager=kube-troupe&timeout=30s';
+const DEADLINE_MS = 35_000;
+const PAGE_DEADLINE_MS = 65_000;
+const PAGE_SIZE = 500;
+const LIST_RESTARTS = 2;
+
+/**
+ * The Kubernetes API in terms of kinds and views. Every request has a deadline, and no write is retried. A refusal
+ * rejects with an ApiError; after any other error, a write may or may not have been applied.
+ */
+export class ApiClient {
+  readonly #transport: Transport;
+  readonly #clock: Clock;
+
+  constructor(transport: Transport, clock: Clock) {
+    this.#transport = transport;
+    this.#clock = clock;
+  }
+
+  /** A live read; undefined if there is no such object. */
+  async get<V extends View>(kind: Kind<V>, namespace: string, name: string): Promise<V | undefined> {
+    const call: ApiCall = { verb: 'get', resource: kind, namespace, name };
+    try {
+      const request = { method: 'GET', path: pathOf(call), accept: acceptFor(kind) } as const;
+      return await this.#exchange(call, request, (response) => readObject(kind, response));
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) return undefined;
+      throw error;
+    }
+  }
+
+  /** A live read of all that matches, as of one resourceVersion. */
+  async list<V extends View>(kind: Kind<V>, query: ListQuery = {}): Promise<{ items: V[]; resourceVersion: string }> {
+    let items: V[] = [];
+    const resourceVersion = await this.scan(kind, query, (page, first) => {
+      if (first) items = page;
+      else for (const item of page) items.push(item);
+    });
+    return { items, resourceVersion };
+  }
+
+  /**
+   * `list`, a page at a time; resolves with the resourceVersion. If the snapshot expires between pages the list
+   * starts again, and `first` says that the earlier pages are void.
+   */
+  async scan<V extends View>(
+    kind: Kind<V>,
+    query: ListQuery,
+    onPage: (items: V[], first: boolean) => void,
+    signal?: AbortSignal,
+  ): Promise<string> {
+    for (let token = '', restarts = 0; ; ) {
+      try {
+        const page = await this.#page(kind, query, token, signal);
+        signal?.throwIfAborted();
+        onPage(page.items, token === '');
+        if (page.continueToken === '') return page.resourceVersion;
+        token = page.continueToken;
+      } catch (error) {
+        const expired = token !== '' && error instanceof ApiError && error.status === 410;
+        if (!expired || restarts++ === LIST_RESTARTS) throw error;
+        token = '';
+      }
+    }
+  }
+
+  /**
+   * Streams changes. Resolves when the server ends the watch, it falls silent or overruns its time, or the signal
+   * aborts. Rejects with an ApiError for a refusal, in the stream or before it, and a DecodeError for a bad frame.
+   */
+  watch<V extends View>(kind: Kind<V>, options: WatchOptions<V>): Promise<void> {
+    return new WatchStream(kind, options, this.#clock).run(this.#transport);
+  }
+
+  create<V extends View>(kind: Kind<V>, manifest: Manifest): Promise<V> {
+    const { namespace = '', name, generateName = '' } = manifest.metadata;
+    return this.#write(kind, { verb: 'create', resource: kind, namespace, name: name || generateName }, manifest);
+  }
+
+  /** The manifest's uid and resourceVersion, if it has them, are preconditions. */
+  update<V extends View>(kind: Kind<V>, manifest: Manifest): Promise<V> {
+    const { namespace = '', name = '' } = manifest.metadata;
+    return this.#write(kind, { verb: 'update', resource: kind, namespace, name }, manifest);
+  }
+
+  async patch<V extends View>(
+    kind: Kind<V>,
+    namespace: string,
+    name: string,
+    mergePatch: object,
+    subresource?: string,
+  ): Promise<V> {
+    const call: ApiCall = { verb: 'patch', resource: kind, namespace, name, subresource };
+    const request: TransportRequest = {
+      method: 'PATCH',
+      path: pathOf(call) + WRITE_QUERY,
+      accept: acceptFor(kind),
+      contentType: 'application/merge-patch+json',
+      body: JSON.stringify(mergePatch),
+    };
+    return await this.#exchange(call, request, (response) => readObject(kind, response));
+  }
+
+  /** Rejects with status 404 if the object is already gone, and 409 if a precondition fails. */
+  async delete(
+    kind: Resource,
+    namespace: string,
+    name: string,
+    preconditions?: { uid?: string; resourceVersion?: string },
+  ): Promise<void> {
+    const call: ApiCall = { verb: 'delete', resource: kind, namespace, name };
+    const request: TransportRequest = {
+      method: 'DELETE',
+      path: pathOf(call) + WRITE_QUERY,
+      accept: JSON_TYPE,
+      contentType: JSON_TYPE,
+      body: JSON.stringify({ apiVersion: 'v1', kind: 'DeleteOptions', preconditions }),
+    };
+    await this.#exchange(call, request, (response) => response.read(() => undefined));
+  }
+
+  async #write<V extends View>(kind: Kind<V>, call: ApiCall, manifest: Manifest): Promise<V> {
+    const request: TransportRequest = {
+      method: call.verb === 'create' ? 'POST' : 'PUT',
+      path: pathOf(call) + WRITE_QUERY,
+      accept: acceptFor(kind, kind.storedAsSent ? 'metadata' : 'object'),
+      contentType: JSON_TYPE,
+      body: JSON.stringify(manifest),
+    };
+    return await this.#exchange(call, request, async (response) => {
+      if (!kind.storedAsSent) return await readObject(kind, response);
+      const stored: View = { ...manifest, metadata: codecOf(response).metadata(await readBody(response)) };
+      return named(stored as V);
+    });
+  }
+
+  #page<V extends View>(kind: Kind<V>, query: ListQuery, token: string, signal?: AbortSignal): Promise<Page<V>> {
+    const call: ApiCall = { verb: 'list', resource: kind, namespace: query.namespace ?? '' };
+    let path = `${pathOf(call)}?limit=${PAGE_SIZE}`;
+    if (query.labelSelector) path += `&labelSelector=${encodeURIComponent(query.labelSelector)}`;
+    if (query.fieldSelector) path += `&fieldSelector=${encodeURIComponent(query.fieldSelector)}`;
+    if (token !== '') path += `&continue=${encodeURIComponent(token)}`;
+    return this.#exchange(call, { method: 'GET', path, accept: acceptFor(kind), signal }, async (response) => {
+      const decoder = codecOf(response).page(kind);
+      await response.read((chunk) => decoder.push(chunk));
+      const page = decoder.end();
+      // Any other 200 would pass for an empty list, and so for the deletion of everything.
+      if (page.resourceVersion === '') throw new DecodeError('the reply is not a list: it has no resourceVersion');
+      if (token !== '' && page.continueToken === token) throw new DecodeError('the server sent the same page again');
+      page.items.forEach(named);
+      return page;
+    });
+  }
+
+  async #exchange<T>(
+    call: ApiCall,
+    { method, path, accept, contentType, body, signal }: TransportRequest,
+    read: (response: TransportResponse) => Promise<T>,
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    const exchange = new AbortController();
+    const deadlineMs = call.verb === 'list' ? PAGE_DEADLINE_MS : DEADLINE_MS;
+    const cancel = (): void => {
+      this.#clock.clearTimeout(timer);
+      exchange.abort();
+    };
+    const timer = this.#clock.setTimeout(cancel, deadlineMs);
+    signal?.addEventListener('abort', cancel);
+    try {
+      const response = await this.#transport.send({ method, path, accept, contentType, body, signal: exchange.signal });
+      if (response.status >= 300) throw await readRefusal(call, response, this.#clock.now());
+      return await read(response);
+    } catch (error) {
+      if (error instanceof DecodeError) throw new DecodeError(failureOf(call, error.message), { cause: error });
+      if (error instanceof ApiError || !exchange.signal.aborted || signal?.aborted) throw error;
+      throw new Error(failureOf(call, `no full answer came in ${deadlineMs / 1000} s`), { cause: error });
+    } finally {
+      this.#clock.clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+}
+
+async function readObject<V extends View>(kind: Kind<V>, response: TransportResponse): Promise<V> {
+  return named(codecOf(response).object(kind, await readBody(response)));
+}
+
+async function readBody(response: TransportResponse): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  await response.read((chunk) => {
+    size += chunk.length;
+    if (size > MAX_FRAME_BYTES) throw new DecodeError('the reply is too long for one object');
+    chunks.push(chunk);
+  });
+  return chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks, size);
+}
+
+function named<V extends View>(view: V): V {
+  if (view.metadata.name === '') throw new DecodeError('an object in the reply has no name');
+  return view;
+}

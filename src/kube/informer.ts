@@ -1,0 +1,185 @@
+import { type Backoff, backoffDelay } from '../time/backoff.ts';
+import { type Clock, type Random, sleep } from '../time/clock.ts';
+import type { ApiClient } from './api-client.ts';
+import { ApiError } from './api-error.ts';
+import type { View } from './kind.ts';
+import { isAtLeast } from './resource-version.ts';
+import type { Store } from './store.ts';
+import type { WatchEvent } from './wire/codec.ts';
+import { DecodeError } from './wire/decode-error.ts';
+
+export interface InformerStatus {
+  /** `retrying` lasts from a failure until a request succeeds. */
+  readonly phase: 'listing' | 'watching' | 'retrying' | 'stopped';
+  /** The first list is complete. It stays true. */
+  readonly synced: boolean;
+  /** The failure, while `retrying`. A repeat with the same message is no change of status. */
+  readonly error?: Error;
+}
+
+export interface InformerOptions<V extends View> {
+  readonly client: ApiClient;
+  readonly store: Store<V>;
+  /** Empty for all. Ignored for a cluster-scoped kind. */
+  readonly namespace: string;
+  readonly clock: Clock;
+  readonly random: Random;
+  /** Called on every change of status. It must not throw. */
+  onStatus(status: InformerStatus): void;
+}
+
+const RECONNECT: Backoff = { firstMs: 200, maxMs: 10_000 };
+/** A watch that lasted this long was healthy: reopening it at once cannot be a hot loop. */
+const HEALTHY_MS = 10_000;
+/** Watches last between this and twice this, so that they do not all end together. */
+const WATCH_SECONDS = 300;
+/** After this many bad streams in a row from one version, only a list gets past the spot. */
+const BAD_STREAMS = 3;
+
+/**
+ * Keeps one scope of a store equal to the server's: it lists, then watches, and never gives up. The store's version
+ * moves before a watch event is applied but after a list is, and never back.
+ */
+export class Informer<V extends View = View> {
+  readonly #options: InformerOptions<V>;
+  readonly #scope: string;
+  #status: InformerStatus = { phase: 'stopped', synced: false };
+  #lastHeardAt: number;
+  #running: AbortController | undefined;
+  /** Where the next watch starts; empty when a list must come first. */
+  #cursor = '';
+  #failures = 0;
+  #badStreams = 0;
+
+  constructor(options: InformerOptions<V>) {
+    this.#options = options;
+    this.#scope = options.store.kind.namespaced ? options.namespace : '';
+    this.#lastHeardAt = options.clock.monotonic();
+  }
+
+  get status(): InformerStatus {
+    return this.#status;
+  }
+
+  /** `clock.monotonic()` of the last event, bookmark, page or accepted watch; before those, of the construction. */
+  get lastHeardAt(): number {
+    return this.#lastHeardAt;
+  }
+
+  /** Does nothing while running. After `stop` it starts again with a list. */
+  start(): void {
+    if (this.#running) return;
+    this.#running = new AbortController();
+    this.#cursor = '';
+    this.#failures = 0;
+    void this.#run(this.#running.signal);
+  }
+
+  /** Once this returns, the store is left alone, and no timer or request remains. */
+  stop(): void {
+    this.#running?.abort();
+    this.#running = undefined;
+    this.#report('stopped');
+  }
+
+  async #run(signal: AbortSignal): Promise<void> {
+    const { clock, random } = this.#options;
+    while (!signal.aborted) {
+      let askedMs = 0;
+      try {
+        if (this.#cursor === '') await this.#list(signal);
+        if (await this.#watch(signal)) continue;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.#recover(error instanceof Error ? error : new Error(String(error)));
+        if (error instanceof ApiError) askedMs = error.retryAfterMs ?? 0;
+      }
+      if (!signal.aborted) await sleep(clock, askedMs + backoffDelay(RECONNECT, ++this.#failures, random), signal);
+    }
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const { client, store } = this.#options;
+    if (this.#status.phase !== 'retrying') this.#report('listing');
+    let unlisted = new Set<V | undefined>();
+    const onPage = (items: V[], first: boolean): void => {
+      this.#hear();
+      this.#report('listing');
+      if (first) unlisted = new Set(this.#scope === '' ? store.all() : store.in(this.#scope).values());
+      for (const view of items) {
+        signal.throwIfAborted();
+        if (unlisted.size > 0) unlisted.delete(store.get(view.metadata.namespace, view.metadata.name));
+        store.put(view);
+      }
+    };
+    const resourceVersion = await client.scan(store.kind, { namespace: this.#scope }, onPage, signal);
+    for (const view of unlisted) {
+      if (view && !signal.aborted) store.remove(view.metadata.namespace, view.metadata.name);
+    }
+    signal.throwIfAborted();
+    this.#advance(resourceVersion);
+    this.#report('listing', true);
+  }
+
+  /** Resolves with whether the watch was healthy. */
+  async #watch(signal: AbortSignal): Promise<boolean> {
+    const { client, store, clock, random } = this.#options;
+    let openedAt = Number.POSITIVE_INFINITY;
+    const healthy = (): boolean => clock.monotonic() - openedAt >= HEALTHY_MS;
+    try {
+      await client.watch(store.kind, {
+        namespace: this.#scope,
+        resourceVersion: this.#cursor,
+        timeoutSeconds: Math.floor(WATCH_SECONDS * (1 + random())),
+        signal,
+        onOpen: () => {
+          openedAt = this.#hear();
+          this.#report('watching');
+        },
+        onEvent: (event) => this.#apply(event),
+      });
+      return healthy();
+    } finally {
+      if (healthy()) this.#failures = 0;
+    }
+  }
+
+  #apply(event: WatchEvent<V>): void {
+    const { store } = this.#options;
+    this.#hear();
+    if (event.resourceVersion !== this.#cursor) this.#failures = 0;
+    this.#advance(event.resourceVersion);
+    if (event.type === 'DELETED') store.remove(event.view.metadata.namespace, event.view.metadata.name);
+    else if (event.type !== 'BOOKMARK') store.put(event.view);
+  }
+
+  #advance(resourceVersion: string): void {
+    const { store } = this.#options;
+    if (resourceVersion !== this.#cursor) this.#badStreams = 0;
+    this.#cursor = resourceVersion;
+    if (isAtLeast(resourceVersion, store.versionOf(this.#scope))) store.advance(this.#scope, resourceVersion);
+  }
+
+  #recover(error: Error): void {
+    const status = error instanceof ApiError ? error.status : 0;
+    // Outliving the server's history is routine, and so no failure to report.
+    const expired = this.#cursor !== '' && status === 410;
+    const otherHistory = status === 404 || (error instanceof ApiError && error.hasCause('ResourceVersionTooLarge'));
+    const badStream = error instanceof DecodeError || status === 400 || status === 422 || status === 500;
+    if (expired || otherHistory || (badStream && ++this.#badStreams >= BAD_STREAMS)) this.#cursor = '';
+    if (expired) this.#report('listing');
+    else this.#report('retrying', this.#status.synced, error);
+  }
+
+  #hear(): number {
+    this.#lastHeardAt = this.#options.clock.monotonic();
+    return this.#lastHeardAt;
+  }
+
+  #report(phase: InformerStatus['phase'], synced = this.#status.synced, error?: Error): void {
+    const last = this.#status;
+    if (last.phase === phase && last.synced === synced && last.error?.message === error?.message) return;
+    this.#status = error ? { phase, synced, error } : { phase, synced };
+    this.#options.onStatus(this.#status);
+  }
+}

@@ -1,0 +1,8 @@
+import { BoundedCache } from '../bounded-cache.ts';
+
+const strings = new BoundedCache<string>(2 ** 20);
+
+/** An equal string that other views share. For values that repeat, such as namespaces and Node names. */
+export function intern(text: string): string {
+  return text === '' ? '' : (strings.get(text) ?? strings.add(text, text));
+}
