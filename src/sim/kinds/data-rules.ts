@@ -1,0 +1,34 @@
+import { defaultSecret } from '../defaults/default-secret.ts';
+import { sameJson } from '../server/json.ts';
+import type { WireData } from '../wire-objects.ts';
+import type { Format } from './field-errors.ts';
+import type { KindRules } from './kind-rules.ts';
+import { boolean, mapOf, objectWith, string } from './shape.ts';
+
+const DATA_KEY: Format = {
+  fits: (key) => /^(?!\.$|\.\.)[\w.-]{1,253}$/.test(key),
+  rule: 'must be letters, digits, "-", "_" or "."',
+};
+
+export const configMapRules: KindRules<WireData> = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+  shape: objectWith({ data: mapOf(string), immutable: boolean }),
+  validate(errors, object, old) {
+    for (const key of Object.keys(object.data ?? {})) errors.format(`data[${key}]`, key, DATA_KEY);
+    for (const field of old?.immutable ? (['immutable', 'data'] as const) : []) {
+      if (!sameJson(object[field], old?.[field])) errors.forbidden(field, 'field is immutable when `immutable` is set');
+    }
+  },
+};
+
+export const secretRules: KindRules<WireData> = {
+  ...configMapRules,
+  kind: 'Secret',
+  plural: 'secrets',
+  selectableFields: ['type'],
+  shape: objectWith({ data: mapOf(string), stringData: mapOf(string), immutable: boolean }),
+  prepare: defaultSecret,
+};

@@ -1,0 +1,150 @@
+import type { TransportRequest } from '../../kube/transport.ts';
+import type { Clock } from '../../time/clock.ts';
+import { integer, string, struct } from '../kinds/shape.ts';
+import type { Stored } from '../wire-objects.ts';
+import { type ApiRequest, parseBody, routeRequest, type Verb, wholeNumber } from './api-request.ts';
+import type { DeleteOptions } from './deletion.ts';
+import type { Exchange } from './exchange.ts';
+import { type Page, Pager } from './pager.ts';
+import type { Registry } from './registry.ts';
+import { detailsOf, StatusError } from './status-error.ts';
+import type { Storage } from './storage.ts';
+import { streamWatch } from './stream-watch.ts';
+
+/** A request that the cluster has answered. */
+export interface ServedRequest {
+  readonly method: TransportRequest['method'];
+  readonly path: string;
+  /** Absent, like `kind`, when the path names no resource that is served. */
+  readonly verb?: Verb;
+  readonly kind?: string;
+  /** As in the path, so both may be empty. */
+  readonly namespace: string;
+  readonly name: string;
+  readonly body?: Readonly<Record<string, unknown>>;
+  readonly status: number;
+}
+
+interface Reply {
+  readonly status: number;
+  /** Absent for a watch, which writes its own. */
+  readonly body?: object;
+}
+
+const VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.0-embedded' };
+const deleteOptions = struct({
+  gracePeriodSeconds: integer,
+  propagationPolicy: string,
+  preconditions: struct({ uid: string, resourceVersion: string }),
+});
+
+/** Turns HTTP requests into reads and writes, and their results into JSON replies. */
+export class HttpApi {
+  readonly listeners = new Set<(request: ServedRequest) => void>();
+  readonly watches = new Set<Exchange>();
+  readonly #storage: Storage;
+  readonly #registry: Registry;
+  readonly #clock: Clock;
+  readonly #pager = new Pager();
+
+  constructor(storage: Storage, registry: Registry, clock: Clock) {
+    this.#storage = storage;
+    this.#registry = registry;
+    this.#clock = clock;
+  }
+
+  /** What a listener throws goes to the caller, so that a failed check is never mistaken for a server's error. */
+  serve(http: TransportRequest, exchange: Exchange): void {
+    const { method, path } = http;
+    let request: ApiRequest | undefined;
+    let body: Record<string, unknown> | undefined;
+    let reply: Reply = { status: 200, body: VERSION };
+    try {
+      if (path !== '/version') {
+        request = routeRequest(this.#storage.tables, http);
+        body = parseBody(http);
+        reply = this.#perform(request, body, wantsMetadataOnly(http.accept), exchange);
+      }
+    } catch (error) {
+      if (!(error instanceof StatusError)) {
+        exchange.fail(error);
+        throw error;
+      }
+      reply = { status: error.code, body: error };
+    }
+    exchange.begin(reply.status);
+    if (reply.body) {
+      exchange.write(reply.body);
+      exchange.end();
+    }
+    const { verb, table, namespace = '', name = '' } = request ?? {};
+    const served = { method, path, verb, kind: table?.rules.kind, namespace, name, body, status: reply.status };
+    for (const listener of this.listeners) listener(served);
+  }
+
+  #perform(request: ApiRequest, body: object | undefined, metadataOnly: boolean, exchange: Exchange): Reply {
+    const { table, namespace, name, query } = request;
+    const present = (object: Stored): object => (metadataOnly ? partial(object) : object);
+    if (query.has('dryRun')) throw StatusError.badRequest('the embedded cluster has no dry run');
+    switch (request.verb) {
+      case 'get':
+        return { status: 200, body: present(table.require(namespace, name)) };
+      case 'list':
+        return { status: 200, body: listBody(request, this.#pager.page(request, this.#storage.version), metadataOnly) };
+      case 'watch':
+        streamWatch(request, exchange, { storage: this.#storage, clock: this.#clock, present });
+        this.watches.add(exchange);
+        exchange.whenOver(() => this.watches.delete(exchange));
+        return { status: 200 };
+      case 'create':
+        return { status: 201, body: present(this.#registry.create(request, body)) };
+      case 'update':
+        return { status: table.get(namespace, name) ? 200 : 201, body: present(this.#registry.update(request, body)) };
+      case 'patch':
+        return { status: 200, body: present(this.#registry.patch(request, body)) };
+      case 'delete': {
+        const last = this.#registry.delete(request, optionsOf(request, body));
+        if (table.rules.returnsDeleted || table.get(namespace, name)) return { status: 200, body: present(last) };
+        const details = { ...detailsOf(table.rules, name), uid: last.metadata.uid };
+        return { status: 200, body: { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details } };
+      }
+      case 'deletecollection': {
+        const page = this.#pager.page(request, this.#storage.version);
+        for (const { metadata } of page.items)
+          this.#registry.delete({ ...request, name: metadata.name }, optionsOf(request, body));
+        return { status: 200, body: listBody(request, page, metadataOnly) };
+      }
+    }
+  }
+}
+
+/** The first JSON entry of the Accept header decides. */
+function wantsMetadataOnly(accept: string): boolean {
+  return (
+    accept
+      .split(',')
+      .find((type) => type.includes('application/json'))
+      ?.includes('as=PartialObjectMetadata') ?? false
+  );
+}
+
+function partial({ metadata }: Stored): object {
+  return { kind: 'PartialObjectMetadata', apiVersion: 'meta.k8s.io/v1', metadata };
+}
+
+function listBody({ table: { rules } }: ApiRequest, { metadata, items }: Page, metadataOnly: boolean): object {
+  if (metadataOnly)
+    return { kind: 'PartialObjectMetadataList', apiVersion: 'meta.k8s.io/v1', metadata, items: items.map(partial) };
+  // Only the items of a custom resource's list say what they are.
+  const shown = rules.custom ? items : items.map((item) => ({ ...item, kind: undefined, apiVersion: undefined }));
+  return { kind: `${rules.kind}List`, apiVersion: rules.apiVersion, metadata, items: shown };
+}
+
+/** The query counts only when there is no body. */
+function optionsOf({ query }: ApiRequest, body: object | undefined): DeleteOptions {
+  const given = body ?? {
+    gracePeriodSeconds: wholeNumber(query, 'gracePeriodSeconds'),
+    propagationPolicy: query.get('propagationPolicy'),
+  };
+  return deleteOptions(given, '') as DeleteOptions;
+}
