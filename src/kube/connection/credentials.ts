@@ -63,9 +63,11 @@ export class Credentials {
 
   /** After a 401: whether there is now another credential to try. */
   async replace(rejected: Credential): Promise<boolean> {
-    if (rejected === this.#latest) this.#validUntil = 0;
-    const next = this.fresh() ?? (await this.reload());
-    return next.authorization !== rejected.authorization || next.cert !== rejected.cert;
+    const differs = (other: Credential): boolean =>
+      other.authorization !== rejected.authorization || other.cert !== rejected.cert;
+    if (this.#latest && differs(this.#latest)) return true;
+    this.#validUntil = 0;
+    return differs(await this.reload());
   }
 
   /** Ends a load under way. */

@@ -53,7 +53,10 @@ export class ServerTransport implements Transport {
         if (++refusals < MAX_REFUSALS) continue;
         throw explainFailure(this.#target.server, new Error('it keeps turning requests away; check its health'));
       }
-      if (response.status !== 401 || isRenewed || !(await this.#renew(credential, response, signal))) return response;
+      if (response.status !== 401 || isRenewed) return response;
+      // The server hangs up on a stranger, maybe long before a plugin has run.
+      const rejection = await buffered(response);
+      if (!(await this.#wait(this.#credentials.replace(credential), signal))) return rejection;
       isRenewed = true;
     }
   }
@@ -84,17 +87,6 @@ export class ServerTransport implements Transport {
     if (contentType) headers['content-type'] = contentType;
     if (authorization) headers.authorization = authorization;
     return Object.assign(headers, this.#target.user.impersonation);
-  }
-
-  /** Whether to resend after a 401. Unless the answer is no, the response is used up. */
-  async #renew(rejected: Credential, response: TransportResponse, signal: AbortSignal | undefined): Promise<boolean> {
-    let isDiscarded = true;
-    try {
-      isDiscarded = await this.#wait(this.#credentials.replace(rejected), signal);
-      return isDiscarded;
-    } finally {
-      if (isDiscarded) response.read(() => {}).catch(() => {});
-    }
   }
 
   /** Waits for work that other requests share, so aborting ends the wait and not the work. */
@@ -146,4 +138,11 @@ export class ServerTransport implements Transport {
       unsubscribe();
     }
   }
+}
+
+async function buffered(response: TransportResponse): Promise<TransportResponse> {
+  const chunks: Buffer[] = [];
+  await response.read((chunk) => chunks.push(chunk));
+  const read: TransportResponse['read'] = async (onChunk) => chunks.forEach((chunk) => onChunk(chunk));
+  return { status: response.status, headers: response.headers, read };
 }

@@ -1,0 +1,34 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { connect, createServer } from 'node:net';
+import { listen } from './rig.ts';
+
+/** Whatever is asked for, a tunnel leads to this loopback port. */
+function relay(socket, port) {
+  const upstream = connect(port, '127.0.0.1').on('error', () => socket.destroy());
+  socket.on('close', () => upstream.destroy());
+  socket.pipe(upstream).pipe(socket);
+}
+
+export async function httpProxy(port, status = 200) {
+  const requests = [];
+  const server = createHttpServer().on('connect', (request, socket) => {
+    requests.push(request);
+    socket.write(`HTTP/1.1 ${status} Answer\r\n\r\n`);
+    if (status === 200) relay(socket, port);
+  });
+  const listening = await listen(server);
+  return { ...listening, requests, url: `http://127.0.0.1:${listening.port}` };
+}
+
+export async function socksProxy(port, reply = 0) {
+  const server = createServer(async (socket) => {
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, 0));
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, reply, 0, 1, 127, 0, 0, 1, 0, 0));
+    if (reply === 0) relay(socket, port);
+  });
+  const listening = await listen(server);
+  return { ...listening, url: `socks5://127.0.0.1:${listening.port}` };
+}
