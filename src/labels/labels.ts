@@ -1,0 +1,24 @@
+import type { Labels } from '../kube/kind.ts';
+
+export const NO_LABELS: Labels = Object.freeze({});
+
+/** For labels and annotations alike. An absent map is an empty one. */
+export function sameLabels(a: Labels = NO_LABELS, b: Labels = NO_LABELS): boolean {
+  return a === b || (Object.keys(a).length === Object.keys(b).length && hasLabels(a, b));
+}
+
+/** Whether `labels` has every one of the pairs. */
+export function hasLabels(labels: Labels, pairs: Labels): boolean {
+  for (const key in pairs) if (labels[key] !== pairs[key]) return false;
+  return true;
+}
+
+/** A copy with some keys set, and those given as `undefined` removed. */
+export function withLabels(labels: Labels | undefined, edits: Readonly<Record<string, string | undefined>>): Labels {
+  const entries = Object.entries({ ...labels, ...edits });
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
+
+export function labelOf(labels: Labels | undefined, key: string): string | undefined {
+  return labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
+}

@@ -1,0 +1,63 @@
+import { EventEmitter } from 'eventemitter3';
+import type { AnyTransitionDefinition } from 'xstate';
+import type { ObjectReference } from '../kinds/object-reference.ts';
+import type { InformerStatus } from '../kube/informer.ts';
+import type { Kind, Labels } from '../kube/kind.ts';
+import type { Metric } from './metric.ts';
+import type { Plan, Write } from './plan.ts';
+import type { Changes, Outcome } from './scope.ts';
+
+/** An actor: the name of its type, and its subject's `namespace/name`. */
+export interface ActorId {
+  readonly type: string;
+  readonly key: string;
+}
+
+export interface Transition {
+  /** Dotted paths of the active leaf states; parallel ones are joined by commas. */
+  readonly from: string;
+  readonly to: string;
+  readonly event: string;
+  /** The machine's own definitions of the transitions taken. */
+  readonly taken: readonly AnyTransitionDefinition[];
+}
+
+export interface BusEvents {
+  spawn: (event: { actor: ActorId; state: string }) => void;
+  transition: (event: { actor: ActorId } & Transition) => void;
+  /** `withheld` is true where the type only observes. */
+  plan: (event: { actor: ActorId; changes: Changes; plan: Plan; withheld: boolean }) => void;
+  /** One request of a plan, made or not. `name` is empty for a failed create with a generated name. */
+  write: (event: { actor: ActorId; kind: Kind; write: Write; name: string; error?: Error; durationMs: number }) => void;
+  /** A plan or a live read did not go through, for the `failures`th time in a row. */
+  retry: (event: { actor: ActorId; outcome: Outcome; failures: number; inMs: number }) => void;
+  crash: (event: { actor: ActorId; error: Error; restartInMs: number }) => void;
+  /** The actor has no subject and no objects left, or the runtime stops. */
+  retire: (event: { actor: ActorId }) => void;
+  turn: (event: { type: string; waitedMs: number; workedMs: number }) => void;
+  /** For a gauge, `value` is the amount to add. */
+  measure: (event: { metric: Metric; value: number; labels: Labels | undefined }) => void;
+  /** A Kubernetes Event is handed to the recorder. */
+  event: (event: { actor: ActorId; about: ObjectReference; type: string; reason: string; message: string }) => void;
+  watch: (event: { kind: Kind; namespace: string; status: InformerStatus }) => void;
+  root: (event: Transition) => void;
+  /** A fault that belongs to no actor and stops nothing, such as an Event that was not sent or a listener that threw. */
+  warning: (event: { message: string; error: Error }) => void;
+}
+
+/** The runtime's lifecycle events. A listener that throws disturbs neither the runtime nor its actors. */
+export class Bus extends EventEmitter<BusEvents> {
+  override emit<Name extends keyof BusEvents>(name: Name, ...args: EventEmitter.EventArgs<BusEvents, Name>): boolean {
+    try {
+      return super.emit(name, ...args);
+    } catch (thrown) {
+      if (name !== 'warning')
+        this.emit('warning', { message: `a listener for "${name}" threw`, error: asError(thrown) });
+      return true;
+    }
+  }
+}
+
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
+}

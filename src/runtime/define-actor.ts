@@ -1,0 +1,49 @@
+import type { AnyStateMachine } from 'xstate';
+import type { Kind, View } from '../kube/kind.ts';
+import type { Metric } from './metric.ts';
+import type { Inputs, Owns, Planner, Scope } from './scope.ts';
+import { standardMachine } from './standard-machine.ts';
+
+export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends Owns> {
+  /** The name in `--controllers`, logs and metrics. */
+  readonly name: string;
+  /** There is an actor for each object of this kind that passes `filter`, and for each name that still owns objects. */
+  readonly subject: Kind<S>;
+  filter?(subject: S): boolean;
+  readonly inputs: I;
+  readonly owns: O;
+  /** Called once for each actor. */
+  planner(scope: Scope<S, I, O>): Planner<I, O>;
+  /** How many actors may plan and write at once. Default 20. */
+  readonly concurrency?: number;
+  /** Changes are collected for this long before a plan, but for those to the subject and the `exempt` inputs. */
+  readonly batch?: { readonly ms: number; readonly exempt?: readonly (keyof I & string)[] };
+  readonly metrics?: readonly Metric[];
+  /** For a type that stands in for a stock controller, and so writes only in `replace` mode: that controller's names. */
+  readonly replaces?: { readonly eventSource: string; readonly workQueue: string };
+}
+
+/** A definition as the runtime takes it, with its defaults and its statechart. */
+export interface ActorType extends ActorDefinition<View, Inputs<View>, Owns> {
+  readonly concurrency: number;
+  readonly machine: AnyStateMachine;
+  /** Every kind that the actors read. */
+  readonly kinds: readonly Kind[];
+}
+
+export const DEFAULT_CONCURRENCY = 20;
+
+/** Declares an actor type. Its watches, indexes and routing all follow from the declaration. */
+export function defineActor<S extends View, I extends Inputs<S>, O extends Owns>(
+  definition: ActorDefinition<S, I, O>,
+): ActorType {
+  const { name, subject, inputs, owns, concurrency = DEFAULT_CONCURRENCY } = definition;
+  const read = [
+    subject,
+    ...Object.values(inputs).flatMap(({ kinds }) => kinds),
+    ...Object.values(owns).map(({ kind }) => kind),
+  ];
+  // The runtime hands each function only what this definition asked for, so its types can be forgotten here.
+  const erased = definition as unknown as ActorDefinition<View, Inputs<View>, Owns>;
+  return { ...erased, concurrency, machine: standardMachine(name), kinds: [...new Set<Kind>(read)] };
+}

@@ -1,0 +1,15 @@
+import type { EventRecorder } from '../kube/event-recorder.ts';
+import type { Clock, Random } from '../time/clock.ts';
+import type { Bus } from './bus.ts';
+import type { Router } from './routing/router.ts';
+import type { Writer } from './writer.ts';
+
+/** What the root provides to all of its actors. */
+export interface Facilities {
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly bus: Bus;
+  readonly router: Router;
+  readonly writer: Writer;
+  readonly recorder: EventRecorder;
+}

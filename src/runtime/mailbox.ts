@@ -1,0 +1,41 @@
+import type { Changes } from './scope.ts';
+
+/** Collects what changes while an actor is busy, so that nothing is lost and a burst costs one plan. */
+export class Mailbox {
+  /** The actor has not been told of the latest change. */
+  unread = true;
+  /** Something happened in the cluster, as opposed to a start or a restart. */
+  fresh = false;
+  /** A change that the batch period does not hold back. */
+  urgent = true;
+  #subject = true;
+  #inputs: Record<string, Set<string>> = {};
+
+  noteSubject(fresh: boolean): void {
+    this.#subject = true;
+    this.#note(fresh, true);
+  }
+
+  noteInput(input: string, key: string, urgent: boolean): void {
+    // After a change to the subject, single keys tell the actor nothing more.
+    if (!this.#subject) (this.#inputs[input] ??= new Set()).add(key);
+    this.#note(true, urgent);
+  }
+
+  noteOwned(): void {
+    this.#note(true, false);
+  }
+
+  take(owned: boolean): Changes {
+    const changes = { subject: this.#subject, inputs: this.#inputs, owned };
+    this.#subject = this.unread = this.fresh = this.urgent = false;
+    this.#inputs = {};
+    return changes;
+  }
+
+  #note(fresh: boolean, urgent: boolean): void {
+    this.unread = true;
+    this.fresh ||= fresh;
+    this.urgent ||= urgent;
+  }
+}

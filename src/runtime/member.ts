@@ -1,0 +1,137 @@
+import type { ObjectReference } from '../kinds/object-reference.ts';
+import { type Labels, objectKey, type View } from '../kube/kind.ts';
+import { sameLabels } from '../labels/labels.ts';
+import type { ActorId } from './bus.ts';
+import type { ActorType } from './define-actor.ts';
+import type { Facilities } from './facilities.ts';
+import { Mailbox } from './mailbox.ts';
+import type { Metric } from './metric.ts';
+import type { SubjectName } from './owned.ts';
+import type { Binding } from './routing/input.ts';
+import type { Changes, Scope } from './scope.ts';
+import { Tracker } from './tracker.ts';
+import type { Author } from './writer.ts';
+
+/** What one actor knows: its subject, its inputs, its trackers and its unread changes. This outlives a restart. */
+export class Member implements Scope, Author {
+  readonly id: ActorId;
+  readonly type: ActorType;
+  readonly namespace: string;
+  readonly name: string;
+  readonly fromStartUp: boolean;
+  readonly facilities: Facilities;
+  readonly mailbox = new Mailbox();
+  readonly trackers: readonly Tracker[];
+  subject: View | undefined;
+  abandoned: boolean;
+  readonly #wake: () => void;
+  #bindings: Binding<unknown>[] = [];
+  #gauges: { metric: Metric; value: number; labels: Labels | undefined }[] = [];
+
+  /** `wake` is called when an input changes. */
+  constructor(type: ActorType, subject: SubjectName, fromStartUp: boolean, facilities: Facilities, wake: () => void) {
+    this.id = { type: type.name, key: objectKey(subject.namespace, subject.name) };
+    this.type = type;
+    this.namespace = subject.namespace;
+    this.name = subject.name;
+    this.fromStartUp = this.abandoned = fromStartUp;
+    this.facilities = facilities;
+    this.#wake = wake;
+    this.trackers = Object.values(type.owns).map(({ kind }) => {
+      const store = facilities.router.storeOf(kind);
+      return new Tracker((namespace) => store.versionOf(namespace));
+    });
+  }
+
+  get inputs(): Record<string, unknown> {
+    const inputs = Object.entries(this.type.inputs);
+    const values: Record<string, unknown> = {};
+    inputs.forEach(([name, { absent }], at) => {
+      const binding = this.#bindings[at];
+      values[name] = binding ? binding.read() : absent;
+    });
+    return values;
+  }
+
+  get owned(): Record<string, readonly View[]> {
+    return Object.fromEntries(Object.keys(this.type.owns).map((name) => [name, this.trackerOf(name).objects()]));
+  }
+
+  get mayWrite(): boolean {
+    return this.facilities.writer.mayWrite(this.type);
+  }
+
+  trackerOf(ownedName: string): Tracker {
+    const tracker = this.trackers[Object.keys(this.type.owns).indexOf(ownedName)];
+    if (!tracker) throw new Error(`the type ${this.type.name} owns nothing named "${ownedName}"`);
+    return tracker;
+  }
+
+  /** Takes the cache's version of the subject, and binds the inputs to it. Throws what the type's functions throw. */
+  setSubject(subject: View | undefined, fresh: boolean): void {
+    this.abandoned = !subject && (this.abandoned || this.subject !== undefined);
+    this.subject = subject;
+    this.mailbox.noteSubject(fresh);
+    // Binding before releasing keeps shared indexes alive.
+    const old = this.#bindings;
+    this.#bindings = [];
+    try {
+      if (subject) this.#bind(subject);
+    } finally {
+      for (const binding of old) binding.release();
+    }
+  }
+
+  takeChanges(): Changes {
+    return this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
+  }
+
+  event(type: 'Normal' | 'Warning', reason: string, message: string, about = this.#reference()): void {
+    if (!this.mayWrite) return;
+    const component = this.type.replaces?.eventSource ?? `kube-troupe/${this.type.name}`;
+    this.facilities.recorder.record({ component, about, type, reason, message });
+    this.facilities.bus.emit('event', { actor: this.id, about, type, reason, message });
+  }
+
+  measure(metric: Metric, value: number, labels?: Labels): void {
+    if (metric.type === 'gauge') {
+      const last = this.#gauges.find((gauge) => gauge.metric === metric);
+      if ((last?.value ?? 0) === value && sameLabels(last?.labels, labels)) return;
+      if (last) this.#retract(last.metric);
+      if (value === 0) return;
+      this.#gauges.push({ metric, value, labels });
+    }
+    this.facilities.bus.emit('measure', { metric, value, labels });
+  }
+
+  /** Leaves no index entry and no share in a gauge. */
+  dispose(): void {
+    for (const binding of this.#bindings.splice(0)) binding.release();
+    for (const { metric } of this.#gauges) this.#retract(metric);
+  }
+
+  #bind(subject: View): void {
+    const { inputs, batch } = this.type;
+    for (const [name, input] of Object.entries(inputs)) {
+      const urgent = batch?.exempt?.includes(name) ?? false;
+      const notify = (key: string): void => {
+        this.mailbox.noteInput(name, key, urgent);
+        this.#wake();
+      };
+      this.#bindings.push(this.facilities.router.routeOf(input)(subject, notify));
+    }
+  }
+
+  #retract(metric: Metric): void {
+    this.#gauges = this.#gauges.filter((gauge) => {
+      if (gauge.metric === metric) this.facilities.bus.emit('measure', { ...gauge, value: -gauge.value });
+      return gauge.metric !== metric;
+    });
+  }
+
+  #reference(): ObjectReference {
+    const { apiVersion, kind } = this.type.subject;
+    const { uid, resourceVersion } = this.subject?.metadata ?? {};
+    return { apiVersion, kind, namespace: this.namespace, name: this.name, uid, resourceVersion };
+  }
+}

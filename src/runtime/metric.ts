@@ -1,0 +1,13 @@
+/** A metric that a type declares. A gauge is the sum of what each live actor last measured. */
+export interface Metric {
+  readonly name: string;
+  readonly help: string;
+  readonly type: 'counter' | 'gauge' | 'histogram';
+  readonly labels?: readonly string[];
+  readonly buckets?: readonly number[];
+}
+
+/** `count` bucket bounds, each twice the one before. */
+export function doubling(first: number, count: number): number[] {
+  return Array.from({ length: count }, (_, step) => first * 2 ** step);
+}

@@ -1,0 +1,21 @@
+import type { Kind, Manifest, View } from '../kube/kind.ts';
+import type { Changeset, WriteSequence } from './plan.ts';
+
+export interface SubjectName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** A kind that an actor type writes: which objects are whose, and the rules for writing them. */
+export interface Owned<V extends View = View, M extends Manifest = Manifest> {
+  readonly kind: Kind<V>;
+  /** Whose the object is; undefined if it is none of this type's. */
+  subjectOf(object: Manifest | V): SubjectName | undefined;
+  /** Selectors for a live list that includes all of the subject's objects. */
+  query(subject: SubjectName): { readonly labelSelector?: string; readonly fieldSelector?: string };
+  /**
+   * Turns a changeset into sequences; one that fails does not stop the next. Throws if the changeset breaks a rule of
+   * the kind. The default is one sequence of creates, then updates, then deletes.
+   */
+  order?(changeset: Changeset<V, M>): WriteSequence<V, M>[];
+}

@@ -1,0 +1,53 @@
+import type { Manifest, View } from '../kube/kind.ts';
+
+export interface Update<V extends View = View, M extends Manifest = Manifest> {
+  readonly before: V;
+  readonly after: M;
+}
+
+/** What an actor wants done to its objects of one kind. The order of the writes is the root's to decide. */
+export interface Changeset<V extends View = View, M extends Manifest = Manifest> {
+  readonly create?: readonly M[];
+  readonly update?: readonly Update<V, M>[];
+  readonly delete?: readonly V[];
+  /** No object may be added, as when the owner is being deleted. One to create can still take over one to delete. */
+  readonly withoutAdding?: boolean;
+  /** Nothing is written unless a live read finds no subject. */
+  readonly ifSubjectGone?: boolean;
+}
+
+/** Changesets by the names in a type's `owns`. */
+export type Plan = Readonly<Record<string, Changeset | undefined>>;
+
+/** One request. Updates and deletes hold only if the server still has `before`. */
+export type Write<V extends View = View, M extends Manifest = Manifest> =
+  | { readonly verb: 'create'; readonly before?: undefined; readonly after: M }
+  | { readonly verb: 'update'; readonly before: V; readonly after: M }
+  | { readonly verb: 'delete'; readonly before: V; readonly after?: undefined };
+
+/** Yields writes one at a time, and is told of each whether it was made (true) or refused, changing nothing (false). */
+export type WriteSequence<V extends View = View, M extends Manifest = Manifest> = Generator<Write<V, M>, void, boolean>;
+
+export function sizeOf(changeset: Changeset | undefined): number {
+  return (changeset?.create?.length ?? 0) + (changeset?.update?.length ?? 0) + (changeset?.delete?.length ?? 0);
+}
+
+export function isEmpty(plan: Plan): boolean {
+  return Object.values(plan).every((changeset) => sizeOf(changeset) === 0);
+}
+
+/** Creates, then updates, then deletes. */
+export function* inPlainOrder<V extends View, M extends Manifest>(changeset: Changeset<V, M>): WriteSequence<V, M> {
+  if (!changeset.withoutAdding) for (const after of changeset.create ?? []) yield { verb: 'create', after };
+  for (const { before, after } of changeset.update ?? []) yield { verb: 'update', before, after };
+  for (const before of changeset.delete ?? []) yield { verb: 'delete', before };
+}
+
+/** The writes of the sequences if every one succeeds. */
+export function writesOf<V extends View, M extends Manifest>(sequences: Iterable<WriteSequence<V, M>>): Write<V, M>[] {
+  const writes: Write<V, M>[] = [];
+  for (const sequence of sequences) {
+    for (let step = sequence.next(true); !step.done; step = sequence.next(true)) writes.push(step.value);
+  }
+  return writes;
+}

@@ -1,0 +1,25 @@
+import type { Kind, View } from '../../kube/kind.ts';
+import type { Router } from './router.ts';
+
+/** Something that an actor reads besides its subject. Declaring it is enough to be told when it changes. */
+export interface Input<S extends View = View, Value = unknown> {
+  /** The type's actors start once the caches of these kinds are complete. */
+  readonly kinds: readonly Kind[];
+  /** The value while there is no subject. */
+  readonly absent: Value;
+  /** Called once for each runtime, to build the reverse mapping that all actors share. */
+  route(router: Router): Route<S, Value>;
+}
+
+/** Binds one version of a subject. `notify` takes the key of what changed, and may be called at any time. */
+export type Route<S extends View, Value> = (subject: S, notify: (key: string) => void) => Binding<Value>;
+
+export interface Binding<Value> {
+  read(): Value;
+  release(): void;
+}
+
+/** A binding that never changes. */
+export function constant<Value>(value: Value): Binding<Value> {
+  return { read: () => value, release: () => {} };
+}

@@ -1,0 +1,50 @@
+import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { constant, type Input } from './input.ts';
+import { MultiMap } from './multi-map.ts';
+import type { SelectedInput } from './selected.ts';
+
+export interface Lookup<V> {
+  get(name: string): V | undefined;
+}
+
+export interface Reference<S extends View, From extends View, V extends View> {
+  /** Another input of the same type, whose objects hold the references. */
+  readonly from: SelectedInput<S, From>;
+  /** The name that an object refers to; empty for none. */
+  name(object: From): string;
+  /** The part of the referent that matters, compared with `===`. By default all of it does. */
+  reads?(referent: V): unknown;
+}
+
+/**
+ * The objects that a selection refers to, such as its Pods' Nodes. When one arrives, changes or goes, the objects that
+ * refer to it are reported as changed in `from`, so the cost is that of the referrers and not of the subjects.
+ */
+export function referenced<S extends View, From extends View, V extends View>(
+  kind: Kind<V>,
+  reference: Reference<S, From, V>,
+): Input<S, Lookup<V>> {
+  const { from } = reference;
+  const keyOf = (object: From): string =>
+    objectKey(kind.namespaced ? object.metadata.namespace : '', reference.name(object));
+  return {
+    kinds: [kind, from.kind],
+    absent: { get: () => undefined },
+    route(router) {
+      const referrers = new MultiMap<From>();
+      for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
+      router.listen(from.kind, (before, after) => {
+        if (before) referrers.delete(keyOf(before), before);
+        if (after) referrers.add(keyOf(after), after);
+      });
+      router.listen(kind, (before, after) => {
+        if (before && after && reference.reads && reference.reads(before) === reference.reads(after)) return;
+        const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
+        for (const object of referrers.get(objectKey(namespace, name)))
+          router.selectorsOf(from.kind).touch(object, from);
+      });
+      const store = router.storeOf(kind);
+      return ({ metadata }) => constant({ get: (name) => store.get(kind.namespaced ? metadata.namespace : '', name) });
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { type Kind, type Labels, objectKey, type View } from '../../kube/kind.ts';
+import { hasLabels } from '../../labels/labels.ts';
+import { constant, type Input } from './input.ts';
+import { EVERY_NAMESPACE, type Selector } from './selector-index.ts';
+
+/** The objects that a selector matches now. */
+export interface Selection<V> {
+  /** Undefined unless the object exists and matches. */
+  get(key: string): V | undefined;
+  /** In no particular order. */
+  all(): V[];
+}
+
+export interface SelectedInput<S extends View, V extends View> extends Input<S, Selection<V>> {
+  readonly kind: Kind<V>;
+}
+
+/**
+ * The objects that match a selector taken from the subject; none where that is undefined. They are those of the
+ * subject's namespace, keyed by name. A cluster-scoped subject selects from all namespaces, keyed by `namespace/name`.
+ */
+export function selected<S extends View, V extends View>(
+  kind: Kind<V>,
+  selectorOf: (subject: S) => Labels | Selector | undefined,
+): SelectedInput<S, V> {
+  const absent: Selection<V> = { get: () => undefined, all: () => [] };
+  const input: SelectedInput<S, V> = {
+    kind,
+    kinds: [kind],
+    absent,
+    route: (router) => (subject, notify) => {
+      const given = selectorOf(subject);
+      if (!given) return constant(absent);
+      const selector = isSelector(given)
+        ? given
+        : { pairs: given, matches: (labels: Labels) => hasLabels(labels, given) };
+      const namespace = kind.namespaced ? subject.metadata.namespace || EVERY_NAMESPACE : '';
+      const wide = namespace === EVERY_NAMESPACE;
+      const store = router.storeOf(kind);
+      const subscription = router.selectorsOf(kind).subscribe({
+        namespace,
+        selector,
+        origin: input,
+        notify: ({ metadata }) => notify(wide ? objectKey(metadata.namespace, metadata.name) : metadata.name),
+      });
+      const selection: Selection<V> = {
+        get(key) {
+          const slash = wide ? key.indexOf('/') : -1;
+          const object = slash < 0 ? store.get(namespace, key) : store.get(key.slice(0, slash), key.slice(slash + 1));
+          return object && selector.matches(object.metadata.labels) ? object : undefined;
+        },
+        all: () => subscription.matching(),
+      };
+      return { read: () => selection, release: () => subscription.cancel() };
+    },
+  };
+  return input;
+}
+
+function isSelector(given: Labels | Selector): given is Selector {
+  return typeof given.matches === 'function';
+}

@@ -1,0 +1,127 @@
+import { type AnyStateMachine, fromPromise, setup } from 'xstate';
+import type { Outcome } from './scope.ts';
+import { needsRetry, type Sync } from './sync.ts';
+
+export type StandardEvent =
+  /** The subject, an input or, by another hand, an owned object. */
+  | { type: 'changed' }
+  | { type: 'turn' }
+  | { type: 'planned' }
+  /** The watch has shown all of the actor's writes. */
+  | { type: 'echoed' };
+
+const standard = setup({
+  types: { context: {} as { sync: Sync }, input: {} as Sync, events: {} as StandardEvent },
+  actors: {
+    liveRead: fromPromise<void, Sync>(({ input }) => input.reread()),
+    rootWriter: fromPromise<Outcome, Sync>(({ input }) => input.write()),
+  },
+  actions: {
+    requestTurn: ({ context }) => context.sync.requestTurn(),
+    endTurn: ({ context }) => context.sync.endTurn(),
+    plan: ({ context, self }) => {
+      context.sync.plan();
+      self.send({ type: 'planned' });
+    },
+    report: ({ context }, outcome: Outcome) => context.sync.report(outcome),
+    reportError: ({ context }, error: unknown) => context.sync.rereadFailed(error),
+  },
+  guards: {
+    canWait: ({ context: { sync } }) => Boolean(sync.member.type.batch?.ms) && !sync.member.mailbox.urgent,
+    urgent: ({ context }) => context.sync.member.mailbox.urgent,
+    inDoubt: ({ context }) => context.sync.needsLiveRead,
+    hasWrites: ({ context }) => context.sync.hasWrites,
+    failed: (_, outcome: Outcome) => needsRetry(outcome),
+    withheld: ({ context }) => !context.sync.member.mayWrite,
+    echoPending: ({ context }) => context.sync.awaitsEcho,
+  },
+  delays: {
+    batchPeriod: ({ context }) => context.sync.member.type.batch?.ms ?? 0,
+    echoDeadline: ({ context }) => context.sync.echoDelayMs,
+    retryDelay: ({ context }) => context.sync.retryDelayMs,
+  },
+});
+
+/** The chart of every type that has a planner. */
+export function standardMachine(id: string): AnyStateMachine {
+  const changed = [{ guard: 'canWait', target: 'batching' }, { target: 'queued' }] as const;
+  return standard.createMachine({
+    id,
+    context: ({ input }) => ({ sync: input }),
+    initial: 'idle',
+    states: {
+      idle: { description: 'Its objects are right.', tags: 'settled', on: { changed } },
+      observing: { description: 'It plans, and the root withholds the writes.', tags: 'settled', on: { changed } },
+      batching: {
+        description: 'It collects changes for the batch period.',
+        after: { batchPeriod: 'queued' },
+        on: { changed: { guard: 'urgent', target: 'queued' } },
+      },
+      queued: {
+        description: 'It waits for a turn. Fresh changes go before start-up work and retries.',
+        entry: 'requestTurn',
+        on: {
+          changed: { actions: 'requestTurn' },
+          turn: [{ guard: 'inDoubt', target: 'syncing.rereading' }, { target: 'syncing.planning' }],
+        },
+      },
+      syncing: {
+        description: 'It holds a turn. Changes wait in its mailbox.',
+        initial: 'planning',
+        exit: 'endTurn',
+        states: {
+          rereading: {
+            description: 'A write had an unknown result, or never showed in the watch, so it asks the server.',
+            invoke: {
+              id: 'liveRead',
+              src: 'liveRead',
+              input: ({ context }) => context.sync,
+              onDone: 'planning',
+              onError: {
+                target: `#${id}.backingOff`,
+                actions: { type: 'reportError', params: ({ event }) => event.error },
+              },
+            },
+          },
+          planning: {
+            description: 'It works out the writes from what changed.',
+            entry: 'plan',
+            on: { planned: [{ guard: 'hasWrites', target: 'writing' }, { target: 'done' }] },
+          },
+          writing: {
+            description: 'The root checks the plan, orders its writes and makes them.',
+            invoke: {
+              id: 'rootWriter',
+              src: 'rootWriter',
+              input: ({ context }) => context.sync,
+              onDone: [
+                {
+                  guard: { type: 'failed', params: ({ event }) => event.output },
+                  target: `#${id}.backingOff`,
+                  actions: { type: 'report', params: ({ event }) => event.output },
+                },
+                { target: 'done', actions: { type: 'report', params: ({ event }) => event.output } },
+              ],
+            },
+          },
+          done: { type: 'final' },
+        },
+        onDone: [
+          { guard: 'withheld', target: 'observing' },
+          { guard: 'echoPending', target: 'awaitingEcho' },
+          { target: 'idle' },
+        ],
+      },
+      awaitingEcho: {
+        description: 'Its writes are made, and it builds on them. The watch has yet to show them.',
+        after: { echoDeadline: 'queued' },
+        on: { echoed: 'idle', changed },
+      },
+      backingOff: {
+        description: 'A write or a read failed. It tries again, without end.',
+        after: { retryDelay: 'queued' },
+        on: { changed },
+      },
+    },
+  });
+}

@@ -1,0 +1,167 @@
+import type { ApiClient } from '../kube/api-client.ts';
+import { ApiError } from '../kube/api-error.ts';
+import type { View } from '../kube/kind.ts';
+import type { Clock } from '../time/clock.ts';
+import { type ActorId, asError, type Bus } from './bus.ts';
+import type { ActorType } from './define-actor.ts';
+import { belongsTo, orderPlan } from './order-plan.ts';
+import type { Owned, SubjectName } from './owned.ts';
+import type { Plan, Write, WriteSequence } from './plan.ts';
+import type { RateLimiter } from './rate-limiter.ts';
+import type { FailedWrite, Outcome } from './scope.ts';
+import type { Tracker } from './tracker.ts';
+import { judgeFailure, worse } from './write-failure.ts';
+
+/** The actor on whose behalf the writer acts. */
+export interface Author extends SubjectName {
+  readonly id: ActorId;
+  readonly type: ActorType;
+  trackerOf(ownedName: string): Tracker;
+}
+
+interface Progress {
+  result: Outcome['result'];
+  readonly made: Write[];
+  readonly failures: FailedWrite[];
+}
+
+/** How long to hold off after a 429 that names no time. */
+const THROTTLE_MS = 1000;
+
+/** The only way by which actors reach the API server. It applies the gate, the rate, the order and the preconditions. */
+export class Writer {
+  /** The gate. It is asked again right before every write. */
+  readonly mayWrite: (type: ActorType) => boolean;
+  readonly #client: ApiClient;
+  readonly #limiter: RateLimiter;
+  readonly #clock: Clock;
+  readonly #bus: Bus;
+
+  constructor(options: {
+    client: ApiClient;
+    limiter: RateLimiter;
+    clock: Clock;
+    bus: Bus;
+    mayWrite: Writer['mayWrite'];
+  }) {
+    this.#client = options.client;
+    this.#limiter = options.limiter;
+    this.#clock = options.clock;
+    this.#bus = options.bus;
+    this.mayWrite = options.mayWrite;
+  }
+
+  /** Carries out a plan, and keeps the author's trackers up to date. Rejects only if the plan breaks a rule. */
+  async write(author: Author, plan: Plan): Promise<Outcome> {
+    const ordered = orderPlan(plan, author.type.owns, author);
+    const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
+    if (progress.result === 'withheld') return progress;
+    for (const { name, owned, changeset, sequences } of ordered) {
+      if (changeset.ifSubjectGone && !(await this.#confirmGone(author, progress))) continue;
+      for (const sequence of sequences) {
+        if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress))) return progress;
+      }
+    }
+    return progress;
+  }
+
+  /** Replaces what the author's trackers believe by a live list. */
+  async reread(author: Author): Promise<void> {
+    for (const [name, owned] of Object.entries(author.type.owns)) {
+      const tracker = author.trackerOf(name);
+      if (!tracker.inDoubt && !tracker.awaitsEcho) continue;
+      const namespace = (owned.kind.namespaced && author.namespace) || undefined;
+      const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
+      const objects = list.items.filter((object) => belongsTo(author, owned, object));
+      tracker.reread(objects, list.resourceVersion, this.#clock.monotonic());
+    }
+  }
+
+  async #confirmGone({ type, namespace, name }: Author, progress: Progress): Promise<boolean> {
+    try {
+      if (!(await this.#request(() => this.#client.get(type.subject, namespace, name)))) return true;
+      progress.result = worse(progress.result, 'stale');
+    } catch (thrown) {
+      progress.result = worse(progress.result, 'failed');
+      progress.failures.push({ error: asError(thrown) });
+    }
+    return false;
+  }
+
+  /** Returns whether the plan's other sequences should be tried. */
+  async #run(
+    author: Author,
+    owned: Owned,
+    tracker: Tracker,
+    sequence: WriteSequence,
+    progress: Progress,
+  ): Promise<boolean> {
+    const forbidden: Write['verb'][] = [];
+    for (let made = true, step = sequence.next(made); !step.done; step = sequence.next(made)) {
+      const write = step.value;
+      made = false;
+      if (forbidden.includes(write.verb)) continue;
+      await this.#limiter.take();
+      if (!this.mayWrite(author.type)) {
+        progress.result = 'withheld';
+        return false;
+      }
+      const error = await this.#attempt(author, owned, tracker, write);
+      if (!error) {
+        made = true;
+        progress.made.push(write);
+        continue;
+      }
+      const { result, doubt, goOn } = judgeFailure(write, error);
+      progress.result = worse(progress.result, result);
+      if (result !== 'written') progress.failures.push({ write, error });
+      tracker.inDoubt ||= doubt;
+      if (goOn === 'otherVerbs') forbidden.push(write.verb);
+      else if (goOn !== 'write') return goOn === 'sequence';
+    }
+    return true;
+  }
+
+  async #attempt(author: Author, owned: Owned, tracker: Tracker, write: Write): Promise<Error | undefined> {
+    const startedAt = this.#clock.monotonic();
+    let { name = '' } = (write.before ?? write.after).metadata;
+    let error: Error | undefined;
+    try {
+      const stored = await this.#send(owned, write);
+      name = stored.metadata.name;
+      if (write.after && belongsTo(author, owned, stored)) tracker.wrote(stored, this.#clock.monotonic());
+      else tracker.removed(stored, this.#clock.monotonic());
+    } catch (thrown) {
+      error = this.#heed(thrown);
+    }
+    const durationMs = this.#clock.monotonic() - startedAt;
+    this.#bus.emit('write', { actor: author.id, kind: owned.kind, write, name, error, durationMs });
+    return error;
+  }
+
+  /** Returns the object as it was stored or deleted. */
+  async #send({ kind }: Owned, { before, after }: Write): Promise<View> {
+    if (!before) return this.#client.create(kind, after);
+    const { namespace, name, uid, resourceVersion } = before.metadata;
+    if (after) {
+      return this.#client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
+    }
+    await this.#client.delete(kind, namespace, name, { uid, resourceVersion }).catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+    });
+    return before;
+  }
+
+  async #request<T>(send: () => Promise<T>): Promise<T> {
+    await this.#limiter.take();
+    return send().catch((thrown: unknown) => Promise.reject(this.#heed(thrown)));
+  }
+
+  /** Obeys a request to slow down, for all actors. */
+  #heed(thrown: unknown): Error {
+    if (thrown instanceof ApiError && (thrown.status === 429 || thrown.retryAfterMs)) {
+      this.#limiter.pause(thrown.retryAfterMs ?? THROTTLE_MS);
+    }
+    return asError(thrown);
+  }
+}

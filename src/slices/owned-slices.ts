@@ -1,0 +1,20 @@
+import { type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
+import type { Owned } from '../runtime/owned.ts';
+import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from './slice-labels.ts';
+import type { SliceManifest, SliceRules } from './slice-template.ts';
+import { orderSliceWrites } from './write-order.ts';
+
+/** Declares that a type's actors own the slices labelled with their name and its manager. Terminating ones are nobody's. */
+export function ownedSlices(rules: SliceRules): Owned<EndpointSlice, SliceManifest> {
+  return {
+    kind: endpointSliceKind,
+    subjectOf({ metadata: { namespace = '', labels, deletionTimestamp } }) {
+      const name = labels?.[SERVICE_NAME_LABEL];
+      return name && labels[MANAGED_BY_LABEL] === rules.managedBy && !deletionTimestamp
+        ? { namespace, name }
+        : undefined;
+    },
+    query: ({ name }) => ({ labelSelector: `${SERVICE_NAME_LABEL}=${name},${MANAGED_BY_LABEL}=${rules.managedBy}` }),
+    order: (changeset) => orderSliceWrites(changeset, rules),
+  };
+}

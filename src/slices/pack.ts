@@ -1,0 +1,124 @@
+import type { Endpoint, EndpointPort, EndpointSlice } from '../kinds/endpoint-slice.ts';
+import { endpointIdentity, sameEndpointState } from './endpoint-identity.ts';
+import { portSetKey } from './port-set.ts';
+import { fitsTemplate, isOwnedBy, type SliceTemplate } from './slice-template.ts';
+
+/** An endpoint to publish, and its ports. */
+export interface Wanted {
+  readonly ports: readonly EndpointPort[];
+  readonly endpoint: Endpoint;
+}
+
+/** A slice to write: a new one, or new content for `before`. */
+export interface Draft {
+  readonly before?: EndpointSlice;
+  readonly ports: readonly EndpointPort[];
+  endpoints: Endpoint[];
+}
+
+/** Where one family's endpoints go. Every existing slice is in exactly one of the lists. */
+export interface Packing {
+  drafts: Draft[];
+  untouched: EndpointSlice[];
+  obsolete: EndpointSlice[];
+  readonly counts: { added: number; changed: number; removed: number };
+}
+
+interface Group {
+  readonly ports: readonly EndpointPort[];
+  /** By identity. */
+  readonly pending: Map<string, Endpoint>;
+  readonly drafts: Draft[];
+  readonly untouched: EndpointSlice[];
+}
+
+/**
+ * Places endpoints with few writes rather than in few slices: each stays where it is, and newcomers go first to slices
+ * that are written anyway. `trusted` slices are known to be right, and their endpoints are not among the `wanted`.
+ */
+export function pack(
+  template: SliceTemplate,
+  wanted: Iterable<Wanted>,
+  unchecked: readonly EndpointSlice[],
+  trusted: readonly EndpointSlice[],
+): Packing {
+  const packing: Packing = { drafts: [], untouched: [], obsolete: [], counts: { added: 0, changed: 0, removed: 0 } };
+  const groups = new Map<string, Group>();
+  const groupOf = (ports: readonly EndpointPort[]): Group => {
+    const key = portSetKey(ports);
+    let group = groups.get(key);
+    if (!group) groups.set(key, (group = { ports, pending: new Map(), drafts: [], untouched: [] }));
+    return group;
+  };
+  for (const { ports, endpoint } of wanted) groupOf(ports).pending.set(endpointIdentity(endpoint), endpoint);
+  for (const slice of trusted) groupOf(slice.ports).untouched.push(slice);
+
+  for (const slice of unchecked) {
+    const group = isOwnedBy(slice, template.owner) ? groups.get(portSetKey(slice.ports)) : undefined;
+    if (group) {
+      prune(slice, group, template, packing);
+    } else {
+      packing.obsolete.push(slice);
+      packing.counts.removed += slice.endpoints.length;
+    }
+  }
+  for (const group of groups.values()) {
+    packing.counts.added += group.pending.size;
+    if (group.pending.size > 0) place(group, template.rules.limit);
+    for (const draft of group.drafts) packing.drafts.push(draft);
+    for (const slice of group.untouched) packing.untouched.push(slice);
+  }
+  return packing;
+}
+
+export function reopen(slice: EndpointSlice): Draft {
+  return { before: slice, ports: slice.ports, endpoints: [...slice.endpoints] };
+}
+
+/** Keeps the slice's wanted endpoints, up to the limit, and takes them out of `pending`. */
+function prune(slice: EndpointSlice, group: Group, template: SliceTemplate, { counts, obsolete }: Packing): void {
+  const endpoints: Endpoint[] = [];
+  let changed = 0;
+  for (const held of slice.endpoints) {
+    if (endpoints.length === template.rules.limit) break;
+    const identity = endpointIdentity(held);
+    const wanted = group.pending.get(identity);
+    if (!wanted) continue;
+    group.pending.delete(identity);
+    if (!sameEndpointState(held, wanted)) changed++;
+    endpoints.push(held.hints ? { ...wanted, hints: held.hints } : wanted);
+  }
+  const removed = slice.endpoints.length - endpoints.length;
+  counts.removed += removed;
+  counts.changed += changed;
+  if (removed > 0 && endpoints.length === 0) obsolete.push(slice);
+  else if (removed + changed === 0 && fitsTemplate(slice, template)) group.untouched.push(slice);
+  else group.drafts.push({ before: slice, ports: slice.ports, endpoints });
+}
+
+function place({ ports, pending, drafts, untouched }: Group, limit: number): void {
+  const newcomers = [...pending.values()];
+  let placed = 0;
+  const fill = (draft: Draft): Draft => {
+    const taken = newcomers.slice(placed, placed + limit - draft.endpoints.length);
+    draft.endpoints.push(...taken);
+    placed += taken.length;
+    return draft;
+  };
+  drafts.sort((a, b) => b.endpoints.length - a.endpoints.length).forEach(fill);
+  while (placed < newcomers.length) {
+    const left = newcomers.length - placed;
+    const host = left < limit ? fullestWithin(untouched, limit - left) : undefined;
+    if (host) untouched.splice(untouched.indexOf(host), 1);
+    drafts.push(fill(host ? reopen(host) : { ports, endpoints: [] }));
+  }
+}
+
+function fullestWithin(slices: readonly EndpointSlice[], most: number): EndpointSlice | undefined {
+  let best: EndpointSlice | undefined;
+  for (const slice of slices) {
+    const size = slice.endpoints.length;
+    if (size <= most && size > (best?.endpoints.length ?? -1)) best = slice;
+  }
+  return best;
+}
