@@ -58,6 +58,9 @@ function validateEndpoint(errors: FieldErrors, field: string, endpoint: Partial<
   addresses.forEach((address, i) => {
     const problem = addressProblem(address, type);
     if (problem) errors.invalid(`${field}.addresses[${i}]`, address, problem);
+    else if ((type === 'IPv4' || type === 'IPv6') && parseIp(address)?.family !== type) {
+      errors.invalid(`${field}.addresses`, address, `must be an ${type} address`);
+    }
   });
   errors.format(`${field}.nodeName`, endpoint.nodeName, DNS_SUBDOMAIN);
   errors.format(`${field}.hostname`, endpoint.hostname, DNS_LABEL);
@@ -81,6 +84,5 @@ function addressProblem(address: string, type: string | undefined): string | und
   const ip = parseIp(address);
   if (!ip) return IP.rule;
   if (type === 'IPv6' && ip.canonical !== address) return `must be in canonical form ("${ip.canonical}")`;
-  if (ip.family !== type) return `must be an ${type} address`;
   return ip.routable ? undefined : NOT_ROUTABLE;
 }

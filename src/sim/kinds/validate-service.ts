@@ -81,8 +81,7 @@ function validateAddressing(errors: FieldErrors, spec: WireServiceSpec, old: Wir
     } else if (!IP.fits(ip)) errors.invalid(field, ip, IP.rule);
     else if (parseIp(ip)?.family !== ipFamilies[i]) errors.invalid(field, ip, `expected an ${ipFamilies[i]} value`);
   });
-  const handFed = clusterIP === 'None' && !spec.selector;
-  if (old?.ipFamilies && old.ipFamilies[0] !== ipFamilies[0] && !handFed) {
+  if (old?.ipFamilies && old.ipFamilies[0] !== ipFamilies[0] && clusterIP !== 'None') {
     errors.invalid('spec.ipFamilies[0]', ipFamilies, 'may not change once set');
   }
 }

@@ -75,8 +75,8 @@ export class Registry {
     const { uid, resourceVersion } = given.metadata;
     const mayCreate = rules.createsOnUpdate && part !== 'status';
     const old = table.get(namespace, name);
-    if (uid && uid !== old?.metadata.uid) throw failedPrecondition(target, 'UID', uid, old?.metadata.uid);
     if (!old && !mayCreate) throw StatusError.notFound(rules, name);
+    if (uid && uid !== old?.metadata.uid) throw failedPrecondition(target, 'UID', uid, old?.metadata.uid);
     if (!old) return this.create(target, { ...given, metadata: { ...given.metadata, resourceVersion: undefined } });
     if (!resourceVersion && rules.requiresVersion && part !== 'all') {
       const errors = new FieldErrors();
