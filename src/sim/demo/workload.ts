@@ -1,0 +1,14 @@
+/** What stands behind one of the demo's Services. It moves towards its goal one step at a time. */
+export interface Workload {
+  replicas: number;
+  /** Raising it replaces every replica. */
+  revision: number;
+  /** Publishes all replicas at once, ready. */
+  populate(): void;
+  step(): void;
+  /** Makes one replica unready for a few steps, and returns its name. */
+  stumble(): string | undefined;
+}
+
+/** How many steps a replica that stumbled stays unready. */
+export const STUMBLE_STEPS = 6;

@@ -1,0 +1,84 @@
+import { expect, it } from 'vitest';
+import { InputError } from '../../src/input-error.ts';
+import { DemoScenario } from '../../src/sim/demo/demo-scenario.ts';
+import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
+import { seededRandom } from '../../src/sim/seeded-random.ts';
+import { VirtualClock } from '../../src/sim/virtual-clock.ts';
+import type { WireEndpointSlice, WirePod } from '../../src/sim/wire-objects.ts';
+
+function started() {
+  const clock = new VirtualClock();
+  const random = seededRandom(1);
+  const cluster = new EmbeddedCluster({ clock, random });
+  const story: string[] = [];
+  const demo = new DemoScenario(cluster, { clock, random, onNarrate: (text) => story.push(text) });
+  demo.start();
+  const pods = (app: string) => cluster.list<WirePod>('Pod').filter(({ metadata }) => metadata.labels?.app === app);
+  const ready = (app: string) =>
+    pods(app).filter((pod) => pod.status?.conditions?.[0]?.status === 'True' && !pod.metadata.deletionTimestamp);
+  return { clock, cluster, demo, story, pods, ready };
+}
+
+it('goes on by itself with a bounded number of Pods, and leaves no timer when stopped', async () => {
+  const { clock, cluster, demo, story } = started();
+  await clock.advance(300_000);
+  story.length = 0;
+  await clock.advance(120_000);
+  for (const act of ['Rolling', 'Scaling', 'Lost', 'Regained', 'Cut']) expect(story.join('\n')).toContain(act);
+  expect(cluster.list('Pod').length).toBeLessThan(500);
+  demo.stop();
+  expect(clock.pendingTimers).toBe(0);
+});
+
+it('rolls every Pod without dropping below the number asked for', async () => {
+  const { clock, demo, pods, ready } = started();
+  demo.roll('shop/search');
+  for (let step = 0; step < 39; step++) {
+    await clock.advance(500);
+    expect(ready('search').length).toBeGreaterThanOrEqual(12);
+  }
+  expect(pods('search').map(({ metadata }) => metadata.labels?.revision)).toEqual(Array(12).fill('2'));
+});
+
+it('scales Pods and hand-made addresses alike', async () => {
+  const { clock, cluster, demo, ready } = started();
+  demo.scale('queue', 9);
+  demo.scale('checkout', 0);
+  demo.scale('warehouse', 5);
+  await clock.advance(15_000);
+  expect([ready('queue').length, ready('checkout').length]).toEqual([9, 0]);
+  expect(cluster.get('Endpoints', 'shop', 'warehouse')).toMatchObject({ subsets: [{ addresses: { length: 5 } }] });
+});
+
+it("takes a zone's Pods down and up with it, even when it is the last", async () => {
+  const { clock, demo, ready } = started();
+  demo.failZone('zone-a');
+  await clock.advance(1000);
+  expect(ready('search')).toHaveLength(8);
+  for (const { name } of demo.zones) demo.failZone(name);
+  demo.scale('search', 13);
+  await clock.advance(1000);
+  expect(ready('search')).toHaveLength(0);
+  for (const { name } of demo.zones) demo.restoreZone(name);
+  await clock.advance(3000);
+  expect(ready('search')).toHaveLength(13);
+});
+
+it('tampers with a slice of the named Service', () => {
+  const { cluster, demo } = started();
+  const metadata = { name: 'a', namespace: 'shop', labels: { 'kubernetes.io/service-name': 'queue' } };
+  const body = { addressType: 'IPv4', endpoints: [{ addresses: ['10.0.0.1'] }] };
+  cluster.create({ apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice', metadata, ...body });
+  const published = () => cluster.get<WireEndpointSlice>('EndpointSlice', 'shop', 'a')?.endpoints?.length ?? 0;
+  demo.tamper('search');
+  expect(published()).toBe(1);
+  demo.tamper('queue');
+  expect(published()).toBe(0);
+});
+
+it('refuses an unknown Service or zone, and a size out of bounds', () => {
+  const { demo } = started();
+  expect(() => demo.roll('constructor')).toThrow(InputError);
+  expect(() => demo.failZone('mars')).toThrow('choose from zone-a');
+  for (const size of [-1, 1.5, 1001, NaN]) expect(() => demo.scale('queue', size)).toThrow('from 0 to 1000');
+});
