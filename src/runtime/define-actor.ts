@@ -1,5 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import type { Kind, View } from '../kube/kind.ts';
+import type { Explanation, Surroundings } from './explanation.ts';
 import type { Metric } from './metric.ts';
 import type { Inputs, Owns, Planner, Scope } from './scope.ts';
 import { standardMachine } from './standard-machine.ts';
@@ -14,6 +15,8 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   readonly owns: O;
   /** Called once for each actor. */
   planner(scope: Scope<S, I, O>): Planner<I, O>;
+  /** Answers `troupe explain` and the inspector, from the planner's own rules. It changes nothing. */
+  explain?(scope: Scope<S, I, O>, surroundings: Surroundings): Explanation;
   /** How many actors may plan and write at once. Default 20. */
   readonly concurrency?: number;
   /** Changes are collected for this long before a plan, but for those to the subject and the `exempt` inputs. */

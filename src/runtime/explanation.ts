@@ -1,0 +1,36 @@
+import type { Kind, View } from '../kube/kind.ts';
+import type { Plan } from './plan.ts';
+
+/** Why one candidate, such as a Pod, is or is not an endpoint. */
+export interface Row {
+  readonly name: string;
+  /** It is an endpoint, ready or not. */
+  readonly published: boolean;
+  /** It is an endpoint that takes traffic. */
+  readonly ready: boolean;
+  /** One CamelCase word. */
+  readonly reason: string;
+  readonly message: string;
+}
+
+/** Something about the subject as a whole. */
+export interface Finding {
+  /** One CamelCase word. */
+  readonly reason: string;
+  readonly message: string;
+}
+
+export interface Explanation {
+  readonly rows?: readonly Row[];
+  readonly findings?: readonly Finding[];
+}
+
+/** What an explanation may look at beyond the actor's scope. */
+export interface Surroundings {
+  /** By name, the objects in the subject's namespace, or all of a cluster-scoped kind. Empty if the kind was not read. */
+  objects<V extends View>(kind: Kind<V>): ReadonlyMap<string, V>;
+  /** False if the kind is forbidden, or missing from the input files: then no conclusion follows from an absence. */
+  knows(kind: Kind): boolean;
+  /** What a new actor would plan now. */
+  readonly plan: Plan;
+}
