@@ -1,0 +1,76 @@
+import type { Kind, View } from '../kube/kind.ts';
+import { DecodeError } from '../kube/wire/decode-error.ts';
+import type { Fields } from '../kube/wire/json-fields.ts';
+import { endpointSliceRules } from '../sim/kinds/endpoint-slice-rules.ts';
+import { endpointsRules } from '../sim/kinds/endpoints-rules.ts';
+import { FieldErrors } from '../sim/kinds/field-errors.ts';
+import type { KindRules } from '../sim/kinds/kind-rules.ts';
+import { nodeRules } from '../sim/kinds/node-rules.ts';
+import { podRules } from '../sim/kinds/pod-rules.ts';
+import { serviceRules } from '../sim/kinds/service-rules.ts';
+import { objectWith, type Shape, struct } from '../sim/kinds/shape.ts';
+import { isRecord } from '../sim/server/json.ts';
+import { StatusError } from '../sim/server/status-error.ts';
+import type { WireObject } from '../sim/wire-objects.ts';
+import { fileError } from './file-error.ts';
+import { repeatedKey } from './piece-parser.ts';
+import type { FileObject } from './read-objects.ts';
+
+const RULES: readonly KindRules[] = [podRules, serviceRules(), nodeRules, endpointSliceRules, endpointsRules];
+const ANY_OBJECT = objectWith({});
+const WORKLOAD = objectWith({ spec: struct({ template: podRules.shape }) });
+
+/**
+ * The server's objections that are enforced: those to values that would be misread. Others pass, since a sketch may
+ * lack an image, and a dump may come from a cluster with other rules.
+ */
+const ENFORCED = /^(addressType|spec\.(type|ipFamilies\[\d+\]|ports\[\d+\]\.(port|targetPort|protocol)))$/;
+const VALIDATED = new Set(['Service', 'EndpointSlice']);
+
+/** What YAML 1.1, which kubectl reads, takes for booleans besides true and false. */
+const OLD_BOOLEAN = /^(?:(y|yes|on)|n|no|off)$/i;
+
+/** An object's view, after the API server's type checks and defaults. Throws an InputError that names line and field. */
+export function admit(kind: Kind, object: FileObject, defaultNamespace: string): View {
+  const { metadata } = object.fields;
+  const name = isRecord(metadata) && typeof metadata.name === 'string' ? ` ${metadata.name}` : '';
+  const refusal = (field: string, why: string): Error => fileError(object.locate(field), `${kind.kind}${name}: ${why}`);
+  if (object.conflict)
+    throw fileError(object.conflict.place, `${kind.kind}${name}: ${repeatedKey(object.conflict.key)}`);
+
+  const rules = RULES.find((each) => each.kind === kind.kind && each.apiVersion === kind.apiVersion);
+  const shape: Shape = rules?.shape ?? (kind.apiVersion === 'apps/v1' ? WORKLOAD : ANY_OBJECT);
+  try {
+    const typed = shape(asMeant(object.fields), '') as WireObject;
+    if (!typed.metadata?.name && !typed.metadata?.generateName) throw refusal('metadata', 'metadata.name is missing');
+    const namespace = kind.namespaced ? (typed.metadata.namespace ?? defaultNamespace) : undefined;
+    const placed = { ...typed, metadata: { ...typed.metadata, namespace, managedFields: undefined } };
+    const prepared = rules?.prepare?.(placed, undefined) ?? placed;
+    const errors = new FieldErrors();
+    if (VALIDATED.has(kind.kind)) rules?.validate?.(errors, prepared, undefined);
+    const { field, message } = errors.causes.find((cause) => ENFORCED.test(cause.field ?? '')) ?? {};
+    if (field) throw refusal(field, `${field}: ${message}`);
+    // A parser's strings are slices, and would keep the whole file in memory.
+    return kind.fromJson(JSON.parse(JSON.stringify(prepared)));
+  } catch (error) {
+    if (!(error instanceof StatusError || error instanceof DecodeError)) throw error;
+    const cure = error.message.endsWith('must be a string') ? '; quote a value such as 1 or true' : '';
+    throw refusal(error.message.split(' must be ', 1)[0] ?? '', error.message + cure);
+  }
+}
+
+/** Undoes YAML's guesses where the meaning is plain. */
+function asMeant(fields: Fields): Fields {
+  let { spec, status } = fields;
+  if (isRecord(status) && Array.isArray(status.conditions)) {
+    const conditions = status.conditions.map((each: unknown) =>
+      isRecord(each) && typeof each.status === 'boolean' ? { ...each, status: each.status ? 'True' : 'False' } : each,
+    );
+    status = { ...status, conditions };
+  }
+  if (isRecord(spec) && typeof spec.publishNotReadyAddresses === 'string') {
+    const word = OLD_BOOLEAN.exec(spec.publishNotReadyAddresses);
+    if (word) spec = { ...spec, publishNotReadyAddresses: word[1] !== undefined };
+  }
+  return { ...fields, spec, status };
+}
