@@ -11,6 +11,7 @@ import { build } from 'esbuild';
 const ENTRIES = {
   troupe: 'src/cli/main.ts',
   index: 'src/index.ts',
+  testing: 'src/testing.ts',
   unstable: 'src/unstable.ts',
 };
 

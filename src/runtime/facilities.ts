@@ -10,6 +10,6 @@ export interface Facilities {
   readonly random: Random;
   readonly bus: Bus;
   readonly router: Router;
-  readonly writer: Writer;
-  readonly recorder: EventRecorder;
+  readonly writer: Pick<Writer, 'mayWrite' | 'write' | 'reread'>;
+  readonly recorder: Pick<EventRecorder, 'record'>;
 }

@@ -1,7 +1,7 @@
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import { type Labels, objectKey, type View } from '../kube/kind.ts';
 import { sameLabels } from '../labels/labels.ts';
-import type { ActorId } from './bus.ts';
+import { type ActorId, asError } from './bus.ts';
 import type { ActorType } from './define-actor.ts';
 import type { Facilities } from './facilities.ts';
 import { Mailbox } from './mailbox.ts';
@@ -23,7 +23,12 @@ export class Member implements Scope, Author {
   readonly mailbox = new Mailbox();
   readonly trackers: readonly Tracker[];
   subject: View | undefined;
+  wanted = false;
   abandoned: boolean;
+  /** When the planner asked to run again, in monotonic time. */
+  dueAt: number | undefined;
+  /** What the type's functions threw for this version of the subject. No plan is made without its inputs. */
+  #fault: Error | undefined;
   readonly #wake: () => void;
   #bindings: Binding<unknown>[] = [];
   #gauges: { metric: Metric; value: number; labels: Labels | undefined }[] = [];
@@ -67,7 +72,7 @@ export class Member implements Scope, Author {
     return tracker;
   }
 
-  /** Takes the cache's version of the subject, and binds the inputs to it. Throws what the type's functions throw. */
+  /** Takes the cache's version of the subject, and binds the inputs to it. */
   setSubject(subject: View | undefined, fresh: boolean): void {
     this.abandoned = !subject && (this.abandoned || this.subject !== undefined);
     this.subject = subject;
@@ -75,14 +80,26 @@ export class Member implements Scope, Author {
     // Binding before releasing keeps shared indexes alive.
     const old = this.#bindings;
     this.#bindings = [];
+    this.#fault = undefined;
     try {
-      if (subject) this.#bind(subject);
-    } finally {
-      for (const binding of old) binding.release();
+      this.wanted = subject !== undefined;
+      if (subject && this.type.filter) this.wanted = this.type.filter(subject);
+      if (subject && this.wanted) this.#bind(subject);
+    } catch (thrown) {
+      this.#fault = asError(thrown);
     }
+    for (const binding of old) binding.release();
   }
 
+  requeueAfter(ms: number): void {
+    if (!(ms >= 0)) throw new RangeError(`cannot requeue after ${ms} ms: give 0 or more`);
+    this.dueAt = Math.min(this.dueAt ?? Infinity, this.facilities.clock.monotonic() + ms);
+  }
+
+  /** Throws what the type's filter or inputs threw. */
   takeChanges(): Changes {
+    this.dueAt = undefined;
+    if (this.#fault) throw this.#fault;
     return this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
   }
 

@@ -18,7 +18,7 @@ export function orderPlan(plan: Plan, owns: Owns, subject: SubjectName): Ordered
     const owned = Object.hasOwn(owns, name) ? owns[name] : undefined;
     if (!owned) throw new Error(`the plan writes "${name}", which the type does not declare in "owns"`);
     const { create = [], update = [], delete: remove = [] } = changeset;
-    const written = [...create, ...update.map(({ after }) => after)];
+    const written = [...create, ...update.flatMap(({ after, patch }) => (patch ? [] : [after]))];
     for (const { apiVersion, kind } of written) {
       if (apiVersion === owned.kind.apiVersion && kind === owned.kind.kind) continue;
       throw new Error(`the plan writes a ${apiVersion} ${kind} as "${name}", which is declared as ${owned.kind.kind}`);

@@ -1,8 +1,16 @@
 import type { Manifest, View } from '../kube/kind.ts';
 
+/** A JSON merge patch. It leaves alone the fields that a view does not hold. */
+export interface Patch {
+  readonly body: object;
+  readonly subresource?: 'status';
+}
+
 export interface Update<V extends View = View, M extends Manifest = Manifest> {
   readonly before: V;
   readonly after: M;
+  /** Sent in place of `after`, which then only shows the expected result. */
+  readonly patch?: Patch;
 }
 
 /** What an actor wants done to its objects of one kind. The order of the writes is the root's to decide. */
@@ -22,7 +30,7 @@ export type Plan = Readonly<Record<string, Changeset | undefined>>;
 /** One request. Updates and deletes hold only if the server still has `before`. */
 export type Write<V extends View = View, M extends Manifest = Manifest> =
   | { readonly verb: 'create'; readonly before?: undefined; readonly after: M }
-  | { readonly verb: 'update'; readonly before: V; readonly after: M }
+  | ({ readonly verb: 'update' } & Update<V, M>)
   | { readonly verb: 'delete'; readonly before: V; readonly after?: undefined };
 
 /** Yields writes one at a time, and is told of each whether it was made (true) or refused, changing nothing (false). */
@@ -39,7 +47,7 @@ export function isEmpty(plan: Plan): boolean {
 /** Creates, then updates, then deletes. */
 export function* inPlainOrder<V extends View, M extends Manifest>(changeset: Changeset<V, M>): WriteSequence<V, M> {
   if (!changeset.withoutAdding) for (const after of changeset.create ?? []) yield { verb: 'create', after };
-  for (const { before, after } of changeset.update ?? []) yield { verb: 'update', before, after };
+  for (const update of changeset.update ?? []) yield { verb: 'update', ...update };
   for (const before of changeset.delete ?? []) yield { verb: 'delete', before };
 }
 

@@ -1,5 +1,7 @@
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import type { Labels, Manifest, View } from '../kube/kind.ts';
+import type { Clock } from '../time/clock.ts';
+import type { Transition } from './bus.ts';
 import type { Metric } from './metric.ts';
 import type { Owned } from './owned.ts';
 import type { Changeset, Write } from './plan.ts';
@@ -18,6 +20,10 @@ export interface Scope<S extends View = View, I extends Inputs = Inputs, O exten
   readonly name: string;
   /** Undefined once it is deleted. It may no longer pass the type's filter, while the actor still owns objects. */
   readonly subject: S | undefined;
+  /** The subject exists and passes the type's filter. Otherwise the inputs are empty. */
+  readonly wanted: boolean;
+  /** False where the type only observes: in shadow mode, or on a standby. */
+  readonly mayWrite: boolean;
   /** The subject was seen to go, or was missing at start-up. False for one that has not appeared yet. */
   readonly abandoned: boolean;
   /** The actor was there at start-up, rather than made for something that happened since. */
@@ -28,6 +34,8 @@ export interface Scope<S extends View = View, I extends Inputs = Inputs, O exten
   /** Records a Kubernetes Event, by default about the subject. Nothing is sent where the type only observes. */
   event(type: 'Normal' | 'Warning', reason: string, message: string, about?: ObjectReference): void;
   measure(metric: Metric, value: number, labels?: Labels): void;
+  /** Asks for another plan in `ms`, even if nothing changes. Each plan cancels what was asked before it. */
+  requeueAfter(ms: number): void;
 }
 
 /** What changed since the actor last looked. */
@@ -60,7 +68,20 @@ export interface Outcome {
 /** The decisions of one actor. It may keep state between plans; a restart makes a new one. */
 export interface Planner<I extends Inputs = Inputs, O extends Owns = Owns> {
   /** Returns the writes that would make the actor's objects right. They may be made in part, or not at all. */
-  plan(changes: Changes<I>): PlanFor<O>;
+  plan(changes: Changes<I>): PlanFor<O> | Promise<PlanFor<O>>;
   /** Follows every plan, an empty one too. */
   report?(outcome: Outcome): void;
+  /** The actor retires or has crashed. */
+  stop?(): void;
+}
+
+/** What the root offers a planner that also acts between plans. */
+export interface Host {
+  readonly clock: Clock;
+  /** Asks for a plan now. */
+  wake(): void;
+  /** Crashes the actor. */
+  fail(error: unknown): void;
+  /** Reports the state of the type's own machine: its first, then each step. */
+  show(step: string | Transition): void;
 }

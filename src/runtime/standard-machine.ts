@@ -1,4 +1,5 @@
 import { type AnyStateMachine, fromPromise, setup } from 'xstate';
+import type { Plan } from './plan.ts';
 import type { Outcome } from './scope.ts';
 import { needsRetry, type Sync } from './sync.ts';
 
@@ -14,6 +15,7 @@ const standard = setup({
   types: { context: {} as { sync: Sync }, input: {} as Sync, events: {} as StandardEvent },
   actors: {
     liveRead: fromPromise<void, Sync>(({ input }) => input.reread()),
+    planner: fromPromise<Plan, Sync>(({ input }) => input.promised ?? Promise.resolve({})),
     rootWriter: fromPromise<Outcome, Sync>(({ input }) => input.write()),
   },
   actions: {
@@ -23,6 +25,14 @@ const standard = setup({
       context.sync.plan();
       self.send({ type: 'planned' });
     },
+    accept: ({ context, self }, plan: Plan) => {
+      context.sync.accept(plan);
+      self.send({ type: 'planned' });
+    },
+    block: ({ context }, thrown: unknown) => context.sync.block(thrown),
+    giveUp: ({ context }) => {
+      throw new Error(`no answer came in ${context.sync.member.type.timeoutMs} ms`);
+    },
     report: ({ context }, outcome: Outcome) => context.sync.report(outcome),
     reportError: ({ context }, error: unknown) => context.sync.rereadFailed(error),
   },
@@ -30,6 +40,9 @@ const standard = setup({
     canWait: ({ context: { sync } }) => Boolean(sync.member.type.batch?.ms) && !sync.member.mailbox.urgent,
     urgent: ({ context }) => context.sync.member.mailbox.urgent,
     inDoubt: ({ context }) => context.sync.needsLiveRead,
+    promised: ({ context }) => context.sync.promised !== undefined,
+    blocked: ({ context }) => context.sync.blockedBy !== undefined,
+    requeued: ({ context }) => context.sync.member.dueAt !== undefined,
     hasWrites: ({ context }) => context.sync.hasWrites,
     failed: (_, outcome: Outcome) => needsRetry(outcome),
     withheld: ({ context }) => !context.sync.member.mayWrite,
@@ -38,13 +51,19 @@ const standard = setup({
   delays: {
     batchPeriod: ({ context }) => context.sync.member.type.batch?.ms ?? 0,
     echoDeadline: ({ context }) => context.sync.echoDelayMs,
+    timeout: ({ context }) => context.sync.member.type.timeoutMs,
+    requeueDelay: ({ context }) => context.sync.requeueDelayMs,
     retryDelay: ({ context }) => context.sync.retryDelayMs,
   },
 });
 
+const errorOf = ({ event }: { event: { error: unknown } }): unknown => event.error;
+
 /** The chart of every type that has a planner. */
 export function standardMachine(id: string): AnyStateMachine {
   const changed = [{ guard: 'canWait', target: 'batching' }, { target: 'queued' }] as const;
+  const planned = [{ guard: 'hasWrites', target: 'writing' }, { target: 'done' }] as const;
+  const rest = [{ guard: 'requeued', target: 'scheduled' }, { target: 'idle' }] as const;
   return standard.createMachine({
     id,
     context: ({ input }) => ({ sync: input }),
@@ -79,14 +98,26 @@ export function standardMachine(id: string): AnyStateMachine {
               onDone: 'planning',
               onError: {
                 target: `#${id}.backingOff`,
-                actions: { type: 'reportError', params: ({ event }) => event.error },
+                actions: { type: 'reportError', params: errorOf },
               },
             },
           },
           planning: {
             description: 'It works out the writes from what changed.',
             entry: 'plan',
-            on: { planned: [{ guard: 'hasWrites', target: 'writing' }, { target: 'done' }] },
+            on: { planned: [{ guard: 'promised', target: 'consulting' }, ...planned] },
+          },
+          consulting: {
+            description: 'Its planner has promised an answer.',
+            invoke: {
+              id: 'planner',
+              src: 'planner',
+              input: ({ context }) => context.sync,
+              onDone: { actions: { type: 'accept', params: ({ event }) => event.output } },
+              onError: { target: 'done', actions: { type: 'block', params: errorOf } },
+            },
+            after: { timeout: { actions: 'giveUp' } },
+            on: { planned },
           },
           writing: {
             description: 'The root checks the plan, orders its writes and makes them.',
@@ -107,16 +138,24 @@ export function standardMachine(id: string): AnyStateMachine {
           done: { type: 'final' },
         },
         onDone: [
+          { guard: 'blocked', target: 'blocked' },
           { guard: 'withheld', target: 'observing' },
           { guard: 'echoPending', target: 'awaitingEcho' },
-          { target: 'idle' },
+          ...rest,
         ],
       },
       awaitingEcho: {
         description: 'Its writes are made, and it builds on them. The watch has yet to show them.',
         after: { echoDeadline: 'queued' },
-        on: { echoed: 'idle', changed },
+        on: { echoed: rest, changed },
       },
+      scheduled: {
+        description: 'Its objects are right, and it has asked to look again later.',
+        tags: 'settled',
+        after: { requeueDelay: 'queued' },
+        on: { changed },
+      },
+      blocked: { description: 'It met a terminal error, and waits for a change.', on: { changed } },
       backingOff: {
         description: 'A write or a read failed. It tries again, without end.',
         after: { retryDelay: 'queued' },

@@ -2,30 +2,41 @@ import { type Backoff, backoffDelay } from '../time/backoff.ts';
 import { asError } from './bus.ts';
 import type { Member } from './member.ts';
 import { isEmpty, type Plan } from './plan.ts';
-import type { Outcome, Planner } from './scope.ts';
-import type { TurnQueue, TurnTaker } from './turn-queue.ts';
+import type { Changes, Outcome, Planner } from './scope.ts';
+import { TerminalError } from './terminal-error.ts';
+import type { Lane } from './turn-queue.ts';
+
+export interface Turn {
+  request(lane: Lane): void;
+  leave(): void;
+}
 
 const RETRY: Backoff = { firstMs: 250, maxMs: 60_000 };
 /** How long an own write may take to show in the watch. It doubles while the watch stays behind. */
 const ECHO: Backoff = { firstMs: 5000, maxMs: 300_000 };
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The steps of the standard chart, and the data between them. The chart alone decides which step comes when. */
 export class Sync {
   /** Plans and live reads that did not go through, in a row. */
   failures = 0;
   retryDelayMs = 0;
+  /** Why the last plan could not be made, if trying again would not help. */
+  blockedBy: TerminalError | undefined;
+  /** A plan that is still being made. */
+  promised: Promise<Plan> | undefined;
   readonly member: Member;
   readonly #planner: Planner;
-  readonly #turns: TurnQueue;
-  readonly #taker: TurnTaker;
+  readonly #turn: Turn;
   #plan: Plan | undefined;
+  #changes: Changes = { subject: true, inputs: {}, owned: false };
   #lateEchoes = 0;
 
-  constructor(member: Member, turns: TurnQueue, taker: TurnTaker) {
+  constructor(member: Member, planner: Planner, turn: Turn) {
     this.member = member;
-    this.#turns = turns;
-    this.#taker = taker;
-    this.#planner = member.type.planner(member);
+    this.#planner = planner;
+    this.#turn = turn;
   }
 
   get hasWrites(): boolean {
@@ -50,12 +61,17 @@ export class Sync {
     return this.member.trackers.some((tracker) => tracker.inDoubt) || (this.awaitsEcho && this.echoDelayMs === 0);
   }
 
+  get requeueDelayMs(): number {
+    const { dueAt = 0, facilities } = this.member;
+    return Math.min(LONGEST_TIMER_MS, Math.max(0, Math.ceil(dueAt - facilities.clock.monotonic())));
+  }
+
   requestTurn(): void {
-    this.#turns.request(this.#taker, this.member.mailbox.fresh ? 'fresh' : 'background');
+    this.#turn.request(this.member.mailbox.fresh ? 'fresh' : 'background');
   }
 
   endTurn(): void {
-    this.#turns.leave(this.#taker);
+    this.#turn.leave();
   }
 
   async reread(): Promise<void> {
@@ -64,14 +80,33 @@ export class Sync {
   }
 
   plan(): void {
-    const { member } = this;
-    const changes = member.takeChanges();
+    this.#changes = this.member.takeChanges();
+    this.blockedBy = undefined;
     if (!this.awaitsEcho) this.#lateEchoes = 0;
-    const plan = this.#planner.plan(changes) as Plan;
+    try {
+      const plan = this.#planner.plan(this.#changes) as Plan | Promise<Plan>;
+      if (plan instanceof Promise) this.promised = plan;
+      else this.accept(plan);
+    } catch (thrown) {
+      this.block(thrown);
+    }
+  }
+
+  accept(plan: Plan): void {
+    const { member } = this;
     const withheld = !member.mayWrite;
-    member.facilities.bus.emit('plan', { actor: member.id, changes, plan, withheld });
+    this.promised = undefined;
+    member.facilities.bus.emit('plan', { actor: member.id, changes: this.#changes, plan, withheld });
     if (isEmpty(plan)) this.report({ result: withheld ? 'withheld' : 'written', made: [], failures: [] });
     else this.#plan = plan;
+  }
+
+  /** Throws anything but a TerminalError again. */
+  block(thrown: unknown): void {
+    this.promised = undefined;
+    if (!(thrown instanceof TerminalError)) throw thrown;
+    this.blockedBy = thrown;
+    this.member.event('Warning', thrown.reason, thrown.message);
   }
 
   write(): Promise<Outcome> {

@@ -140,9 +140,15 @@ export class Writer {
   }
 
   /** Returns the object as it was stored or deleted. */
-  async #send({ kind }: Owned, { before, after }: Write): Promise<View> {
+  async #send({ kind }: Owned, write: Write): Promise<View> {
+    const { before, after } = write;
     if (!before) return this.#client.create(kind, after);
     const { namespace, name, uid, resourceVersion } = before.metadata;
+    if (write.verb === 'update' && write.patch) {
+      const { body, subresource } = write.patch;
+      const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
+      return this.#client.patch(kind, namespace, name, { ...body, metadata }, subresource);
+    }
     if (after) {
       return this.#client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
     }

@@ -11,9 +11,12 @@ export class Router {
   readonly #routes = new Map<object, unknown>();
   readonly #selectors = new Map<object, unknown>();
   readonly #cleanUps: (() => void)[] = [];
+  readonly #onError: (thrown: unknown) => void;
   #bindings = 0;
 
-  constructor(storeOf: Router['storeOf'], clock: Clock) {
+  /** `onError` is told what a listener throws, so that one type's input cannot disturb a cache. */
+  constructor(storeOf: Router['storeOf'], clock: Clock, onError: (thrown: unknown) => void) {
+    this.#onError = onError;
     this.storeOf = storeOf;
     this.clock = clock;
   }
@@ -34,7 +37,14 @@ export class Router {
 
   /** Listens to a cache until the runtime stops. */
   listen<V extends View>(kind: Kind<V>, listener: StoreListener<V>): void {
-    this.onStop(this.storeOf(kind).subscribe(listener));
+    const guarded: StoreListener<V> = (before, after) => {
+      try {
+        listener(before, after);
+      } catch (thrown) {
+        this.#onError(thrown);
+      }
+    };
+    this.onStop(this.storeOf(kind).subscribe(guarded));
   }
 
   onStop(cleanUp: () => void): void {

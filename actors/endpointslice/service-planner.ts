@@ -1,0 +1,91 @@
+import type { Changes, Scope, Service } from 'kube-troupe';
+import {
+  type FamilyReport,
+  type Outcome,
+  type ownedSlices,
+  type PlanFor,
+  type Planner,
+  type PodInputs,
+  PodPublisher,
+  refusalMessage,
+  type SliceRules,
+  sizeOf,
+  wantsAutoHints,
+} from 'kube-troupe/unstable';
+import { type HintState, hintNews } from './hint-news.ts';
+import { measureOutcome, measureSize } from './metrics.ts';
+
+type Owns = { readonly slices: ReturnType<typeof ownedSlices> };
+export type ServiceScope = Scope<Service, PodInputs, Owns>;
+
+const FAILED = 'FailedToUpdateEndpointSlices';
+
+/** One Service's decisions: its slices, and what is worth an Event. */
+export class ServicePlanner implements Planner<PodInputs, Owns> {
+  readonly #scope: ServiceScope;
+  readonly #publisher: PodPublisher;
+  readonly #pruneLeftovers: boolean;
+  #families: readonly FamilyReport[] = [];
+  #refusedSome = false;
+  /** Undefined before the first plan. */
+  #hints: HintState | undefined;
+  #toldOfLeftovers = false;
+
+  constructor(scope: ServiceScope, rules: SliceRules, pruneLeftovers: boolean) {
+    this.#scope = scope;
+    this.#publisher = new PodPublisher(rules);
+    this.#pruneLeftovers = pruneLeftovers;
+  }
+
+  plan(changes: Changes<PodInputs>): PlanFor<Owns> {
+    const scope = this.#scope;
+    const service = this.#service;
+    if (!service) return this.#planLeftovers();
+    const { changeset, families, refused } = this.#publisher.plan(service, scope.inputs, changes, scope.owned.slices);
+    this.#families = families;
+    this.#refusedSome = refused.length > 0;
+    this.#toldOfLeftovers = false;
+    measureSize(scope, service, families);
+    if (refused.length > 0) scope.event('Warning', FAILED, refusalMessage(refused));
+    this.#tellOfHints(service, sizeOf(changeset) > 0);
+    return { slices: changeset };
+  }
+
+  report(outcome: Outcome): void {
+    const { result, failures } = outcome;
+    if (result === 'written' || result === 'withheld') this.#publisher.published();
+    if (result === 'failed' && failures[0]) this.#scope.event('Warning', FAILED, failures[0].error.message);
+    const counted = this.#refusedSome && result === 'written' ? { ...outcome, result: 'failed' as const } : outcome;
+    measureOutcome(this.#scope, this.#service, this.#families, counted);
+  }
+
+  get #service(): Service | undefined {
+    return this.#scope.wanted ? this.#scope.subject : undefined;
+  }
+
+  /** The slices of a deleted Service are the garbage collector's to remove. */
+  #planLeftovers(): PlanFor<Owns> {
+    const scope = this.#scope;
+    const { slices } = scope.owned;
+    this.#families = [];
+    this.#refusedSome = false;
+    measureSize(scope, undefined, []);
+    if (!scope.subject || slices.length === 0) return {};
+    if (this.#pruneLeftovers) return { slices: { delete: slices } };
+    if (!this.#toldOfLeftovers && scope.mayWrite) {
+      const message = `The Service no longer selects Pods, but ${slices.length} of its EndpointSlices stay as they were`;
+      scope.event('Warning', 'LeftoverEndpointSlices', `${message}. Delete them, or run with --prune-leftovers`);
+      this.#toldOfLeftovers = true;
+    }
+    return {};
+  }
+
+  #tellOfHints(service: Service, writes: boolean): void {
+    const scope = this.#scope;
+    const { state, events } = hintNews(this.#hints ?? 'unasked', wantsAutoHints(service), this.#families);
+    // A restart that finds everything in place has nothing to tell.
+    const quiet = this.#hints === undefined && scope.fromStartUp && !writes;
+    this.#hints = state;
+    if (!quiet) for (const event of events) scope.event(...event);
+  }
+}

@@ -1,0 +1,10 @@
+import type { ActorType } from './define-actor.ts';
+
+export const MODES = ['shadow', 'alongside', 'replace'] as const;
+
+/** `shadow` writes nothing, `alongside` only what no stock controller writes, and `replace` everything. */
+export type Mode = (typeof MODES)[number];
+
+export function writesIn(mode: Mode, type: ActorType): boolean {
+  return mode === 'replace' || (mode === 'alongside' && !type.replaces);
+}

@@ -1,0 +1,138 @@
+import { objectKey, type View } from '../kube/kind.ts';
+import type { ActorType } from './define-actor.ts';
+import type { Facilities } from './facilities.ts';
+import type { Owned, SubjectName } from './owned.ts';
+import { type PoolContext, Supervisor } from './supervisor.ts';
+import { TurnQueue } from './turn-queue.ts';
+import { wants } from './wants.ts';
+
+/** So that a start with many actors does not hold up the event loop. */
+const CALLS_PER_TICK = 200;
+
+/** The actors of one type. They live in a Map, as XState copies a parent's record of children on every spawn. */
+export class Pool implements PoolContext {
+  readonly type: ActorType;
+  readonly facilities: Facilities;
+  readonly turns: TurnQueue;
+  #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
+  readonly #actors = new Map<string, Supervisor>();
+  /** Those to attend to. Start-up work comes last. */
+  readonly #called = new Set<Supervisor>();
+  readonly #unstarted = new Set<Supervisor>();
+  #scheduled = false;
+
+  constructor(type: ActorType, facilities: Facilities) {
+    this.type = type;
+    this.facilities = facilities;
+    this.turns = new TurnQueue(type.concurrency, facilities.clock, (waitedMs, workedMs) =>
+      facilities.bus.emit('turn', { type: type.name, waitedMs, workedMs }),
+    );
+  }
+
+  /** By their subject's `namespace/name`. */
+  get actors(): ReadonlyMap<string, Supervisor> {
+    return this.#actors;
+  }
+
+  get started(): boolean {
+    return this.#phase !== 'waiting';
+  }
+
+  /** Makes an actor for each subject and each name that owns objects. The type's caches must be complete. */
+  start(): void {
+    if (this.started) return;
+    this.#phase = 'running';
+    const { type } = this;
+    const { router } = this.facilities;
+    for (const subject of router.storeOf(type.subject).all()) {
+      if (wants(type, subject)) this.#ensure(subject.metadata, true);
+    }
+    router.listen(type.subject, (before, after) => this.#onSubject(before, after));
+    Object.values(type.owns).forEach((owned, at) => {
+      for (const object of router.storeOf(owned.kind).all()) {
+        const subject = owned.subjectOf(object);
+        const { namespace, name } = object.metadata;
+        if (subject) this.#ensure(subject, true).member.trackers[at]?.observe(namespace, name, object);
+      }
+      router.listen(owned.kind, (before, after) => this.#onOwned(owned, at, before, after));
+    });
+    this.#schedule();
+  }
+
+  /** Has every actor plan from scratch, as when the right to write comes or goes. `first` picks the urgent ones. */
+  replan(first: (actor: Supervisor) => boolean = () => false): void {
+    for (const actor of this.#actors.values()) {
+      actor.member.mailbox.noteSubject(first(actor));
+      (actor.member.mailbox.fresh ? this.#called : this.#unstarted).add(actor);
+    }
+    this.#schedule();
+  }
+
+  call(actor: Supervisor): void {
+    this.#called.add(actor);
+    this.#schedule();
+  }
+
+  stop(): void {
+    this.#phase = 'stopped';
+    for (const actor of this.#actors.values()) actor.retire();
+    this.#actors.clear();
+    this.#called.clear();
+    this.#unstarted.clear();
+  }
+
+  #onSubject(before: View | undefined, after: View | undefined): void {
+    const subject = (after ?? before)?.metadata;
+    if (!subject) return;
+    const actor = after && wants(this.type, after) ? this.#ensure(subject, false) : this.#find(subject);
+    // One that has not started yet must still see its subject go.
+    if (actor && before && !after && !actor.member.subject) actor.setSubject(before, true);
+    actor?.setSubject(after, true);
+  }
+
+  #onOwned(owned: Owned, at: number, before: View | undefined, after: View | undefined): void {
+    const [was, is] = [before && owned.subjectOf(before), after && owned.subjectOf(after)];
+    const owner = is && this.#ensure(is, false);
+    const former = was && this.#find(was);
+    if (before && former && former !== owner) former.observe(at, before, undefined);
+    if (after && owner) owner.observe(at, after, after);
+  }
+
+  #find({ namespace, name }: SubjectName): Supervisor | undefined {
+    return this.#actors.get(objectKey(namespace, name));
+  }
+
+  #ensure(subject: SubjectName, fromStartUp: boolean): Supervisor {
+    let actor = this.#find(subject);
+    if (actor) return actor;
+    actor = new Supervisor(this, subject, fromStartUp);
+    actor.member.mailbox.fresh = !fromStartUp;
+    this.#actors.set(actor.member.id.key, actor);
+    if (fromStartUp) this.#unstarted.add(actor);
+    return actor;
+  }
+
+  #schedule(): void {
+    if (this.#scheduled || this.#called.size + this.#unstarted.size === 0) return;
+    this.#scheduled = true;
+    this.facilities.clock.defer(() => {
+      let budget = CALLS_PER_TICK;
+      for (const waiting of [this.#called, this.#unstarted]) {
+        for (const actor of waiting) {
+          if (budget-- <= 0) break;
+          waiting.delete(actor);
+          this.#attend(actor);
+        }
+      }
+      this.#scheduled = false;
+      this.#schedule();
+    });
+  }
+
+  #attend(actor: Supervisor): void {
+    const { key } = actor.member.id;
+    if (this.#actors.get(key) !== actor || actor.attend()) return;
+    this.#actors.delete(key);
+    actor.retire();
+  }
+}

@@ -1,0 +1,88 @@
+import type { Kind, View } from '../kube/kind.ts';
+import type { Store } from '../kube/store.ts';
+import { systemClock } from '../time/clock.ts';
+import { asError, Bus } from './bus.ts';
+import type { ActorType } from './define-actor.ts';
+import type { Facilities } from './facilities.ts';
+import type { Member } from './member.ts';
+import { orderPlan } from './order-plan.ts';
+import type { SubjectName } from './owned.ts';
+import { type Plan, type Write, writesOf } from './plan.ts';
+import { Pool } from './pool.ts';
+import { Router } from './routing/router.ts';
+import type { Host, Planner, Scope } from './scope.ts';
+
+/** What one actor would do on its first turn. */
+export interface Rehearsal {
+  readonly type: ActorType;
+  readonly scope: Scope;
+  readonly plan: Plan;
+  /** In the root's order, with recycling applied, if all succeed. */
+  readonly writes: readonly { readonly kind: Kind; readonly write: Write }[];
+  /** What the type threw. The plan is then empty. */
+  readonly error?: Error;
+}
+
+function refuse(): never {
+  throw new Error('a rehearsal does not reach the cluster');
+}
+
+/**
+ * Runs each type once over complete caches, as it would start, and writes nothing. `only` keeps to one subject's
+ * actors. The scopes stay readable for as long as the stores are left alone.
+ */
+export async function rehearse(
+  types: readonly ActorType[],
+  storeOf: <V extends View>(kind: Kind<V>) => Store<V>,
+  only?: SubjectName,
+): Promise<Rehearsal[]> {
+  // Nothing is deferred, so the pools find their actors and never start them.
+  const clock = { ...systemClock, defer: () => {} };
+  const router = new Router(storeOf, clock, () => {});
+  const writer = { mayWrite: () => false, write: refuse, reread: refuse };
+  const facilities: Facilities = {
+    clock,
+    random: Math.random,
+    bus: new Bus(),
+    router,
+    writer,
+    recorder: { record: refuse },
+  };
+  const rehearsals: Rehearsal[] = [];
+  for (const type of types) {
+    const pool = new Pool(type, facilities);
+    pool.start();
+    for (const { member } of pool.actors.values()) {
+      if (only && (only.namespace !== member.namespace || only.name !== member.name)) continue;
+      member.setSubject(storeOf(type.subject).get(member.namespace, member.name), false);
+      rehearsals.push(await firstTurn(member));
+    }
+  }
+  router.stop();
+  return rehearsals;
+}
+
+async function firstTurn(scope: Member): Promise<Rehearsal> {
+  const { type } = scope;
+  let failure: Error | undefined;
+  let planner: Planner | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const host: Host = { clock: systemClock, wake() {}, show() {}, fail: (thrown) => void (failure ??= asError(thrown)) };
+  try {
+    planner = type.planner(scope, host);
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`no answer came in ${type.timeoutMs} ms`)), type.timeoutMs);
+    });
+    const plan = (await Promise.race([planner.plan(scope.takeChanges()), late])) as Plan;
+    if (failure) throw failure;
+    const writes = orderPlan(plan, type.owns, scope).flatMap(({ owned: { kind }, sequences }) =>
+      writesOf(sequences).map((write) => ({ kind, write })),
+    );
+    return { type, scope, plan, writes };
+  } catch (thrown) {
+    return { type, scope, plan: {}, writes: [], error: asError(thrown) };
+  } finally {
+    clearTimeout(timer);
+    planner?.stop?.();
+  }
+}

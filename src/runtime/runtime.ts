@@ -1,0 +1,158 @@
+import { type AnyActor, createActor, toPromise } from 'xstate';
+import { InputError } from '../input-error.ts';
+import { ApiClient } from '../kube/api-client.ts';
+import { ApiError } from '../kube/api-error.ts';
+import { EventRecorder } from '../kube/event-recorder.ts';
+import type { Transport } from '../kube/transport.ts';
+import { type Clock, type Random, systemClock } from '../time/clock.ts';
+import { asError, Bus, type Transition } from './bus.ts';
+import { Caches, type WatchStatus } from './caches.ts';
+import type { ActorType } from './define-actor.ts';
+import type { Facilities } from './facilities.ts';
+import { type Mode, writesIn } from './mode.ts';
+import { Pool } from './pool.ts';
+import { type Rate, RateLimiter } from './rate-limiter.ts';
+import { type RootParts, rootMachine } from './root-machine.ts';
+import { Router } from './routing/router.ts';
+import { stateName, watchTransitions } from './transitions.ts';
+import type { QueueStats } from './turn-queue.ts';
+import { Writer } from './writer.ts';
+
+export interface RuntimeOptions {
+  /** The caller closes it, after `stop`. */
+  readonly transport: Transport;
+  readonly types: readonly ActorType[];
+  /** Default: `shadow`. */
+  readonly mode?: Mode;
+  /** Default: all. */
+  readonly namespaces?: readonly string[];
+  /** Default: `DEFAULT_RATE`. */
+  readonly rate?: Rate;
+  readonly clock?: Clock;
+  readonly random?: Random;
+}
+
+/** High enough that the server's own flow control is what limits us. */
+export const DEFAULT_RATE: Rate = { qps: 1000, burst: 2000 };
+
+export interface TypeStatus {
+  readonly name: string;
+  /** The mode lets it write. */
+  readonly writes: boolean;
+  /** `dormant`: it is optional, and the cluster does not serve one of its kinds. */
+  readonly phase: 'waiting' | 'dormant' | 'running';
+  readonly waitingFor: readonly WatchStatus[];
+  readonly actors: number;
+  readonly queue: QueueStats;
+}
+
+export interface RuntimeStatus {
+  readonly mode: Mode;
+  /** The root's active states. */
+  readonly state: string;
+  /** It runs, and no type is waiting. */
+  readonly ready: boolean;
+  readonly types: readonly TypeStatus[];
+  readonly watches: readonly WatchStatus[];
+}
+
+/** The root actor with its caches, router, writer and pools. It runs once. */
+export class Runtime {
+  readonly mode: Mode;
+  readonly clock: Clock;
+  readonly bus: Bus = new Bus();
+  readonly caches: Caches;
+  readonly router: Router;
+  /** By type name. */
+  readonly pools: ReadonlyMap<string, Pool>;
+  readonly #root: AnyActor;
+  #state = '';
+  #stopped: Promise<unknown> | undefined;
+
+  constructor(options: RuntimeOptions) {
+    const { transport, types, mode = 'shadow', namespaces = [], rate = DEFAULT_RATE } = options;
+    const { clock = systemClock, random = Math.random } = options;
+    const twice = types.find((type, at) => types.findIndex(({ name }) => name === type.name) !== at);
+    if (twice) throw new InputError(`two actor types are named "${twice.name}": rename one`);
+    this.mode = mode;
+    this.clock = clock;
+    const { bus } = this;
+    const warn = (message: string) => (thrown: unknown) =>
+      void bus.emit('warning', { message, error: asError(thrown) });
+    const client = new ApiClient(transport, clock);
+    const limiter = new RateLimiter(rate, clock);
+    const leads = (): boolean => this.#root.getSnapshot().hasTag('writing');
+    const writer = new Writer({ client, limiter, clock, bus, mayWrite: (type) => writesIn(mode, type) && leads() });
+    const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
+    const kinds = types.flatMap((type) => type.kinds);
+    const caches = (this.caches = new Caches({ kinds, namespaces, client, clock, random, bus }));
+    const router = (this.router = new Router(caches.storeOf, clock, warn('an input threw')));
+    const facilities: Facilities = { clock, random, bus, router, writer, recorder };
+    const pools = types.map((type) => new Pool(type, facilities));
+    this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
+
+    const ready = (): boolean => pools.every((pool) => this.#statusOf(pool).phase !== 'waiting');
+    const input: RootParts = {
+      writes: types.some((type) => writesIn(mode, type)),
+      get ready() {
+        return ready();
+      },
+      watch(onStatus) {
+        caches.start(onStatus);
+        onStatus();
+        return () => caches.stop();
+      },
+      startPools() {
+        for (const pool of pools) if (!pool.started && caches.incomplete(pool.type.kinds).length === 0) pool.start();
+      },
+      async drain() {
+        await Promise.all(pools.map(({ turns }) => turns.drain()));
+      },
+      shutDown() {
+        for (const part of [router, ...pools, limiter, recorder]) part.stop();
+      },
+    };
+    const report = (step: Transition): void => {
+      this.#state = step.to;
+      if (step.from !== step.to) bus.emit('root', step);
+    };
+    this.#root = createActor(rootMachine, { input, clock, inspect: watchTransitions(() => this.#state, report) });
+    this.#state = stateName(this.#root.getSnapshot().value);
+  }
+
+  get status(): RuntimeStatus {
+    const snapshot = this.#root.getSnapshot();
+    return {
+      mode: this.mode,
+      state: this.#state,
+      ready: snapshot.matches({ running: { caches: 'complete', work: 'serving' } }),
+      types: [...this.pools.values()].map((pool) => this.#statusOf(pool)),
+      watches: this.caches.watches,
+    };
+  }
+
+  /** Returns at once. Connection faults are retried without end, and show on the bus and in `status`. */
+  start(): this {
+    this.#stopped ??= toPromise(this.#root.start());
+    return this;
+  }
+
+  /** Lets the writes under way finish, for a few seconds at most. Afterwards no timer or watch remains. */
+  async stop(): Promise<void> {
+    if (this.#stopped && this.#root.getSnapshot().status === 'active') this.#root.send({ type: 'stop' });
+    await this.#stopped;
+  }
+
+  #statusOf({ type, started, actors, turns }: Pool): TypeStatus {
+    const waitingFor = started ? [] : this.caches.incomplete(type.kinds);
+    const unserved = waitingFor.some(({ error }) => error instanceof ApiError && error.status === 404);
+    return {
+      name: type.name,
+      writes: writesIn(this.mode, type),
+      phase: started ? 'running' : type.optional && unserved ? 'dormant' : 'waiting',
+      waitingFor,
+      actors: actors.size,
+      queue: turns.stats,
+    };
+  }
+}

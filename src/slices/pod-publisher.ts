@@ -1,0 +1,73 @@
+import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
+import { type Node, nodeKind } from '../kinds/node.ts';
+import { type Pod, podKind } from '../kinds/pod.ts';
+import type { Service } from '../kinds/service.ts';
+import type { Labels } from '../kube/kind.ts';
+import { TriggerTime } from '../pods/trigger-time.ts';
+import { aggregate } from '../runtime/routing/aggregate.ts';
+import type { Input } from '../runtime/routing/input.ts';
+import { type Lookup, referenced } from '../runtime/routing/referenced.ts';
+import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
+import type { Selector } from '../runtime/routing/selector-index.ts';
+import type { Changes, Scope } from '../runtime/scope.ts';
+import { wantsAutoHints } from './hints/hint-settings.ts';
+import { ZoneCapacity, type ZoneRatios, zoneOf } from './hints/zone-capacity.ts';
+import { type ServicePlan, ServiceSlices } from './service-slices.ts';
+import type { SliceRules } from './slice-template.ts';
+
+export type PodInputs = {
+  readonly pods: SelectedInput<Service, Pod>;
+  readonly nodes: Input<Service, Lookup<Node>>;
+  readonly capacity: Input<Service, ZoneRatios | undefined>;
+};
+
+const capacity: PodInputs['capacity'] = aggregate(nodeKind, {
+  create: () => new ZoneCapacity(),
+  neededBy: wantsAutoHints,
+});
+
+/** Everything that the slices of a Service's Pods depend on. */
+export function podInputs(selectorOf: (service: Service) => Labels | Selector | undefined): PodInputs {
+  const pods = selected(podKind, selectorOf);
+  return { pods, nodes: referenced(nodeKind, { from: pods, name: (pod) => pod.nodeName, reads: zoneOf }), capacity };
+}
+
+/** One actor's memory for publishing Pods as slices. It looks only at the Pods that changed. */
+export class PodPublisher {
+  readonly #rules: SliceRules;
+  #slices: ServiceSlices | undefined;
+  #triggerTime: TriggerTime | undefined;
+
+  constructor(rules: SliceRules) {
+    this.#rules = rules;
+  }
+
+  plan(
+    service: Service,
+    inputs: Scope<Service, PodInputs>['inputs'],
+    changes: Changes<PodInputs>,
+    slices: readonly EndpointSlice[],
+  ): ServicePlan {
+    const { pods } = inputs;
+    if (!this.#triggerTime || this.#slices?.service.metadata.uid !== service.metadata.uid) {
+      this.#triggerTime = new TriggerTime(service);
+    }
+    if (changes.subject || !this.#slices) {
+      const all = pods.all();
+      this.#slices = new ServiceSlices(service, this.#rules);
+      for (const { metadata } of all) this.#slices.touch(metadata.name);
+      this.#triggerTime.observeAll(all);
+    } else {
+      for (const name of changes.inputs.pods ?? []) {
+        this.#slices.touch(name);
+        this.#triggerTime.observe(name, pods.get(name));
+      }
+    }
+    return this.#slices.plan({ ...inputs, slices, triggerTime: this.#triggerTime.value });
+  }
+
+  /** The last plan was carried out, by us or by whoever we observe. */
+  published(): void {
+    this.#triggerTime?.published();
+  }
+}
