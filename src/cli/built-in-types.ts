@@ -1,0 +1,46 @@
+import type { Command } from 'commander';
+import { type ActorType, DEFAULT_CONCURRENCY } from '../runtime/define-actor.ts';
+import { booleanFlag, type Flag, type FlagValues, flag, readFlags } from './flags/flag.ts';
+import { duration, integer } from './flags/value-types.ts';
+
+export interface BuiltInGroup {
+  /** The name in `--controllers`, which is the `group` of its types. */
+  readonly name: string;
+  /** kube-controller-manager's names for it, which `--controllers` takes too. */
+  readonly aliases?: readonly string[];
+  readonly flags: Readonly<Record<string, Flag>>;
+  /** Loads the group's code, and makes its types with the command's flags. */
+  load(command: Command): Promise<readonly ActorType[]>;
+}
+
+function group<F extends Readonly<Record<string, Flag>>>(
+  row: Omit<BuiltInGroup, 'load'> & { readonly flags: F; types(values: FlagValues<F>): Promise<readonly ActorType[]> },
+): BuiltInGroup {
+  return { ...row, load: (command) => row.types(readFlags(command, row.flags)) };
+}
+
+const concurrency = (name: string, subjects: string, max?: number): Flag<number> =>
+  flag(name, integer(1, max), `how many ${subjects} are written at once`, `${DEFAULT_CONCURRENCY}`);
+const batchPeriod = (name: string, changes: string): Flag<number> =>
+  flag(name, duration, `how long ${changes} are collected before a write`, '0s');
+
+const maxEndpointsPerSlice = flag('--max-endpoints-per-slice', integer(1, 1000), 'the slice limit', '100');
+const pruneLeftovers = booleanFlag(
+  '--prune-leftovers',
+  'delete what a Service leaves when it loses its selector or becomes an ExternalName',
+);
+
+/** Every command takes its types from here. Where a stock flag exists, its name and bounds are kept. */
+export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
+  group({
+    name: 'endpointslice',
+    aliases: ['endpointslice-controller'],
+    flags: {
+      maxEndpointsPerSlice,
+      concurrency: concurrency('--concurrent-service-endpoint-syncs', "Services' slices", 50),
+      batchPeriodMs: batchPeriod('--endpointslice-updates-batch-period', "changes to a Service's Pods"),
+      pruneLeftovers,
+    },
+    types: async (options) => [(await import('../../actors/endpointslice/index.ts')).endpointSliceType(options)],
+  }),
+];

@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+
+export interface CommandEntry {
+  readonly summary: string;
+  /** Only the command that is asked for is loaded. `define` adds its arguments, flags and action. */
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+/** In the order of `troupe --help`. */
+export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  run: { summary: 'Run the controllers against a cluster', load: () => import('./run.ts') },
+  demo: { summary: 'Run them on a simulated cluster, with no setup', load: () => import('./demo.ts') },
+};

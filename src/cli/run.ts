@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { connect } from '../kube/connection/connect.ts';
+import { DEFAULT_RATE, Runtime } from '../runtime/runtime.ts';
+import { addTypeFlags, chooseTypes } from './choose-types.ts';
+import { clusterFlags, namespacesFlag } from './flags/cluster-flags.ts';
+import { addFlags, flag, readFlags } from './flags/flag.ts';
+import { modeFlags } from './flags/mode-flags.ts';
+import { decimal, integer } from './flags/value-types.ts';
+import { serve, serveFlags } from './serve.ts';
+
+const flags = {
+  ...modeFlags,
+  namespaces: namespacesFlag,
+  ...clusterFlags,
+  qps: flag('--kube-api-qps', decimal, 'writes and live reads a second; 0 for no limit', `${DEFAULT_RATE.qps}`),
+  burst: flag('--kube-api-burst', integer(1), 'how many may go at once after a lull', `${DEFAULT_RATE.burst}`),
+  ...serveFlags,
+};
+
+export function define(command: Command): void {
+  addFlags(command, flags);
+  addTypeFlags(command);
+  command.action(async () => {
+    const { mode, namespaces, kubeconfig, context, qps, burst, ...options } = readFlags(command, flags);
+    const types = await chooseTypes(command);
+    const { transport, server } = await connect({ kubeconfig, context });
+    try {
+      const runtime = new Runtime({ transport, types, mode, namespaces, rate: { qps, burst } });
+      await serve(runtime, { ...options, cluster: server });
+    } finally {
+      transport.close();
+    }
+  });
+}
