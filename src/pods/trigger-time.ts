@@ -1,5 +1,6 @@
 import type { Pod } from '../kinds/pod.ts';
 import type { Service } from '../kinds/service.ts';
+import { timestamp } from '../kube/wire/timestamp.ts';
 
 /**
  * Dates the oldest change to one Service that is not yet published, for the annotation from which kube-proxy measures
@@ -32,7 +33,7 @@ export class TriggerTime {
 
   /** RFC 3339; undefined if no change has a time, as with a deleted Pod. */
   get value(): string | undefined {
-    return this.#earliest === Infinity ? undefined : new Date(this.#earliest * 1000).toISOString().replace('.000', '');
+    return this.#earliest === Infinity ? undefined : timestamp(this.#earliest * 1000);
   }
 
   /** All that was observed is published. Until then the time is kept, so a retry carries it too. */

@@ -1,6 +1,7 @@
 import type { Endpoint, EndpointPort, EndpointSlice } from '../kinds/endpoint-slice.ts';
 import { endpointIdentity, sameEndpointState } from './endpoint-identity.ts';
 import { portSetKey } from './port-set.ts';
+import type { SettledSlices } from './settled-slices.ts';
 import { fitsTemplate, isOwnedBy, type SliceTemplate } from './slice-template.ts';
 
 /** An endpoint to publish, and its ports. */
@@ -16,15 +17,19 @@ export interface Draft {
   endpoints: Endpoint[];
 }
 
-/** Where one family's endpoints go. Every existing slice is in exactly one of the lists. */
+/** Where one family's endpoints go. Every existing slice is in exactly one of the lists, or settled. */
 export interface Packing {
   drafts: Draft[];
   untouched: EndpointSlice[];
   obsolete: EndpointSlice[];
+  /** Further untouched slices, which are known by their totals. */
+  settled?: SettledSlices;
+  /** A slice that goes with its whole port set, or has another owner, adds nothing to `removed`. */
   readonly counts: { added: number; changed: number; removed: number };
 }
 
 interface Group {
+  readonly key: string;
   readonly ports: readonly EndpointPort[];
   /** By identity. */
   readonly pending: Map<string, Endpoint>;
@@ -34,37 +39,44 @@ interface Group {
 
 /**
  * Places endpoints with few writes rather than in few slices: each stays where it is, and newcomers go first to slices
- * that are written anyway. `trusted` slices are known to be right, and their endpoints are not among the `wanted`.
+ * that are written anyway. `trusted` slices are known to be right, and their endpoints are not among the `wanted`. So it is
+ * with `settled` ones, of which any that takes newcomers is settled no longer.
  */
 export function pack(
   template: SliceTemplate,
   wanted: Iterable<Wanted>,
   unchecked: readonly EndpointSlice[],
-  trusted: readonly EndpointSlice[],
+  trusted: readonly EndpointSlice[] = [],
+  settled?: SettledSlices,
 ): Packing {
-  const packing: Packing = { drafts: [], untouched: [], obsolete: [], counts: { added: 0, changed: 0, removed: 0 } };
+  const packing: Packing = {
+    drafts: [],
+    untouched: [],
+    obsolete: [],
+    settled,
+    counts: { added: 0, changed: 0, removed: 0 },
+  };
   const groups = new Map<string, Group>();
   const groupOf = (ports: readonly EndpointPort[]): Group => {
     const key = portSetKey(ports);
     let group = groups.get(key);
-    if (!group) groups.set(key, (group = { ports, pending: new Map(), drafts: [], untouched: [] }));
+    if (!group) groups.set(key, (group = { key, ports, pending: new Map(), drafts: [], untouched: [] }));
     return group;
   };
   for (const { ports, endpoint } of wanted) groupOf(ports).pending.set(endpointIdentity(endpoint), endpoint);
   for (const slice of trusted) groupOf(slice.ports).untouched.push(slice);
 
   for (const slice of unchecked) {
-    const group = isOwnedBy(slice, template.owner) ? groups.get(portSetKey(slice.ports)) : undefined;
-    if (group) {
-      prune(slice, group, template, packing);
-    } else {
-      packing.obsolete.push(slice);
-      packing.counts.removed += slice.endpoints.length;
-    }
+    const key = portSetKey(slice.ports);
+    const inUse = groups.has(key) || settled?.groups.has(key);
+    // A placeholder is never topped up: it is recycled, or else it would stay beside slices that are full.
+    if (inUse && isOwnedBy(slice, template.owner) && !isPlaceholder(slice))
+      prune(slice, groupOf(slice.ports), template, packing);
+    else packing.obsolete.push(slice);
   }
   for (const group of groups.values()) {
     packing.counts.added += group.pending.size;
-    if (group.pending.size > 0) place(group, template.rules.limit);
+    if (group.pending.size > 0) place(group, template.rules.limit, settled);
     for (const draft of group.drafts) packing.drafts.push(draft);
     for (const slice of group.untouched) packing.untouched.push(slice);
   }
@@ -73,6 +85,16 @@ export function pack(
 
 export function reopen(slice: EndpointSlice): Draft {
   return { before: slice, ports: slice.ports, endpoints: [...slice.endpoints] };
+}
+
+/** Lists the settled slices among the untouched, for a step that must judge each. */
+export function unsettle(packing: Packing): void {
+  packing.untouched = [...(packing.settled?.all ?? []), ...packing.untouched];
+  packing.settled = undefined;
+}
+
+export function isPlaceholder({ endpoints, ports }: EndpointSlice): boolean {
+  return endpoints.length + ports.length === 0;
 }
 
 /** Keeps the slice's wanted endpoints, up to the limit, and takes them out of `pending`. */
@@ -96,7 +118,7 @@ function prune(slice: EndpointSlice, group: Group, template: SliceTemplate, { co
   else group.drafts.push({ before: slice, ports: slice.ports, endpoints });
 }
 
-function place({ ports, pending, drafts, untouched }: Group, limit: number): void {
+function place({ key, ports, pending, drafts, untouched }: Group, limit: number, settled?: SettledSlices): void {
   const newcomers = [...pending.values()];
   let placed = 0;
   const fill = (draft: Draft): Draft => {
@@ -108,8 +130,10 @@ function place({ ports, pending, drafts, untouched }: Group, limit: number): voi
   drafts.sort((a, b) => b.endpoints.length - a.endpoints.length).forEach(fill);
   while (placed < newcomers.length) {
     const left = newcomers.length - placed;
-    const host = left < limit ? fullestWithin(untouched, limit - left) : undefined;
-    if (host) untouched.splice(untouched.indexOf(host), 1);
+    const host =
+      left < limit ? fullestWithin([...(settled?.samples(key) ?? []), ...untouched], limit - left) : undefined;
+    if (host && settled?.all.has(host)) settled.delete(host);
+    else if (host) untouched.splice(untouched.indexOf(host), 1);
     drafts.push(fill(host ? reopen(host) : { ports, endpoints: [] }));
   }
 }

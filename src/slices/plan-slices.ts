@@ -1,7 +1,7 @@
 import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
 import type { Update } from '../runtime/plan.ts';
 import { applyHints, type HintPolicy } from './hints/apply-hints.ts';
-import type { Packing } from './pack.ts';
+import { isPlaceholder, type Packing } from './pack.ts';
 import { portSetKey } from './port-set.ts';
 import {
   fitsTemplate,
@@ -74,22 +74,20 @@ export function planSlices(request: SliceRequest): SlicePlan {
 }
 
 function ensureOneSlice(packing: Packing, template: SliceTemplate): void {
-  if (packing.drafts.length + packing.untouched.length > 0) return;
+  if (packing.drafts.length + packing.untouched.length > 0 || packing.settled?.all.size) return;
   const at = packing.obsolete.findIndex(
-    (slice) =>
-      slice.endpoints.length + slice.ports.length === 0 &&
-      isOwnedBy(slice, template.owner) &&
-      fitsTemplate(slice, template),
+    (slice) => isPlaceholder(slice) && isOwnedBy(slice, template.owner) && fitsTemplate(slice, template),
   );
   if (at < 0) packing.drafts.push({ ports: [], endpoints: [] });
   else packing.untouched = packing.obsolete.splice(at, 1);
 }
 
 function totals(
-  { drafts, untouched }: Packing,
+  { drafts, untouched, settled }: Packing,
   limit: number,
 ): Pick<FamilyReport, 'endpoints' | 'slices' | 'fewestSlices'> {
   const groups = new Map<string, number>();
+  for (const [key, { endpoints }] of settled?.groups ?? []) groups.set(key, endpoints);
   for (const { ports, endpoints } of [...drafts, ...untouched]) {
     const key = portSetKey(ports);
     groups.set(key, (groups.get(key) ?? 0) + endpoints.length);
@@ -99,5 +97,5 @@ function totals(
     endpoints += size;
     fewestSlices += Math.ceil(size / limit);
   }
-  return { endpoints, fewestSlices, slices: drafts.length + untouched.length };
+  return { endpoints, fewestSlices, slices: drafts.length + untouched.length + (settled?.all.size ?? 0) };
 }

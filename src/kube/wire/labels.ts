@@ -1,10 +1,9 @@
+import { NO_LABELS } from '../../labels/labels.ts';
 import { BoundedCache } from '../bounded-cache.ts';
 import type { Labels } from '../kind.ts';
 import { intern } from './intern.ts';
 import * as json from './json-fields.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
-
-export const NO_LABELS: Labels = Object.freeze({});
 
 const LABELS_FIELD = 11;
 const byJson = new BoundedCache<Labels>(2 ** 20);
@@ -31,10 +30,4 @@ export function labelsFromProtobuf(bytes: Buffer, start: number, end: number): L
   const entries: [string, string][] = [];
   for (const reader = new ProtobufReader(bytes, start, end); reader.seek(LABELS_FIELD); ) entries.push(reader.entry());
   return byBytes.add(key, labelsOf(entries));
-}
-
-export function sameLabels(a: Labels, b: Labels): boolean {
-  if (a === b) return true;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => a[key] === b[key]);
 }

@@ -1,9 +1,10 @@
 // Decoders of ObjectMeta. "Common" is the five fields of every view; "full" is every field that `Metadata` names.
+import { NO_LABELS, sameLabels } from '../../labels/labels.ts';
 import type { Metadata, OwnerReference } from '../kind.ts';
 import type { Draft } from './draft.ts';
 import { intern } from './intern.ts';
 import * as json from './json-fields.ts';
-import { labelsFromJson, labelsFromProtobuf, NO_LABELS, sameLabels } from './labels.ts';
+import { labelsFromJson, labelsFromProtobuf } from './labels.ts';
 import type { ProtobufReader } from './protobuf-reader.ts';
 import { timestamp } from './timestamp.ts';
 

@@ -1,21 +1,13 @@
-import type { Endpoint, EndpointSlice } from '../../kinds/endpoint-slice.ts';
+import type { Endpoint } from '../../kinds/endpoint-slice.ts';
 import { isReady } from '../endpoint-identity.ts';
-import { type Draft, type Packing, reopen } from '../pack.ts';
-import { hintedZone, summaryOfSlice } from './hint-summary.ts';
+import { type Draft, type Packing, reopen, unsettle } from '../pack.ts';
+import { type HintSummary, hintedZone, summaryOfSlice } from './hint-summary.ts';
+import { planMoves } from './plan-moves.ts';
+import { Tally } from './tally.ts';
 import { withHints } from './with-hints.ts';
 import type { Quota } from './zone-quotas.ts';
 
 type Quotas = ReadonlyMap<string, Quota>;
-
-/** Counts by zone, which are 0 until added to. */
-class Tally extends Map<string, number> {
-  of(zone: string): number {
-    return this.get(zone) ?? 0;
-  }
-  add(zone: string, amount: number): void {
-    this.set(zone, this.of(zone) + amount);
-  }
-}
 
 /**
  * Hints each ready endpoint, all of which have a zone, to one zone. Only slices that are written anyway, or whose hints
@@ -23,9 +15,10 @@ class Tally extends Map<string, number> {
  */
 export function balanceZones(packing: Packing, quotas: Quotas): void {
   const counts = new Tally();
+  if (packing.settled && !tryToCount(packing.settled.hints, quotas, counts)) unsettle(packing);
   const reopened: Draft[] = [];
   const untouched = packing.untouched.filter((slice) => {
-    const kept = tryToCount(slice, quotas, counts);
+    const kept = tryToCount(summaryOfSlice(slice), quotas, counts);
     if (!kept) reopened.push(reopen(slice));
     return kept;
   });
@@ -52,18 +45,17 @@ export function balanceZones(packing: Packing, quotas: Quotas): void {
   }
 }
 
-/** Adds the slice's hints to the counts if they can stand. An endpoint may serve its own zone even without capacity. */
-function tryToCount(slice: EndpointSlice, quotas: Quotas, counts: Tally): boolean {
-  const { complete, byZone, borrowers } = summaryOfSlice(slice);
-  if (!complete || borrowers.some((zone) => !quotas.has(zone))) return false;
+/** Adds the hints to the counts if they can stand. An endpoint may serve its own zone even without capacity. */
+function tryToCount({ unassigned, byZone, borrowed }: HintSummary, quotas: Quotas, counts: Tally): boolean {
+  if (unassigned > 0 || [...borrowed.keys()].some((zone) => !quotas.has(zone))) return false;
   for (const [zone, count] of byZone) if (counts.of(zone) + count > (quotas.get(zone)?.max ?? Infinity)) return false;
-  for (const [zone, count] of byZone) counts.add(zone, count);
+  counts.addAll(byZone);
   return true;
 }
 
 /** Moves endpoints from the zones furthest above their target to those furthest below. */
 function lend(hints: Map<Endpoint, string>, counts: Tally, quotas: Quotas): void {
-  const [owes, owed] = plannedMoves(counts, quotas);
+  const { owes, owed } = planMoves(counts, quotas);
   const move = (endpoint: Endpoint, to: string | undefined): void => {
     const from = endpoint.zone ?? '';
     if (to === undefined || hints.get(endpoint) !== from || owes.of(from) === 0 || owed.of(to) === 0) return;
@@ -74,21 +66,6 @@ function lend(hints: Map<Endpoint, string>, counts: Tally, quotas: Quotas): void
   // Endpoints that were lent before go first and to the same zone, so that hints do not churn.
   for (const endpoint of hints.keys()) move(endpoint, hintedZone(endpoint));
   for (const [zone] of owed) for (const endpoint of hints.keys()) move(endpoint, zone);
-}
-
-function plannedMoves(counts: Tally, quotas: Quotas): [owes: Tally, owed: Tally] {
-  const [owes, owed] = [new Tally(), new Tally()];
-  const zones = [...quotas].map(([zone, { target }]) => ({ zone, surplus: counts.of(zone) - target }));
-  for (;;) {
-    const richest = zones.reduce((a, b) => (b.surplus > a.surplus ? b : a));
-    const poorest = zones.reduce((a, b) => (b.surplus < a.surplus ? b : a));
-    const [surplus, deficit] = [richest.surplus, -poorest.surplus];
-    if (Math.min(surplus, deficit) < 0.5 || Math.max(surplus, deficit) < 1) return [owes, owed];
-    richest.surplus--;
-    poorest.surplus++;
-    owes.add(richest.zone, 1);
-    owed.add(poorest.zone, 1);
-  }
 }
 
 /** Brings every zone within its maximum. Counted slices are within it, so the excess is among the open endpoints. */

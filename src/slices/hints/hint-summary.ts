@@ -1,42 +1,57 @@
 import type { Endpoint, EndpointSlice } from '../../kinds/endpoint-slice.ts';
 import { isReady } from '../endpoint-identity.ts';
+import { Tally } from './tally.ts';
+import { hasHints } from './with-hints.ts';
 
-/** What balancing needs to know of some endpoints without looking at each again. It covers the ready ones only. */
-export interface HintSummary {
-  readonly ready: number;
-  /** One that has no zone. */
-  readonly zoneless: Endpoint | undefined;
-  /** Each is hinted to exactly one zone, and to no Node. */
-  readonly complete: boolean;
-  readonly byZone: ReadonlyMap<string, number>;
-  /** The zones that are hinted an endpoint from another zone. */
-  readonly borrowers: readonly string[];
+export type FixedRule = 'none' | 'sameZone' | 'sameNode';
+
+/** What hinting needs to know of some endpoints without looking at each again. All are counts, so summaries add up. */
+export class HintSummary {
+  ready = 0;
+  /** Ready, and without a zone. */
+  zoneless = 0;
+  /** Ready, and hinted otherwise than to exactly one zone. */
+  unassigned = 0;
+  /** The other ready ones, by the zone that they are hinted to. */
+  readonly byZone = new Tally();
+  /** Those of them that run in another zone. */
+  readonly borrowed = new Tally();
+  /** How many break each rule. A stray hint on an unready endpoint does no harm, unless there should be none at all. */
+  readonly breaking: Record<FixedRule, number> = { none: 0, sameZone: 0, sameNode: 0 };
+
+  constructor(endpoints: readonly Endpoint[] = []) {
+    for (const endpoint of endpoints) {
+      if (!hasHints(endpoint)) this.breaking.none++;
+      if (!isReady(endpoint)) continue;
+      const { zone, nodeName } = endpoint;
+      const hinted = hintedZone(endpoint);
+      this.ready++;
+      if (!zone) this.zoneless++;
+      if (!hasHints(endpoint, zone)) this.breaking.sameZone++;
+      if (!hasHints(endpoint, zone, nodeName)) this.breaking.sameNode++;
+      if (hinted === undefined) this.unassigned++;
+      else this.byZone.add(hinted, 1);
+      if (hinted !== undefined && hinted !== zone) this.borrowed.add(hinted, 1);
+    }
+  }
+
+  add(other: HintSummary, sign: 1 | -1): void {
+    this.ready += sign * other.ready;
+    this.zoneless += sign * other.zoneless;
+    this.unassigned += sign * other.unassigned;
+    this.byZone.addAll(other.byZone, sign);
+    this.borrowed.addAll(other.borrowed, sign);
+    for (const rule of ['none', 'sameZone', 'sameNode'] as const) this.breaking[rule] += sign * other.breaking[rule];
+  }
 }
 
 const summaries = new WeakMap<EndpointSlice, HintSummary>();
 
+/** Shared, so never added to. */
 export function summaryOfSlice(slice: EndpointSlice): HintSummary {
   let summary = summaries.get(slice);
-  if (!summary) summaries.set(slice, (summary = hintSummary(slice.endpoints)));
+  if (!summary) summaries.set(slice, (summary = new HintSummary(slice.endpoints)));
   return summary;
-}
-
-export function hintSummary(endpoints: readonly Endpoint[]): HintSummary {
-  const ready = endpoints.filter(isReady);
-  const byZone = new Map<string, number>();
-  const borrowers = new Set<string>();
-  let complete = true;
-  for (const endpoint of ready) {
-    const zone = hintedZone(endpoint);
-    if (zone === undefined) {
-      complete = false;
-      continue;
-    }
-    byZone.set(zone, (byZone.get(zone) ?? 0) + 1);
-    if (zone !== endpoint.zone) borrowers.add(zone);
-  }
-  const zoneless = ready.find(({ zone }) => !zone);
-  return { ready: ready.length, zoneless, complete, byZone, borrowers: [...borrowers] };
 }
 
 /** The one zone that an endpoint is hinted to, if that is its only hint. */
