@@ -1,6 +1,7 @@
 import type { Changes, Scope, Service } from 'kube-troupe';
 import {
   type FamilyReport,
+  Leftovers,
   type Outcome,
   type ownedSlices,
   type PlanFor,
@@ -24,17 +25,16 @@ const FAILED = 'FailedToUpdateEndpointSlices';
 export class ServicePlanner implements Planner<PodInputs, Owns> {
   readonly #scope: ServiceScope;
   readonly #publisher: PodPublisher;
-  readonly #pruneLeftovers: boolean;
+  readonly #leftovers: Leftovers;
   #families: readonly FamilyReport[] = [];
   #refusedSome = false;
   /** Undefined before the first plan. */
   #hints: HintState | undefined;
-  #toldOfLeftovers = false;
 
   constructor(scope: ServiceScope, rules: SliceRules, pruneLeftovers: boolean) {
     this.#scope = scope;
     this.#publisher = new PodPublisher(rules);
-    this.#pruneLeftovers = pruneLeftovers;
+    this.#leftovers = new Leftovers(scope, 'EndpointSlices', pruneLeftovers);
   }
 
   plan(changes: Changes<PodInputs>): PlanFor<Owns> {
@@ -44,7 +44,7 @@ export class ServicePlanner implements Planner<PodInputs, Owns> {
     const { changeset, families, refused } = this.#publisher.plan(service, scope.inputs, changes, scope.owned.slices);
     this.#families = families;
     this.#refusedSome = refused.length > 0;
-    this.#toldOfLeftovers = false;
+    this.#leftovers.clear();
     measureSize(scope, service, families);
     if (refused.length > 0) scope.event('Warning', FAILED, refusalMessage(refused));
     this.#tellOfHints(service, sizeOf(changeset) > 0);
@@ -63,21 +63,11 @@ export class ServicePlanner implements Planner<PodInputs, Owns> {
     return this.#scope.wanted ? this.#scope.subject : undefined;
   }
 
-  /** The slices of a deleted Service are the garbage collector's to remove. */
   #planLeftovers(): PlanFor<Owns> {
-    const scope = this.#scope;
-    const { slices } = scope.owned;
     this.#families = [];
     this.#refusedSome = false;
-    measureSize(scope, undefined, []);
-    if (!scope.subject || slices.length === 0) return {};
-    if (this.#pruneLeftovers) return { slices: { delete: slices } };
-    if (!this.#toldOfLeftovers && scope.mayWrite) {
-      const message = `The Service no longer selects Pods, but ${slices.length} of its EndpointSlices stay as they were`;
-      scope.event('Warning', 'LeftoverEndpointSlices', `${message}. Delete them, or run with --prune-leftovers`);
-      this.#toldOfLeftovers = true;
-    }
-    return {};
+    measureSize(this.#scope, undefined, []);
+    return { slices: this.#leftovers.plan(this.#scope.owned.slices) };
   }
 
   #tellOfHints(service: Service, writes: boolean): void {

@@ -43,4 +43,29 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
     },
     types: async (options) => [(await import('../../actors/endpointslice/index.ts')).endpointSliceType(options)],
   }),
+  group({
+    name: 'mirroring',
+    aliases: ['endpointslice-mirroring-controller', 'endpointslicemirroring'],
+    flags: {
+      maxEndpointsPerSubset: flag(
+        '--mirroring-max-endpoints-per-subset',
+        integer(1, 1000),
+        'the limit of a mirrored slice',
+        '1000',
+      ),
+      concurrency: concurrency('--mirroring-concurrent-service-endpoint-syncs', 'mirrors', 50),
+      batchPeriodMs: batchPeriod('--mirroring-endpointslice-updates-batch-period', 'outside edits to mirrored slices'),
+    },
+    types: async (options) => [(await import('../../actors/mirroring/index.ts')).mirroringType(options)],
+  }),
+  group({
+    name: 'endpoints',
+    aliases: ['endpoints-controller', 'endpoint'],
+    flags: {
+      concurrency: concurrency('--concurrent-endpoint-syncs', 'Endpoints objects'),
+      batchPeriodMs: batchPeriod('--endpoint-updates-batch-period', "changes to an Endpoints object's Pods"),
+      pruneLeftovers,
+    },
+    types: async (options) => [(await import('../../actors/endpoints/index.ts')).endpointsType(options)],
+  }),
 ];

@@ -1,0 +1,99 @@
+import type { Changes, Endpoints, Pod, Scope, Service } from 'kube-troupe';
+import {
+  type Changeset,
+  Leftovers,
+  type Outcome,
+  type Owned,
+  type PlanFor,
+  type Planner,
+  refusalMessage,
+  type SelectedInput,
+  TriggerTime,
+} from 'kube-troupe/unstable';
+import { AddressBook } from './address-book.ts';
+import { type EndpointsManifest, planEndpoints } from './plan-endpoints.ts';
+import { isLabelled, provenanceOf } from './provenance.ts';
+
+type Inputs = { readonly pods: SelectedInput<Service, Pod> };
+type Owns = { readonly endpoints: Owned<Endpoints, EndpointsManifest> };
+type Writes = Changeset<Endpoints, EndpointsManifest>;
+export type EndpointsScope = Scope<Service, Inputs, Owns>;
+
+/** One Service's decisions about the Endpoints object of its name. */
+export class EndpointsPlanner implements Planner<Inputs, Owns> {
+  readonly #scope: EndpointsScope;
+  readonly #leftovers: Leftovers;
+  #book: AddressBook | undefined;
+  #triggerTime: TriggerTime | undefined;
+  /**
+   * The UIDs of a Service and of the first Endpoints object seen with it. A later one may be meant for the Service's
+   * successor, and only seem to overlap because the two watches are not in step.
+   */
+  #pair: { readonly service: string; readonly endpoints: string } | undefined;
+
+  constructor(scope: EndpointsScope, pruneLeftovers: boolean) {
+    this.#scope = scope;
+    this.#leftovers = new Leftovers(scope, 'Endpoints', pruneLeftovers);
+  }
+
+  plan(changes: Changes<Inputs>): PlanFor<Owns> {
+    const { subject: service, wanted, owned } = this.#scope;
+    const [stored] = owned.endpoints;
+    if (service && stored && this.#pair?.service !== service.metadata.uid) {
+      this.#pair = { service: service.metadata.uid, endpoints: stored.metadata.uid };
+    }
+    if (service && wanted) return { endpoints: this.#publish(service, stored, changes) };
+    this.#book = this.#triggerTime = undefined;
+    if (!stored || stored.metadata.deletionTimestamp) return {};
+    return { endpoints: service ? this.#planLeftover(stored) : this.#planOrphan(stored) };
+  }
+
+  report({ result, failures: [failure] }: Outcome): void {
+    if (result === 'written' || result === 'withheld') this.#triggerTime?.published();
+    if (result !== 'failed' || !failure?.write?.after) return;
+    this.#warn(
+      failure.write.verb === 'create' ? 'FailedToCreateEndpoint' : 'FailedToUpdateEndpoint',
+      failure.error.message,
+    );
+  }
+
+  #publish(service: Service, stored: Endpoints | undefined, changes: Changes<Inputs>): Writes {
+    const { pods } = this.#scope.inputs;
+    this.#leftovers.clear();
+    if (!this.#triggerTime || this.#book?.service.metadata.uid !== service.metadata.uid) {
+      this.#triggerTime = new TriggerTime(service);
+    }
+    let names: Iterable<string> = changes.inputs.pods ?? [];
+    if (changes.subject || !this.#book) {
+      const all = pods.all();
+      this.#book = new AddressBook(service);
+      this.#triggerTime.observeAll(all);
+      names = all.map(({ metadata }) => metadata.name);
+    } else {
+      for (const name of names) this.#triggerTime.observe(name, pods.get(name));
+    }
+    const book = this.#book;
+    const refused = [...names].flatMap((name) => book.set(name, pods.get(name)) ?? []);
+    if (refused.length > 0) this.#warn('FailedToUpdateEndpoint', refusalMessage(refused));
+    return planEndpoints(service, book.subsets(), stored, this.#triggerTime.value);
+  }
+
+  #planLeftover(stored: Endpoints): Writes {
+    const provenance = provenanceOf(stored);
+    const kept = provenance === 'mixed' ? 'Some of the addresses are not Pods, so they are never pruned' : undefined;
+    return this.#leftovers.plan(provenance === 'hand' ? [] : [stored], kept);
+  }
+
+  /** One that waits for its Service to be applied is left alone. */
+  #planOrphan(stored: Endpoints): Writes {
+    const belonged = isLabelled(stored) || this.#pair?.endpoints === stored.metadata.uid;
+    return this.#scope.abandoned && belonged ? { delete: [stored], leftover: [stored], ifSubjectGone: true } : {};
+  }
+
+  #warn(reason: string, message: string): void {
+    const { namespace, name, owned } = this.#scope;
+    const { uid, resourceVersion } = owned.endpoints[0]?.metadata ?? {};
+    const about = { apiVersion: 'v1', kind: 'Endpoints', namespace, name, uid, resourceVersion };
+    this.#scope.event('Warning', reason, message, about);
+  }
+}

@@ -1,0 +1,31 @@
+import { type ActorType, type Endpoints, endpointsKind, named, type Service, serviceKind } from 'kube-troupe';
+import { definePlanner, ownedSlices } from 'kube-troupe/unstable';
+import { metrics } from './metrics.ts';
+import { MirrorPlanner } from './mirror-planner.ts';
+
+export interface MirroringOptions {
+  /** The most endpoints in a slice; more spill into further slices. Default: 1,000. */
+  readonly maxEndpointsPerSubset?: number;
+  /** Default: 20. */
+  readonly concurrency?: number;
+  /** How long outside edits to the slices are collected before they are undone. Default: 0. */
+  readonly batchPeriodMs?: number;
+}
+
+/** Publishes the Endpoints object of each Service without a selector as slices, in place of the stock controller. */
+export function mirroringType(options: MirroringOptions = {}): ActorType {
+  const { maxEndpointsPerSubset: limit = 1000, concurrency, batchPeriodMs = 0 } = options;
+  const rules = { managedBy: 'endpointslicemirroring-controller.k8s.io', limit, exactAnnotations: true };
+  return definePlanner({
+    name: 'mirroring',
+    replaces: { eventSource: 'endpoint-slice-mirroring-controller', workQueue: 'endpoint_slice_mirroring' },
+    subject: serviceKind,
+    filter: ({ spec }) => spec.selector === undefined,
+    inputs: { endpoints: named<Service, Endpoints>(endpointsKind) },
+    owns: { slices: ownedSlices(rules) },
+    planner: (scope, { clock }) => new MirrorPlanner(scope, rules, clock),
+    concurrency,
+    batch: { ms: batchPeriodMs, exempt: ['endpoints'] },
+    metrics: Object.values(metrics),
+  });
+}
