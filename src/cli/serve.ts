@@ -1,35 +1,67 @@
-import { once } from 'node:events';
-import { createLog, LOG_LEVELS, type Log } from '../log/create-log.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '../log/create-log.ts';
+import { checkMetrics } from '../metrics/check-metrics.ts';
+import { asError } from '../runtime/bus.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { healthRoutes } from '../server/health-routes.ts';
 import { HttpServer } from '../server/http-server.ts';
 import { type FlagValues, flag } from './flags/flag.ts';
 import { listenAddress, oneOf } from './flags/value-types.ts';
+import { holdEvents } from './hold-events.ts';
+import { stopSignal } from './stop-signal.ts';
 
 export const serveFlags = {
   listen: flag('--listen', listenAddress, 'where to serve health, metrics and the inspector', '127.0.0.1:8086'),
-  logLevel: flag('--log-level', oneOf(LOG_LEVELS), 'debug adds a line for each write', 'info'),
+  logLevel: flag('--log-level', oneOf(['debug', 'info', 'warn', 'error']), 'debug adds a line for each write', 'info'),
+  logFormat: flag('--log-format', oneOf(['auto', 'json', 'text']), 'auto is text on a terminal, else JSON', 'auto'),
 };
 
 export interface ServeOptions extends FlagValues<typeof serveFlags> {
   /** For the log. */
   readonly cluster: string;
-  /** Called just before the runtime starts. What it returns is called before the runtime stops. */
+  /** Called once the log exists, and before any request is answered. What it returns is called first at the stop. */
   onStart?(log: Log, server: HttpServer): () => void;
 }
 
+/** The first lists get this long to leave. The log and the metrics then load while the server works on them. */
+const HEAD_START_MS = 40;
+
 /** Runs the runtime with its log, metrics and HTTP server, until SIGTERM or SIGINT. */
 export async function serve(runtime: Runtime, options: ServeOptions): Promise<void> {
-  const log = createLog({ level: options.logLevel });
-  const server = new HttpServer((err) => log.error({ err }, 'a request failed'));
-  server.add(healthRoutes(runtime));
+  const types = [...runtime.pools.values()].map(({ type }) => type);
+  checkMetrics(types);
+  const warn = (message: string) => (thrown: unknown) =>
+    runtime.bus.emit('warning', { message, error: asError(thrown) });
+  const server = new HttpServer(warn('a request to --listen failed'));
+  // A port that is taken must stop the start before any write.
   const url = await server.listen(options.listen);
-  const signalled = Promise.race(['SIGTERM', 'SIGINT'].map((signal) => once(process, signal)));
-  const onStop = options.onStart?.(log, server);
-  runtime.start();
-  log.info({ url }, 'listening');
-  await signalled;
-  onStop?.();
-  await runtime.stop();
-  await server.close();
+  const signalled = stopSignal();
+  const subscribe = holdEvents(runtime.bus);
+  // One type's stray promise is no reason to stop the others.
+  process.on('unhandledRejection', warn('nothing handled a rejected promise'));
+  try {
+    runtime.start();
+    await sleep(HEAD_START_MS);
+    const [{ createLog }, { logListeners }, { runtimeMetrics }, { statusRoutes }] = await Promise.all([
+      import('../log/create-log.ts'),
+      import('../log/log-listeners.ts'),
+      import('../metrics/runtime-metrics.ts'),
+      import('../server/status-routes.ts'),
+    ]);
+    const log = createLog({ level: options.logLevel, format: options.logFormat });
+    const metrics = runtimeMetrics(runtime);
+    log.info({ mode: runtime.mode, cluster: options.cluster, types: types.map(({ name }) => name).join() }, 'starting');
+    // At any level, as nothing else tells which port 0 became.
+    log.child({}, { level: 'info' }).info({ url }, 'listening');
+    subscribe(logListeners(log, runtime), metrics.listeners);
+    server.add(statusRoutes(runtime, metrics.registry));
+    const onStop = options.onStart?.(log, server);
+    server.open();
+
+    log.info({ signal: await Promise.race([signalled, runtime.ended]) }, 'stopping');
+    onStop?.();
+    await runtime.stop();
+    log.info('stopped');
+  } finally {
+    await Promise.allSettled([runtime.stop(), server.close()]);
+  }
 }

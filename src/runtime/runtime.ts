@@ -131,6 +131,11 @@ export class Runtime {
     };
   }
 
+  /** Once started: resolves after `stop`, and rejects if the root itself fails, which no actor can make it do. */
+  get ended(): Promise<unknown> | undefined {
+    return this.#stopped;
+  }
+
   /** Returns at once. Connection faults are retried without end, and show on the bus and in `status`. */
   start(): this {
     this.#stopped ??= toPromise(this.#root.start());

@@ -20,6 +20,8 @@ export class HttpServer {
   readonly #routes: Route[] = [];
   readonly #server = createServer((request, response) => void this.#answer(request, response));
   readonly #onError: (error: unknown) => void;
+  #open = (): void => {};
+  readonly #opened = new Promise<void>((resolve) => (this.#open = resolve));
 
   /** `onError` hears what a route threw; the client gets a 500. */
   constructor(onError: (error: unknown) => void) {
@@ -28,6 +30,11 @@ export class HttpServer {
 
   add(route: Route): void {
     this.#routes.push(route);
+  }
+
+  /** Requests wait for this, so that the port can be taken before the routes are loaded. */
+  open(): void {
+    this.#open();
   }
 
   /** Resolves with a URL to open. An empty host is every interface, and port 0 any free one. */
@@ -53,6 +60,7 @@ export class HttpServer {
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (!request.url?.startsWith('/')) return sendText(response, 400, 'the request names no path');
+    await this.#opened;
     try {
       const url = new URL(`http://localhost${request.url}`);
       for (const route of this.#routes) if (await route(request, response, url)) return;

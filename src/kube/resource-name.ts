@@ -1,0 +1,12 @@
+import type { Resource } from './kind.ts';
+
+/** Empty for the core group. */
+export function apiGroupOf({ apiVersion }: Pick<Resource, 'apiVersion'>): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** As kubectl takes it: `pods`, `endpointslices.discovery.k8s.io`. */
+export function resourceName(resource: Resource): string {
+  const group = apiGroupOf(resource);
+  return group === '' ? resource.plural : `${resource.plural}.${group}`;
+}
