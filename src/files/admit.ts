@@ -9,7 +9,7 @@ import { nodeRules } from '../sim/kinds/node-rules.ts';
 import { podRules } from '../sim/kinds/pod-rules.ts';
 import { serviceRules } from '../sim/kinds/service-rules.ts';
 import { objectWith, type Shape, struct } from '../sim/kinds/shape.ts';
-import { isRecord } from '../sim/server/json.ts';
+import { isRecord } from '../json.ts';
 import { StatusError } from '../sim/server/status-error.ts';
 import type { WireObject } from '../sim/wire-objects.ts';
 import { fileError } from './file-error.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CORE_SCHEMA, EVENT_ID, type Event, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
-import { isRecord } from '../sim/server/json.ts';
+import { isRecord } from '../json.ts';
 import { fileError, type Place, placeIn } from './file-error.ts';
 import { MAX_ALIAS_FACTOR, MAX_DEPTH, MAX_PIECE_LENGTH, PIECE_TOO_LONG, TOO_DEEP } from './limits.ts';
 import type { Piece } from './piece.ts';

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Fields } from '../kube/wire/json-fields.ts';
-import { isRecord } from '../sim/server/json.ts';
+import { isRecord } from '../json.ts';
 import { fileError, type Place } from './file-error.ts';
 import type { Piece } from './piece.ts';
 import { type Conflict, PieceParser, repeatedKey } from './piece-parser.ts';

@@ -16,7 +16,7 @@ import type { DeleteOptions } from './server/deletion.ts';
 import { EmbeddedTransport } from './server/embedded-transport.ts';
 import { GarbageCollector } from './server/garbage-collector.ts';
 import { HttpApi, type ServedRequest } from './server/http-api.ts';
-import { copyJson } from './server/json.ts';
+import { copyJson } from '../json.ts';
 import { Registry, type Target } from './server/registry.ts';
 import { type ChangeListener, Storage } from './server/storage.ts';
 import type { Stored, WireObject } from './wire-objects.ts';
@@ -68,6 +68,11 @@ export class EmbeddedCluster {
       const collector = new GarbageCollector(this.#storage, this.#registry, clock);
       this.onChange((before, after) => collector.observe(before, after));
     }
+  }
+
+  /** The resourceVersion of the latest change, as a number. */
+  get version(): number {
+    return this.#storage.version;
   }
 
   /** A new connection. It speaks JSON only, and never answers before the clock's next turn. */

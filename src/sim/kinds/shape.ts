@@ -1,4 +1,4 @@
-import { isRecord } from '../server/json.ts';
+import { isRecord } from '../../json.ts';
 import { StatusError } from '../server/status-error.ts';
 import { timestamp } from '../timestamp.ts';
 
