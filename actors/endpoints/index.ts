@@ -1,6 +1,7 @@
 import { type ActorType, type Endpoints, endpointsKind, podKind, selected, serviceKind } from 'kube-troupe';
 import { definePlanner, type Owned, podSelectorOf } from 'kube-troupe/unstable';
 import { EndpointsPlanner } from './endpoints-planner.ts';
+import { explain } from './explain.ts';
 import type { EndpointsManifest } from './plan-endpoints.ts';
 
 export interface EndpointsOptions {
@@ -30,6 +31,7 @@ export function endpointsType(options: EndpointsOptions = {}): ActorType {
     inputs: { pods: selected(podKind, podSelectorOf) },
     owns: { endpoints: sameNamed },
     planner: (scope) => new EndpointsPlanner(scope, pruneLeftovers),
+    explain,
     concurrency,
     batch: { ms: batchPeriodMs },
   });

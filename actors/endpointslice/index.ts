@@ -1,5 +1,6 @@
 import { type ActorType, serviceKind } from 'kube-troupe';
 import { definePlanner, ownedSlices, podInputs, podSelectorOf } from 'kube-troupe/unstable';
+import { explain } from './explain.ts';
 import { metrics } from './metrics.ts';
 import { ServicePlanner } from './service-planner.ts';
 
@@ -26,6 +27,7 @@ export function endpointSliceType(options: EndpointSliceOptions = {}): ActorType
     inputs: podInputs(podSelectorOf),
     owns: { slices: ownedSlices(rules) },
     planner: (scope) => new ServicePlanner(scope, rules, pruneLeftovers),
+    explain,
     concurrency,
     batch: { ms: batchPeriodMs, exempt: ['capacity'] },
     metrics: Object.values(metrics),

@@ -1,5 +1,6 @@
 import { type ActorType, type Endpoints, endpointsKind, named, type Service, serviceKind } from 'kube-troupe';
 import { definePlanner, ownedSlices } from 'kube-troupe/unstable';
+import { explain } from './explain.ts';
 import { metrics } from './metrics.ts';
 import { MirrorPlanner } from './mirror-planner.ts';
 
@@ -24,6 +25,7 @@ export function mirroringType(options: MirroringOptions = {}): ActorType {
     inputs: { endpoints: named<Service, Endpoints>(endpointsKind) },
     owns: { slices: ownedSlices(rules) },
     planner: (scope, { clock }) => new MirrorPlanner(scope, rules, clock),
+    explain,
     concurrency,
     batch: { ms: batchPeriodMs, exempt: ['endpoints'] },
     metrics: Object.values(metrics),

@@ -9,5 +9,7 @@ export interface CommandEntry {
 /** In the order of `troupe --help`. */
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   run: { summary: 'Run the controllers against a cluster', load: () => import('./run.ts') },
+  explain: { summary: 'Say why each Pod is or is not an endpoint of a Service', load: () => import('./explain.ts') },
+  plan: { summary: 'Show the writes that the controllers would make', load: () => import('./plan.ts') },
   demo: { summary: 'Run them on a simulated cluster, with no setup', load: () => import('./demo.ts') },
 };

@@ -11,12 +11,14 @@ import { serviceRules } from '../sim/kinds/service-rules.ts';
 import { objectWith, type Shape, struct } from '../sim/kinds/shape.ts';
 import { isRecord } from '../json.ts';
 import { StatusError } from '../sim/server/status-error.ts';
-import type { WireObject } from '../sim/wire-objects.ts';
+import type { WireObject, WireService } from '../sim/wire-objects.ts';
 import { fileError } from './file-error.ts';
 import { repeatedKey } from './piece-parser.ts';
 import type { FileObject } from './read-objects.ts';
 
 const RULES: readonly KindRules[] = [podRules, serviceRules(), nodeRules, endpointSliceRules, endpointsRules];
+/** From the range for documentation. */
+const UNKNOWN_IP = '192.0.2.1';
 const ANY_OBJECT = objectWith({});
 const WORKLOAD = objectWith({ spec: struct({ template: podRules.shape }) });
 
@@ -51,12 +53,19 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
     const { field, message } = errors.causes.find((cause) => ENFORCED.test(cause.field ?? '')) ?? {};
     if (field) throw refusal(field, `${field}: ${message}`);
     // A parser's strings are slices, and would keep the whole file in memory.
-    return kind.fromJson(JSON.parse(JSON.stringify(prepared)));
+    return kind.fromJson(JSON.parse(JSON.stringify(kind.kind === 'Service' ? allocated(prepared) : prepared)));
   } catch (error) {
     if (!(error instanceof StatusError || error instanceof DecodeError)) throw error;
     const cure = error.message.endsWith('must be a string') ? '; quote a value such as 1 or true' : '';
     throw refusal(error.message.split(' must be ', 1)[0] ?? '', error.message + cure);
   }
+}
+
+/** The server would choose a cluster IP. Which one does not matter, but a Service without one counts as headless. */
+function allocated(service: WireService): WireService {
+  const { spec = {} } = service;
+  if (spec.clusterIP || spec.type === 'ExternalName') return service;
+  return { ...service, spec: { ...spec, clusterIP: spec.clusterIPs?.[0] ?? UNKNOWN_IP } };
 }
 
 /** Undoes YAML's guesses where the meaning is plain. */

@@ -6,7 +6,7 @@ export interface Row {
   readonly name: string;
   /** It is an endpoint, ready or not. */
   readonly published: boolean;
-  /** It is an endpoint that takes traffic. */
+  /** It is an endpoint whose `ready` condition is true. */
   readonly ready: boolean;
   /** One CamelCase word. */
   readonly reason: string;
@@ -23,6 +23,8 @@ export interface Finding {
 export interface Explanation {
   readonly rows?: readonly Row[];
   readonly findings?: readonly Finding[];
+  /** The planner's Warning Events become findings too, but for those with these reasons or a finding's. */
+  readonly covers?: readonly string[];
 }
 
 /** What an explanation may look at beyond the actor's scope. */

@@ -10,7 +10,7 @@ import type { SubjectName } from './owned.ts';
 import { type Plan, type Write, writesOf } from './plan.ts';
 import { Pool } from './pool.ts';
 import { Router } from './routing/router.ts';
-import type { Host, Planner, Scope } from './scope.ts';
+import type { Changes, Host, Planner, Scope } from './scope.ts';
 
 /** What one actor would do on its first turn. */
 export interface Rehearsal {
@@ -36,6 +36,19 @@ export async function rehearse(
   storeOf: <V extends View>(kind: Kind<V>) => Store<V>,
   only?: SubjectName,
 ): Promise<Rehearsal[]> {
+  const rehearsals: Rehearsal[] = [];
+  for (const member of findActors(types, storeOf, only)) {
+    rehearsals.push(await firstTurn(member.type, member, () => member.takeChanges()));
+  }
+  return rehearsals;
+}
+
+/** The actors that the types would start with, bound to their inputs and not running. */
+export function findActors(
+  types: readonly ActorType[],
+  storeOf: <V extends View>(kind: Kind<V>) => Store<V>,
+  only?: SubjectName,
+): Member[] {
   // Nothing is deferred, so the pools find their actors and never start them.
   const clock = { ...systemClock, defer: () => {} };
   const router = new Router(storeOf, clock, () => {});
@@ -48,22 +61,22 @@ export async function rehearse(
     writer,
     recorder: { record: refuse },
   };
-  const rehearsals: Rehearsal[] = [];
+  const members: Member[] = [];
   for (const type of types) {
     const pool = new Pool(type, facilities);
     pool.start();
     for (const { member } of pool.actors.values()) {
       if (only && (only.namespace !== member.namespace || only.name !== member.name)) continue;
       member.setSubject(storeOf(type.subject).get(member.namespace, member.name), false);
-      rehearsals.push(await firstTurn(member));
+      members.push(member);
     }
   }
   router.stop();
-  return rehearsals;
+  return members;
 }
 
-async function firstTurn(scope: Member): Promise<Rehearsal> {
-  const { type } = scope;
+/** Has a new planner make one plan. */
+export async function firstTurn(type: ActorType, scope: Scope, changes: () => Changes): Promise<Rehearsal> {
   let failure: Error | undefined;
   let planner: Planner | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -73,7 +86,7 @@ async function firstTurn(scope: Member): Promise<Rehearsal> {
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer came in ${type.timeoutMs} ms`)), type.timeoutMs);
     });
-    const plan = (await Promise.race([planner.plan(scope.takeChanges()), late])) as Plan;
+    const plan = (await Promise.race([planner.plan(changes()), late])) as Plan;
     if (failure) throw failure;
     const writes = orderPlan(plan, type.owns, scope).flatMap(({ owned: { kind }, sequences }) =>
       writesOf(sequences).map((write) => ({ kind, write })),

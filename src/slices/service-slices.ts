@@ -2,18 +2,16 @@ import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
 import type { Node } from '../kinds/node.ts';
 import type { Pod } from '../kinds/pod.ts';
 import type { Service } from '../kinds/service.ts';
-import { controllerReference } from '../kube/controller-reference.ts';
-import { withLabels } from '../labels/labels.ts';
 import { type Exclusion, podEndpoint } from '../pods/pod-endpoint.ts';
 import { portResolver } from '../pods/port-resolver.ts';
-import { familiesOf, isHeadless } from '../pods/service-traits.ts';
+import { familiesOf } from '../pods/service-traits.ts';
 import { FamilyLedger } from './family-ledger.ts';
 import { hintPolicyOf } from './hints/hint-settings.ts';
 import { type ZoneRatios, zoneOf } from './hints/zone-capacity.ts';
 import type { Wanted } from './pack.ts';
 import { planSlices, type SlicePlan } from './plan-slices.ts';
-import { HEADLESS_LABEL } from './slice-labels.ts';
-import { type SliceRules, type SliceTemplate, sliceTemplate } from './slice-template.ts';
+import { serviceTemplate } from './service-template.ts';
+import type { SliceRules, SliceTemplate } from './slice-template.ts';
 
 export interface ServiceState {
   /** The selected Pods by name. */
@@ -44,15 +42,8 @@ export class ServiceSlices {
   readonly #portsOf: ReturnType<typeof portResolver>;
 
   constructor(service: Service, rules: SliceRules) {
-    const { namespace, name, labels } = service.metadata;
     this.service = service;
-    this.#template = sliceTemplate({
-      rules,
-      namespace,
-      service: name,
-      owner: controllerReference({ apiVersion: 'v1', kind: 'Service' }, service),
-      labels: withLabels(labels, { [HEADLESS_LABEL]: isHeadless(service) ? '' : undefined }),
-    });
+    this.#template = serviceTemplate(service, rules);
     this.#ledgers = new Map(familiesOf(service).map((family) => [family, new FamilyLedger()]));
     this.#portsOf = portResolver(service);
   }
@@ -67,7 +58,7 @@ export class ServiceSlices {
     const wantedOf = (name: string, family: string): Wanted | undefined => {
       const pod = pods.get(name);
       if (!pod) return undefined;
-      const node = pod.nodeName ? nodes.get(pod.nodeName) : undefined;
+      const node = nodes.get(pod.nodeName);
       const endpoint = podEndpoint(this.service, pod, family, node && zoneOf(node));
       if (typeof endpoint !== 'string') return { endpoint, ports: this.#portsOf(pod) };
       if (endpoint === 'InvalidIP' || endpoint === 'NodeMissing') refused.set(name, { pod, reason: endpoint });

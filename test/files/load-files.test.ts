@@ -16,7 +16,12 @@ const service = {
   apiVersion: 'v1',
   kind: 'Service',
   metadata: { name: 'web', namespace: 'shop', annotations: { note: 'café "a", [b]: {c} # \\' } },
-  spec: { selector: { app: 'web' }, ipFamilies: ['IPv4'], ports: [{ port: 80, targetPort: 'http' }] },
+  spec: {
+    selector: { app: 'web' },
+    clusterIP: '10.96.0.1',
+    ipFamilies: ['IPv4'],
+    ports: [{ port: 80, targetPort: 'http' }],
+  },
 };
 const pod = (n: number) => ({
   apiVersion: 'v1',

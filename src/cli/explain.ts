@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import { explainingTypes, explainService } from '../explain/explain-service.ts';
+import { explanationLines } from '../explain/explanation-lines.ts';
+import { kindsOf, readAround } from '../explain/read-cluster.ts';
+import { workloadKinds } from '../explain/workload-kinds.ts';
+import { InputError } from '../input-error.ts';
+import { endpointSliceKind } from '../kinds/endpoint-slice.ts';
+import { serviceKind } from '../kinds/service.ts';
+import { addTypeFlags, chooseTypes } from './choose-types.ts';
+import { addFlags, booleanFlag, flag, readFlags } from './flags/flag.ts';
+import { namespaceName } from './flags/value-types.ts';
+import { printAnswer } from './print-answer.ts';
+import { fromCluster, fromFiles, inputFlags } from './read-input.ts';
+
+const flags = {
+  namespace: flag(
+    '-n, --namespace',
+    namespaceName,
+    'the namespace of the Service, and of objects in files that name none',
+  ),
+  all: booleanFlag('--all', 'list every Pod of a large Service'),
+  ...inputFlags,
+};
+
+const KIND_WORDS = new Set(['svc', 'service', 'services']);
+
+export function define(command: Command): void {
+  command.argument('<service>', 'NAMESPACE/NAME, svc/NAME or NAME');
+  addFlags(command, flags);
+  addTypeFlags(command);
+  command.action(async (target: string) => {
+    const values = readFlags(command, flags);
+    const { namespace, name } = parseTarget(target, values.namespace);
+    const types = explainingTypes(await chooseTypes(command));
+    const subjectIn = (fallback: string) => ({ namespace: namespace || fallback || 'default', name });
+    const kinds = [...new Set([serviceKind, endpointSliceKind, ...kindsOf(types), ...workloadKinds])];
+    const [inventory, subject] =
+      values.files.length > 0
+        ? [await fromFiles(values, kinds, values.namespace), subjectIn('')]
+        : await fromCluster(values, async (client, current) => {
+            return [await readAround(client, types, subjectIn(current)), subjectIn(current)] as const;
+          });
+    const explanation = await explainService(types, inventory, subject);
+    const { pods, findings } = explanation;
+    await printAnswer(values.output, { pods, findings }, () => explanationLines(explanation, values.all));
+  });
+}
+
+function parseTarget(target: string, flagged: string | undefined): { namespace: string | undefined; name: string } {
+  const parts = target.split('/');
+  const name = parts.pop() ?? '';
+  if (KIND_WORDS.has(parts.at(-1) ?? '')) parts.pop();
+  const [namespace = flagged] = parts;
+  if (parts.length > 1 || !/^[\w.-]+$/.test(name) || (namespace !== undefined && !namespaceName.parse(namespace))) {
+    throw new InputError(`"${target}" does not name a Service: give NAMESPACE/NAME, or svc/NAME -n NAMESPACE`);
+  }
+  if (flagged && namespace !== flagged) {
+    throw new InputError(
+      `"${target}" is in namespace ${namespace}, but --namespace is ${flagged}; for a Service, give svc/${name}`,
+    );
+  }
+  return { namespace, name };
+}

@@ -1,0 +1,69 @@
+import type { Command } from 'commander';
+import { collectPlan, planObjects } from '../explain/collect-plan.ts';
+import type { Inventory } from '../explain/inventory.ts';
+import { planLines } from '../explain/plan-lines.ts';
+import { kindsOf, readCluster } from '../explain/read-cluster.ts';
+import { nodeKind } from '../kinds/node.ts';
+import { podKind } from '../kinds/pod.ts';
+import { serviceKind } from '../kinds/service.ts';
+import { objectKey } from '../kube/kind.ts';
+import { printable } from '../printable.ts';
+import type { ActorType } from '../runtime/define-actor.ts';
+import { rehearse } from '../runtime/rehearse.ts';
+import { addTypeFlags, chooseTypes } from './choose-types.ts';
+import { namespacesFlag } from './flags/cluster-flags.ts';
+import { addFlags, booleanFlag, readFlags } from './flags/flag.ts';
+import { printAnswer } from './print-answer.ts';
+import { fromCluster, fromFiles, inputFlags } from './read-input.ts';
+
+const flags = {
+  namespaces: namespacesFlag,
+  exitCode: booleanFlag('--exit-code', 'exit 1 if there is anything to write'),
+  ...inputFlags,
+};
+
+export function define(command: Command): void {
+  addFlags(command, flags);
+  addTypeFlags(command);
+  command.action(async () => {
+    const values = readFlags(command, flags);
+    const namespaces = [...new Set(values.namespaces)];
+    const chosen = await chooseTypes(command);
+    const isLive = values.files.length === 0;
+    const inventory = isLive
+      ? await fromCluster(values, (client) => readCluster(client, chosen, namespaces))
+      : await fromFiles(values, kindsOf(chosen), namespaces.length === 1 ? namespaces[0] : undefined);
+    // As in a run, a type does nothing while a cluster withholds one of its kinds.
+    const types = chosen.filter(
+      ({ kinds }) => !isLive || kinds.every((kind) => kind === nodeKind || inventory.knows(kind)),
+    );
+    const rehearsals = (await rehearse(types, inventory.storeOf)).filter(
+      ({ scope: { namespace } }) => namespaces.length === 0 || namespace === '' || namespaces.includes(namespace),
+    );
+
+    const changes = collectPlan(rehearsals);
+    const failures = rehearsals.flatMap(({ type, scope, error }) =>
+      error ? [`${type.name} cannot plan for ${objectKey(scope.namespace, scope.name)}: ${error.message}`] : [],
+    );
+    for (const note of [...caveats(inventory, types), ...failures])
+      process.stderr.write(`troupe: ${printable(note)}\n`);
+    await printAnswer(values.output, planObjects(changes), () => planLines(changes));
+    if (failures.length > 0 || (values.exitCode && changes.length > 0)) process.exitCode = 1;
+  });
+}
+
+/** What the plan could not see. */
+function caveats(inventory: Inventory, types: readonly ActorType[]): string[] {
+  const notes = [...inventory.forbidden].flatMap(([kind, refusal]) =>
+    kind === nodeKind ? [] : [`left out the types that read ${kind.kind}: ${refusal}`],
+  );
+  const kinds = kindsOf(types);
+  if (kinds.includes(nodeKind) && !inventory.knows(nodeKind) && inventory.storeOf(podKind).size > 0) {
+    const why = inventory.forbidden.has(nodeKind) ? 'reading Nodes is forbidden' : 'the input has no Nodes';
+    notes.push(`${why}, so they are assumed to exist; zones and hints may be planned wrong`);
+  }
+  for (const kind of [serviceKind, podKind]) {
+    if (kinds.includes(kind) && !inventory.knows(kind)) notes.push(`the input has no ${kind.kind}s`);
+  }
+  return notes;
+}

@@ -1,0 +1,46 @@
+import type { Inventory } from '../explain/inventory.ts';
+import { progressLine } from '../files/progress-line.ts';
+import { ApiClient } from '../kube/api-client.ts';
+import type { Kind } from '../kube/kind.ts';
+import { systemClock } from '../time/clock.ts';
+import { clusterFlags } from './flags/cluster-flags.ts';
+import { type FlagValues, flag, listFlag } from './flags/flag.ts';
+import { oneOf, text } from './flags/value-types.ts';
+
+/** The flags of the commands that read once and print an answer. */
+export const inputFlags = {
+  files: listFlag(
+    '-f, --filename',
+    text('path'),
+    'read this file, folder or - (stdin) in place of a cluster; repeatable',
+  ),
+  output: flag('-o, --output', oneOf(['text', 'json', 'yaml']), 'the form of the answer', 'text'),
+  ...clusterFlags,
+};
+
+type Values = FlagValues<typeof inputFlags>;
+
+/** Shows progress where standard error is a terminal. */
+export async function fromFiles(values: Values, kinds: readonly Kind[], namespace?: string): Promise<Inventory> {
+  const { readFiles } = await import('../explain/read-files.ts');
+  const progress = progressLine(process.stderr);
+  try {
+    return readFiles(values.files, kinds, { namespace, onProgress: progress.show });
+  } finally {
+    progress.clear();
+  }
+}
+
+/** `read` also gets the kubeconfig's namespace, which may be empty. */
+export async function fromCluster<T>(
+  { kubeconfig, context }: Values,
+  read: (client: ApiClient, namespace: string) => Promise<T>,
+): Promise<T> {
+  const { connect } = await import('../kube/connection/connect.ts');
+  const { transport, namespace } = await connect({ kubeconfig, context });
+  try {
+    return await read(new ApiClient(transport, systemClock), namespace);
+  } finally {
+    transport.close();
+  }
+}

@@ -1,0 +1,46 @@
+import { type Kind, type Manifest, objectKey, type View } from '../kube/kind.ts';
+import type { Write } from '../runtime/plan.ts';
+import type { Rehearsal } from '../runtime/rehearse.ts';
+import { naturalOrder } from './wording.ts';
+
+/** What would become of one object. */
+export interface PlannedChange {
+  readonly type: string;
+  /** The actor's `namespace/name`. */
+  readonly subject: string;
+  readonly verb: Write['verb'];
+  readonly before: Manifest | undefined;
+  readonly after: Manifest | undefined;
+}
+
+/** One change for each object, by subject. An object that is written twice, to keep endpoints published, shows its last state. */
+export function collectPlan(rehearsals: readonly Rehearsal[]): PlannedChange[] {
+  const changes = rehearsals.flatMap(({ type, scope, writes }) => {
+    const byObject = new Map<unknown, PlannedChange>();
+    for (const { kind, write } of writes) {
+      const key = write.before
+        ? `${kind.kind} ${objectKey(write.before.metadata.namespace, write.before.metadata.name)}`
+        : write;
+      byObject.set(key, {
+        type: type.name,
+        subject: objectKey(scope.namespace, scope.name),
+        verb: write.verb,
+        before: byObject.get(key)?.before ?? (write.before && manifestOf(kind, write.before)),
+        after: write.after && manifestOf(kind, write.after),
+      });
+    }
+    return [...byObject.values()];
+  });
+  return changes.sort((a, b) => naturalOrder(a.subject, b.subject));
+}
+
+/** The objects as they would be sent; those to delete, as they are. */
+export function planObjects(changes: readonly PlannedChange[]): Record<Write['verb'], Manifest[]> {
+  const objects = (wanted: Write['verb']): Manifest[] =>
+    changes.flatMap(({ verb, before, after }) => (verb === wanted ? (after ?? before ?? []) : []));
+  return { create: objects('create'), update: objects('update'), delete: objects('delete') };
+}
+
+function manifestOf({ apiVersion, kind }: Kind, object: View | Manifest): Manifest {
+  return { apiVersion, kind, ...object };
+}

@@ -1,0 +1,63 @@
+import type { Kind, View } from '../kube/kind.ts';
+import type { Store } from '../kube/store.ts';
+import type { ActorType } from '../runtime/define-actor.ts';
+import type { Finding, Row, Surroundings } from '../runtime/explanation.ts';
+import { firstTurn } from '../runtime/rehearse.ts';
+import type { Scope } from '../runtime/scope.ts';
+import { explainDrift } from './explain-drift.ts';
+import { naturalOrder } from './wording.ts';
+
+/** A running runtime's caches, or an Inventory. */
+export interface World {
+  storeOf<V extends View>(kind: Kind<V>): Store<V>;
+  /** Default: the kinds that the type reads. */
+  knows?(kind: Kind): boolean;
+}
+
+/**
+ * One actor's explanation: its type's own, the Warnings that it would record, and what it would still write. A new
+ * planner works on a muted copy of the scope, so a live actor does not notice.
+ */
+export async function explainActor(
+  type: ActorType,
+  scope: Scope,
+  world: World,
+): Promise<{ rows: Row[]; findings: Finding[] }> {
+  const warnings = new Map<string, Finding>();
+  const { namespace, name, subject, wanted, abandoned, fromStartUp, inputs, owned } = scope;
+  const muted: Scope = {
+    namespace,
+    name,
+    subject,
+    wanted,
+    abandoned,
+    fromStartUp,
+    inputs,
+    owned,
+    mayWrite: false,
+    event(level, reason, message) {
+      if (level === 'Warning') warnings.set(message, { reason, message });
+    },
+    measure() {},
+    requeueAfter() {},
+  };
+  const rehearsal = await firstTurn(type, muted, () => ({ subject: true, inputs: {}, owned: false }));
+  const knows = (kind: Kind): boolean => world.knows?.(kind) ?? type.kinds.includes(kind);
+  const surroundings: Surroundings = {
+    knows,
+    plan: rehearsal.plan,
+    objects: (kind) => (knows(kind) ? world.storeOf(kind).in(kind.namespaced ? namespace : '') : new Map()),
+  };
+  const { rows = [], findings = [], covers = [] } = type.explain?.(muted, surroundings) ?? {};
+  const covered = new Set([...covers, ...findings.map(({ reason }) => reason)]);
+  const { error } = rehearsal;
+  return {
+    rows: rows.toSorted((a, b) => naturalOrder(a.name, b.name)),
+    findings: [
+      ...findings,
+      ...[...warnings.values()].filter(({ reason }) => !covered.has(reason)),
+      ...(error ? [{ reason: 'PlanFailed', message: `The ${type.name} actor cannot plan: ${error.message}` }] : []),
+      ...explainDrift(rehearsal, knows),
+    ],
+  };
+}

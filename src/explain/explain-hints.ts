@@ -1,0 +1,58 @@
+import type { Endpoint } from '../kinds/endpoint-slice.ts';
+import type { Service } from '../kinds/service.ts';
+import type { Finding } from '../runtime/explanation.ts';
+import type { Scope } from '../runtime/scope.ts';
+import { isReady } from '../slices/endpoint-identity.ts';
+import { distributionOf, wantsAutoHints } from '../slices/hints/hint-settings.ts';
+import { ZONE_LABEL } from '../slices/hints/zone-capacity.ts';
+import { type PodInputs, PodPublisher } from '../slices/pod-publisher.ts';
+import { count } from './wording.ts';
+
+const DISABLED = 'TopologyAwareHintsDisabled';
+const MODE = 'service.kubernetes.io/topology-mode';
+
+/** Why hints that were asked for are off, and what would turn them on. */
+export function explainHints(
+  service: Service,
+  inputs: Scope<Service, PodInputs>['inputs'],
+  endpoints: readonly Endpoint[],
+  knowsNodes: boolean,
+): Finding[] {
+  const findings: Finding[] = [];
+  const { trafficDistribution } = service.spec;
+  const { annotations = {} } = service.metadata;
+  if (wantsAutoHints(service)) {
+    if (trafficDistribution) {
+      const message = `trafficDistribution: ${trafficDistribution} has no effect, as the topology annotation Auto overrules it.`;
+      findings.push({ reason: 'TrafficDistributionIgnored', message });
+    }
+    if (!knowsNodes) {
+      return [...findings, { reason: 'HintsUnknown', message: 'Zone hints cannot be judged without the Nodes.' }];
+    }
+    // No obstacle depends on the packing, so any rules will do.
+    const publisher = new PodPublisher({ managedBy: '', limit: 1000 });
+    const { families } = publisher.plan(service, inputs, { subject: true, inputs: {}, owned: false }, []);
+    for (const { family, hintObstacle: obstacle } of families) {
+      if (obstacle === undefined) continue;
+      const cure = 'trafficDistribution: PreferClose in place of the annotation has no such condition';
+      findings.push({ reason: DISABLED, message: `${family} zone hints are off: ${obstacle}. ${cure}.` });
+    }
+  } else if (distributionOf(service)) {
+    const zoneless = new Set(endpoints.flatMap((each) => (isReady(each) && !each.zone ? [each.nodeName] : [])));
+    if (knowsNodes && zoneless.size > 0) {
+      const lack = `endpoints on ${count(zoneless.size, 'Node')}, such as ${[...zoneless][0] ?? 'a missing one'}, have no zone`;
+      const cure = `Label the Nodes with ${ZONE_LABEL}`;
+      findings.push({
+        reason: 'ZoneHintsIncomplete',
+        message: `kube-proxy ignores the zone hints, as ${lack}. ${cure}.`,
+      });
+    }
+  } else if (trafficDistribution) {
+    const message = `trafficDistribution: ${trafficDistribution} is unknown, so there are no hints. Use PreferClose.`;
+    findings.push({ reason: 'TrafficDistributionIgnored', message });
+  } else if (annotations[MODE] !== undefined && annotations[MODE].toLowerCase() !== 'disabled') {
+    const message = `Zone hints are off: the annotation ${MODE} is "${annotations[MODE]}". Set it to "Auto", and remove any topology-aware-hints annotation.`;
+    findings.push({ reason: DISABLED, message });
+  }
+  return findings;
+}

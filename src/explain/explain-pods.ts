@@ -1,0 +1,78 @@
+import type { Endpoint } from '../kinds/endpoint-slice.ts';
+import { nodeKind } from '../kinds/node.ts';
+import { type Pod, podKind } from '../kinds/pod.ts';
+import type { Service } from '../kinds/service.ts';
+import type { Labels } from '../kube/kind.ts';
+import { labelOf } from '../labels/labels.ts';
+import { podEndpoint } from '../pods/pod-endpoint.ts';
+import { familiesOf } from '../pods/service-traits.ts';
+import type { Finding, Row, Surroundings } from '../runtime/explanation.ts';
+import type { Scope } from '../runtime/scope.ts';
+import { zoneOf } from '../slices/hints/zone-capacity.ts';
+import type { PodInputs } from '../slices/pod-publisher.ts';
+import { explainHints } from './explain-hints.ts';
+import { explainTemplates } from './explain-templates.ts';
+import { nearMiss } from './near-miss.ts';
+import { podRow } from './pod-row.ts';
+import { count, naturalOrder, selectorText, some } from './wording.ts';
+
+/**
+ * The explanation for a type that publishes a Service's Pods from `podInputs`: a row for each selected Pod, and findings
+ * on hints. Given the selector's pairs, it adds the Pods that nearly match, and checks Pod templates if none does.
+ */
+export function explainPods(
+  service: Service,
+  inputs: Scope<Service, PodInputs>['inputs'],
+  surroundings: Surroundings,
+  selector?: Labels,
+): { rows: Row[]; findings: Finding[] } {
+  const endpoints: Endpoint[] = [];
+  const rows = inputs.pods.all().map((pod) => {
+    const node = inputs.nodes.get(pod.nodeName);
+    const outcomes = familiesOf(service).map((family) => {
+      const outcome = podEndpoint(service, pod, family, node && zoneOf(node));
+      if (typeof outcome !== 'string') endpoints.push(outcome);
+      return [family, outcome] as const;
+    });
+    return podRow(service, pod, new Map(outcomes));
+  });
+  const findings = explainHints(service, inputs, endpoints, surroundings.knows(nodeKind));
+  const neighbours = [...surroundings.objects(podKind).values()];
+  const nearMisses = selector ? nearMissRows(neighbours, selector) : [];
+  if (rows.length > 0) return { rows: rows.concat(nearMisses), findings };
+
+  const templates = selector ? explainTemplates(service, selector, surroundings) : { rows: [], findings: [] };
+  return {
+    rows: nearMisses.concat(templates.rows),
+    findings: [noPodsSelected(service, neighbours, selector), ...templates.findings, ...findings],
+  };
+}
+
+function nearMissRows(pods: readonly Pod[], selector: Labels): Row[] {
+  // Pods of one workload mostly share their set of labels.
+  const judged = new Map<Labels, string | undefined>();
+  return pods.flatMap(({ metadata: { name, labels } }) => {
+    if (!judged.has(labels)) judged.set(labels, nearMiss(labels, selector));
+    const message = judged.get(labels);
+    return message ? [{ name, published: false, ready: false, reason: 'SelectorNearMiss', message }] : [];
+  });
+}
+
+function noPodsSelected({ metadata }: Service, pods: readonly Pod[], selector: Labels | undefined): Finding {
+  const reason = 'NoPodsSelected';
+  const text = selector ? `the selector ${selectorText(selector)}` : 'the selector';
+  if (pods.length === 0) return { reason, message: `There is no Pod in namespace ${metadata.namespace} for ${text}.` };
+  const unmet = Object.entries(selector ?? {}).flatMap(([key, wanted]) => {
+    const values = new Set(pods.flatMap((pod) => labelOf(pod.metadata.labels, key) ?? []));
+    if (values.has(wanted)) return [];
+    return [
+      values.size > 0
+        ? ` Their values of ${key} are: ${some([...values].sort(naturalOrder), 10)}.`
+        : ` None has the label ${key}.`,
+    ];
+  });
+  return {
+    reason,
+    message: `Of ${count(pods.length, 'Pod')} in namespace ${metadata.namespace}, none matches ${text}.${unmet.join('')}`,
+  };
+}

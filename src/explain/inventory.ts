@@ -1,0 +1,45 @@
+import { endpointSliceKind } from '../kinds/endpoint-slice.ts';
+import { nodeKind } from '../kinds/node.ts';
+import { podKind } from '../kinds/pod.ts';
+import type { Kind, View } from '../kube/kind.ts';
+import { Store } from '../kube/store.ts';
+import { ZONE_LABEL } from '../slices/hints/zone-capacity.ts';
+import { detailedPodKind } from './detailed-pod.ts';
+
+/** The kind to decode with when filling an inventory. */
+export function decoderOf(kind: Kind): Kind {
+  return kind === podKind ? detailedPodKind : kind;
+}
+
+/** Objects that were read once, from a cluster or from files, in the stores that actors expect. */
+export class Inventory {
+  /** The server's refusals to show a kind. */
+  readonly forbidden = new Map<Kind, string>();
+  readonly #stores = new Map<Kind, Store>();
+  readonly #known = new Set<Kind>();
+
+  readonly storeOf = <V extends View>(kind: Kind<V>): Store<V> => {
+    if (!this.#stores.has(kind)) this.#stores.set(kind, new Store<View>(kind));
+    return this.#stores.get(kind) as Store<V>;
+  };
+
+  readonly knows = (kind: Kind): boolean => this.#known.has(kind);
+
+  add(kind: Kind, views: Iterable<View>): void {
+    this.#known.add(kind);
+    for (const view of views) this.storeOf(kind).put(view);
+  }
+
+  /** Gives every Pod a Node, in the zone that the published slices tell, if any. Nodes still count as unknown. */
+  assumeNodes(): void {
+    const zones = new Map<string, string>();
+    for (const { endpoints } of this.storeOf(endpointSliceKind).all()) {
+      for (const { nodeName, zone } of endpoints) if (nodeName && zone) zones.set(nodeName, zone);
+    }
+    // The empty name serves hand-typed Pods that name no Node.
+    for (const name of new Set(Array.from(this.storeOf(podKind).all(), ({ nodeName }) => nodeName))) {
+      const labels = zones.has(name) ? { [ZONE_LABEL]: zones.get(name) } : {};
+      this.storeOf(nodeKind).put(nodeKind.fromJson({ metadata: { name, labels } }));
+    }
+  }
+}
