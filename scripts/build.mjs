@@ -13,6 +13,7 @@ const ENTRIES = {
   index: 'src/index.ts',
   testing: 'src/testing.ts',
   unstable: 'src/unstable.ts',
+  register: 'src/register.ts',
 };
 
 /** How long a file outlives the last build that made it, for a running process that has yet to import it. */

@@ -1,0 +1,4 @@
+// `node --import kube-troupe/register` runs TypeScript as `--actor` does, for tests and embedding programs.
+import { registerHooks } from './modules/register-hooks.ts';
+
+await registerHooks();
