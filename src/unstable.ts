@@ -4,6 +4,7 @@ export { definePlanner } from './runtime/define-actor.ts';
 export { doubling } from './runtime/metric.ts';
 export { sizeOf } from './runtime/plan.ts';
 export type { Outcome, PlanFor, Planner } from './runtime/scope.ts';
+export { type HintState, hintNews } from './slices/hints/hint-news.ts';
 export { distributionOf, wantsAutoHints } from './slices/hints/hint-settings.ts';
 export { ownedSlices } from './slices/owned-slices.ts';
 export type { FamilyReport } from './slices/plan-slices.ts';

@@ -1,6 +1,8 @@
 import type { Changes, Scope, Service } from 'kube-troupe';
 import {
   type FamilyReport,
+  type HintState,
+  hintNews,
   Leftovers,
   type Outcome,
   type ownedSlices,
@@ -13,7 +15,6 @@ import {
   sizeOf,
   wantsAutoHints,
 } from 'kube-troupe/unstable';
-import { type HintState, hintNews } from './hint-news.ts';
 import { measureOutcome, measureSize } from './metrics.ts';
 
 type Owns = { readonly slices: ReturnType<typeof ownedSlices> };

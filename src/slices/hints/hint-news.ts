@@ -1,4 +1,4 @@
-import type { FamilyReport } from 'kube-troupe/unstable';
+import type { FamilyReport } from '../plan-slices.ts';
 
 /** Whether hints in proportion are asked for and, if they are, given. */
 export type HintState = 'unasked' | 'on' | 'off';
