@@ -14,6 +14,8 @@ export default defineConfig({
     // Time-outs only catch hangs: no test measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // Concurrent scenarios mostly wait for a controller.
+    maxConcurrency: 12,
     projects: [
       { extends: true, test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/cluster/**'] } },
       {

@@ -58,7 +58,7 @@ export class Api {
   /** Any request. Gives the parsed JSON, or else the text; throws `ApiError` unless the status is 2xx. */
   request(method: string, path: string, body?: Json, contentType = 'application/json'): Promise<Json> {
     return new Promise((resolve, reject) => {
-      const stream = this.#open(method, path, contentType).on('error', reject);
+      const stream = this.#open(method, path, { 'content-type': contentType }).setEncoding('utf8').on('error', reject);
       stream.on('close', () => stream.readableEnded || reject(new Error(`${method} ${path} was cut off`)));
       stream.on('response', (headers) => {
         let text = '';
@@ -108,7 +108,9 @@ export class Api {
   async watch(resource: string, namespace = '', onEvent?: (event: Watch['events'][number]) => void): Promise<Watch> {
     const { items, metadata } = await this.request('GET', pathOf(resource, namespace));
     const query = { watch: 'true', resourceVersion: metadata.resourceVersion };
-    const stream = this.#open('GET', pathOf(resource, namespace, '', query), 'application/json').end();
+    const stream = this.#open('GET', pathOf(resource, namespace, '', query))
+      .setEncoding('utf8')
+      .end();
     const events: Watch['events'] = [];
     let rest = '';
     stream.on('data', (chunk) => {
@@ -121,6 +123,11 @@ export class Api {
     });
     await new Promise((resolve, reject) => stream.on('response', resolve).on('error', reject));
     return { events, initial: items, stop: () => stream.close() };
+  }
+
+  /** A GET in protobuf. The stream gives the body's bytes. */
+  protobuf(path: string): ClientHttp2Stream {
+    return this.#open('GET', path, { accept: 'application/vnd.kubernetes.protobuf' }).end();
   }
 
   /** Creates a namespace that nothing has used yet, and gives its name. */
@@ -164,13 +171,13 @@ export class Api {
     this.#session?.destroy();
   }
 
-  #open(method: string, path: string, contentType: string): ClientHttp2Stream {
+  #open(method: string, path: string, more: Record<string, string> = {}): ClientHttp2Stream {
     if (!this.#session || this.#session.closed || this.#session.destroyed) {
       // A session's error also reaches each of its streams.
       this.#session = connect(this.server.url, { ca: this.server.ca, maxSessionMemory: 1000 }).on('error', () => {});
     }
     const authorization = `Bearer ${this.server.token}`;
-    const headers = { ':method': method, ':path': path, authorization, 'content-type': contentType };
-    return this.#session.request(headers, { endStream: false }).setEncoding('utf8');
+    const headers = { ':method': method, ':path': path, authorization, ...more };
+    return this.#session.request(headers, { endStream: false });
   }
 }

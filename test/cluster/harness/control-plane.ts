@@ -149,8 +149,15 @@ export class ControlPlane {
 
   /** Discards etcd's history. The watch cache has its own: for a sure 410, restart or pass `--watch-cache=false`. */
   async compact(): Promise<void> {
-    const { header } = await this.#callEtcd('kv/put', { key: btoa('compaction-marker') });
-    await this.#callEtcd('kv/compaction', { revision: header.revision, physical: true });
+    const { header } = await this.callEtcd('kv/put', { key: btoa('compaction-marker') });
+    await this.callEtcd('kv/compaction', { revision: header.revision, physical: true });
+  }
+
+  /** A call of etcd's JSON gateway, such as `kv/txn`. */
+  async callEtcd(method: string, body: object): Promise<Json> {
+    const response = await fetch(`${this.#etcdUrl}/v3/${method}`, { method: 'POST', body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(`etcd refused ${method}: ${await response.text()}`);
+    return response.json();
   }
 
   /** Kills everything that was started through this object and removes its files. */
@@ -178,7 +185,7 @@ export class ControlPlane {
         '--unsafe-no-fsync',
       ]),
     );
-    await etcd.until(() => this.#callEtcd('maintenance/status', {}));
+    await etcd.until(() => this.callEtcd('maintenance/status', {}));
     await this.#startApiServer();
     this.kubeconfig = this.kubeconfigFor('admin');
   }
@@ -215,12 +222,6 @@ export class ControlPlane {
       await this.api.request('GET', '/readyz');
       await this.api.get('services', 'default', 'kubernetes');
     }, 110_000);
-  }
-
-  async #callEtcd(method: string, body: object): Promise<Json> {
-    const response = await fetch(`${this.#etcdUrl}/v3/${method}`, { method: 'POST', body: JSON.stringify(body) });
-    if (!response.ok) throw new Error(`etcd refused ${method}: ${await response.text()}`);
-    return response.json();
   }
 
   #write(stem: string, content: object): string {
