@@ -32,10 +32,23 @@ const LIST_RESTARTS = 2;
 export class ApiClient {
   readonly #transport: Transport;
   readonly #clock: Clock;
+  /** How to cancel each request under way, watches aside. */
+  readonly #underWay = new Set<(why: string) => void>();
+  readonly #whenIdle: (() => void)[] = [];
 
   constructor(transport: Transport, clock: Clock) {
     this.#transport = transport;
     this.#clock = clock;
+  }
+
+  /** Fails the requests under way, watches aside. One that has not left yet never will. */
+  abandon(why: string): void {
+    for (const cancel of this.#underWay) cancel(why);
+  }
+
+  /** Resolves when no request is under way, watches aside. */
+  async idle(): Promise<void> {
+    if (this.#underWay.size > 0) await new Promise<void>((resolve) => this.#whenIdle.push(resolve));
   }
 
   /** A live read; undefined if there is no such object. */
@@ -186,6 +199,12 @@ export class ApiClient {
       exchange.abort();
     };
     const timer = this.#clock.setTimeout(cancel, deadlineMs);
+    let abandoned: string | undefined;
+    const abandon = (why: string): void => {
+      abandoned = why;
+      cancel();
+    };
+    this.#underWay.add(abandon);
     signal?.addEventListener('abort', cancel);
     try {
       const response = await this.#transport.send({ method, path, accept, contentType, body, signal: exchange.signal });
@@ -194,10 +213,12 @@ export class ApiClient {
     } catch (error) {
       if (error instanceof DecodeError) throw new DecodeError(failureOf(call, error.message), { cause: error });
       if (error instanceof ApiError || !exchange.signal.aborted || signal?.aborted) throw error;
-      throw new Error(failureOf(call, `no full answer came in ${deadlineMs / 1000} s`), { cause: error });
+      throw new Error(failureOf(call, abandoned ?? `no full answer came in ${deadlineMs / 1000} s`), { cause: error });
     } finally {
       this.#clock.clearTimeout(timer);
       signal?.removeEventListener('abort', cancel);
+      this.#underWay.delete(abandon);
+      if (this.#underWay.size === 0) while (this.#whenIdle.length > 0) this.#whenIdle.pop()?.();
     }
   }
 }

@@ -22,6 +22,7 @@ export interface InformerOptions<V extends View> {
   readonly store: Store<V>;
   /** Empty for all. Ignored for a cluster-scoped kind. */
   readonly namespace: string;
+  readonly fieldSelector?: string;
   readonly clock: Clock;
   readonly random: Random;
   /** Called on every change of status. It must not throw. */
@@ -48,6 +49,7 @@ export class Informer<V extends View = View> {
   #running: AbortController | undefined;
   /** Where the next watch starts; empty when a list must come first. */
   #cursor = '';
+  #lastChange = '';
   #failures = 0;
   #badStreams = 0;
 
@@ -64,6 +66,16 @@ export class Informer<V extends View = View> {
   /** `clock.monotonic()` of the last event, bookmark, page or accepted watch; before those, of the construction. */
   get lastHeardAt(): number {
     return this.#lastHeardAt;
+  }
+
+  /** The resourceVersion up to which it has seen every change; empty while a list is due. */
+  get position(): string {
+    return this.#cursor;
+  }
+
+  /** The resourceVersion of the last change that it saw, which any other watch of the scope will reach too. */
+  get lastChange(): string {
+    return this.#lastChange;
   }
 
   /** Does nothing while running. After `stop` it starts again with a list. */
@@ -99,7 +111,8 @@ export class Informer<V extends View = View> {
   }
 
   async #list(signal: AbortSignal): Promise<void> {
-    const { client, store } = this.#options;
+    const { client, store, fieldSelector } = this.#options;
+    let newest = '';
     if (this.#status.phase !== 'retrying') this.#report('listing');
     let unlisted = new Set<V | undefined>();
     const onPage = (items: V[], first: boolean): void => {
@@ -109,14 +122,16 @@ export class Informer<V extends View = View> {
       for (const view of items) {
         signal.throwIfAborted();
         if (unlisted.size > 0) unlisted.delete(store.get(view.metadata.namespace, view.metadata.name));
+        if (isAtLeast(view.metadata.resourceVersion, newest)) newest = view.metadata.resourceVersion;
         store.put(view);
       }
     };
-    const resourceVersion = await client.scan(store.kind, { namespace: this.#scope }, onPage, signal);
+    const resourceVersion = await client.scan(store.kind, { namespace: this.#scope, fieldSelector }, onPage, signal);
     for (const view of unlisted) {
       if (view && !signal.aborted) store.remove(view.metadata.namespace, view.metadata.name);
     }
     signal.throwIfAborted();
+    this.#lastChange = newest;
     this.#advance(resourceVersion);
     this.#report('listing', true);
   }
@@ -129,6 +144,7 @@ export class Informer<V extends View = View> {
     try {
       await client.watch(store.kind, {
         namespace: this.#scope,
+        fieldSelector: this.#options.fieldSelector,
         resourceVersion: this.#cursor,
         timeoutSeconds: Math.floor(WATCH_SECONDS * (1 + random())),
         signal,
@@ -149,6 +165,7 @@ export class Informer<V extends View = View> {
     this.#hear();
     if (event.resourceVersion !== this.#cursor) this.#failures = 0;
     this.#advance(event.resourceVersion);
+    if (event.type !== 'BOOKMARK') this.#lastChange = event.resourceVersion;
     if (event.type === 'DELETED') store.remove(event.view.metadata.namespace, event.view.metadata.name);
     else if (event.type !== 'BOOKMARK') store.put(event.view);
   }

@@ -12,6 +12,7 @@ import { DecodeError } from './wire/decode-error.ts';
 export interface WatchOptions<V> {
   /** Empty for all. */
   readonly namespace: string;
+  readonly fieldSelector?: string;
   /** The first event is the first change after this version. */
   readonly resourceVersion: string;
   /** When the server should end the watch. */
@@ -74,9 +75,10 @@ export class WatchStream<V extends View> {
 
   async #read(transport: Transport): Promise<void> {
     const { signal } = this.#exchange;
-    const { resourceVersion, timeoutSeconds } = this.#options;
+    const { resourceVersion, timeoutSeconds, fieldSelector } = this.#options;
     const query = `watch=true&allowWatchBookmarks=true&resourceVersion=${encodeURIComponent(resourceVersion)}`;
-    const path = `${pathOf(this.#call)}?${query}&timeoutSeconds=${timeoutSeconds}`;
+    const selector = fieldSelector ? `&fieldSelector=${encodeURIComponent(fieldSelector)}` : '';
+    const path = `${pathOf(this.#call)}?${query}&timeoutSeconds=${timeoutSeconds}${selector}`;
     const response = await transport
       .send({ method: 'GET', path, accept: acceptFor(this.#kind), signal })
       .catch((error) => {

@@ -3,6 +3,7 @@ import type { AnyTransitionDefinition } from 'xstate';
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import type { InformerStatus } from '../kube/informer.ts';
 import type { Kind, Labels } from '../kube/kind.ts';
+import type { Role } from './leadership.ts';
 import type { Metric } from './metric.ts';
 import type { Plan, Write } from './plan.ts';
 import type { Changes, Outcome } from './scope.ts';
@@ -40,6 +41,8 @@ export interface BusEvents {
   /** A Kubernetes Event is handed to the recorder. */
   event: (event: { actor: ActorId; about: ObjectReference; type: string; reason: string; message: string }) => void;
   watch: (event: { kind: Kind; namespace: string; status: InformerStatus }) => void;
+  /** It has won or lost the Lease. `holder` is who has it, as far as is known. */
+  role: (event: { role: Role; holder: string }) => void;
   root: (event: Transition) => void;
   /** A fault that belongs to no actor and stops nothing, such as an Event that was not sent or a listener that threw. */
   warning: (event: { message: string; error: Error }) => void;

@@ -4,6 +4,7 @@ import type { Kind, View } from '../kube/kind.ts';
 import { Store } from '../kube/store.ts';
 import type { Clock, Random } from '../time/clock.ts';
 import type { Bus } from './bus.ts';
+import type { Source } from './handover.ts';
 
 export interface WatchStatus extends InformerStatus {
   readonly kind: Kind;
@@ -27,7 +28,7 @@ export interface CachesOptions {
 export class Caches {
   readonly #clock: Clock;
   readonly #stores = new Map<Kind, Store>();
-  readonly #watches: { kind: Kind; namespace: string; informer: Informer }[] = [];
+  readonly #watches: Source[] = [];
   #onStatus = (): void => {};
 
   constructor({ kinds, namespaces, client, clock, random, bus }: CachesOptions) {
@@ -51,6 +52,10 @@ export class Caches {
     if (!store) throw new Error(`no actor type declares that it reads ${kind.kind}`);
     return store as Store<V>;
   };
+
+  get sources(): readonly Source[] {
+    return this.#watches;
+  }
 
   get watches(): WatchStatus[] {
     const now = this.#clock.monotonic();

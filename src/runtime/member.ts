@@ -25,6 +25,8 @@ export class Member implements Scope, Author {
   subject: View | undefined;
   wanted = false;
   abandoned: boolean;
+  /** Its last plan had writes, and they were withheld. */
+  hasWithheldWrites = false;
   /** When the planner asked to run again, in monotonic time. */
   dueAt: number | undefined;
   /** What the type's functions threw for this version of the subject. No plan is made without its inputs. */

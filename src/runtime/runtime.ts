@@ -2,6 +2,8 @@ import { type AnyActor, createActor, toPromise } from 'xstate';
 import { InputError } from '../input-error.ts';
 import { ApiClient } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
+import { Candidate } from '../kube/election/candidate.ts';
+import { type ElectionOptions, resolveElection } from '../kube/election/election-options.ts';
 import { EventRecorder } from '../kube/event-recorder.ts';
 import type { Transport } from '../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../time/clock.ts';
@@ -9,6 +11,8 @@ import { asError, Bus, type Transition } from './bus.ts';
 import { Caches, type WatchStatus } from './caches.ts';
 import type { ActorType } from './define-actor.ts';
 import type { Facilities } from './facilities.ts';
+import { Handover } from './handover.ts';
+import { Leadership, type Role } from './leadership.ts';
 import { type Mode, writesIn } from './mode.ts';
 import { Pool } from './pool.ts';
 import { type Rate, RateLimiter } from './rate-limiter.ts';
@@ -28,6 +32,8 @@ export interface RuntimeOptions {
   readonly namespaces?: readonly string[];
   /** Default: `DEFAULT_RATE`. */
   readonly rate?: Rate;
+  /** Write only while holding a Lease. Ignored where the mode lets no type write. Default: no election. */
+  readonly election?: ElectionOptions;
   readonly clock?: Clock;
   readonly random?: Random;
 }
@@ -48,6 +54,9 @@ export interface TypeStatus {
 
 export interface RuntimeStatus {
   readonly mode: Mode;
+  readonly role: Role;
+  /** The Lease's holder, as far as is known; empty if there is none. */
+  readonly leader: string;
   /** The root's active states. */
   readonly state: string;
   /** It runs, and no type is waiting. */
@@ -66,6 +75,7 @@ export class Runtime {
   /** By type name. */
   readonly pools: ReadonlyMap<string, Pool>;
   readonly #root: AnyActor;
+  readonly #leadership: Leadership;
   #state = '';
   #stopped: Promise<unknown> | undefined;
 
@@ -81,19 +91,27 @@ export class Runtime {
       void bus.emit('warning', { message, error: asError(thrown) });
     const client = new ApiClient(transport, clock);
     const limiter = new RateLimiter(rate, clock);
-    const leads = (): boolean => this.#root.getSnapshot().hasTag('writing');
-    const writer = new Writer({ client, limiter, clock, bus, mayWrite: (type) => writesIn(mode, type) && leads() });
+    const leads = (): boolean => this.#leadership.leads;
+    const writer = new Writer({ client, limiter, clock, bus, mayWrite: (type) => this.#leadership.mayWrite(type) });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
     const kinds = types.flatMap((type) => type.kinds);
-    const caches = (this.caches = new Caches({ kinds, namespaces, client, clock, random, bus }));
+    const reader = new ApiClient(transport, clock);
+    const caches = (this.caches = new Caches({ kinds, namespaces, client: reader, clock, random, bus }));
     const router = (this.router = new Router(caches.storeOf, clock, warn('an input threw')));
     const facilities: Facilities = { clock, random, bus, router, writer, recorder };
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
 
+    const writing = pools.filter(({ type }) => writesIn(mode, type));
+    const election = options.election && resolveElection(options.election);
+    const handover = new Handover(caches.sources, clock);
+    const dealings = { transport, clock, random, note: () => handover.note(), onError: warn('leader election failed') };
+    const candidate = election && writing.length > 0 ? new Candidate({ election, ...dealings }) : undefined;
+    this.#leadership = new Leadership({ candidate, handover, pools: writing, writer, client, bus });
+
     const ready = (): boolean => pools.every((pool) => this.#statusOf(pool).phase !== 'waiting');
     const input: RootParts = {
-      writes: types.some((type) => writesIn(mode, type)),
+      leadership: this.#leadership,
       get ready() {
         return ready();
       },
@@ -109,7 +127,8 @@ export class Runtime {
         await Promise.all(pools.map(({ turns }) => turns.drain()));
       },
       shutDown() {
-        for (const part of [router, ...pools, limiter, recorder]) part.stop();
+        for (const part of [router, ...pools, limiter, recorder, candidate]) part?.stop();
+        client.abandon('the process is stopping');
       },
     };
     const report = (step: Transition): void => {
@@ -124,6 +143,8 @@ export class Runtime {
     const snapshot = this.#root.getSnapshot();
     return {
       mode: this.mode,
+      role: this.#leadership.role,
+      leader: this.#leadership.candidate?.holder ?? '',
       state: this.#state,
       ready: snapshot.matches({ running: { caches: 'complete', work: 'serving' } }),
       types: [...this.pools.values()].map((pool) => this.#statusOf(pool)),
@@ -142,7 +163,7 @@ export class Runtime {
     return this;
   }
 
-  /** Lets the writes under way finish, for a few seconds at most. Afterwards no timer or watch remains. */
+  /** Lets the writes under way finish, for a few seconds at most, and frees the Lease. Afterwards no timer or watch remains. */
   async stop(): Promise<void> {
     if (this.#stopped && this.#root.getSnapshot().status === 'active') this.#root.send({ type: 'stop' });
     await this.#stopped;

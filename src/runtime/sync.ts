@@ -96,6 +96,7 @@ export class Sync {
     const { member } = this;
     const withheld = !member.mayWrite;
     this.promised = undefined;
+    member.hasWithheldWrites = withheld && !isEmpty(plan);
     member.facilities.bus.emit('plan', { actor: member.id, changes: this.#changes, plan, withheld });
     if (isEmpty(plan)) this.report({ result: withheld ? 'withheld' : 'written', made: [], failures: [] });
     else this.#plan = plan;

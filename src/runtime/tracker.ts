@@ -22,15 +22,17 @@ export interface Expectation<V> {
 export class Tracker<V extends View = View> {
   /** A write had an unknown or surprising result, so only a live read can say what exists. */
   inDoubt = false;
-  readonly #cacheVersion: (namespace: string) => string;
+  /** The writer's term in which a live read last confirmed it. */
+  readInTerm = 0;
+  /** The resourceVersion up to which `observe` has been told everything. */
+  readonly versionIn: (namespace: string) => string;
   readonly #cached = new Map<string, V>();
   readonly #expected = new Map<string, Expectation<V>>();
   /** Keys that changed other than by our own hand. */
   readonly #news = new Set<string>();
 
-  /** `cacheVersion` is the resourceVersion up to which `observe` has been told everything. */
-  constructor(cacheVersion: (namespace: string) => string) {
-    this.#cacheVersion = cacheVersion;
+  constructor(versionIn: (namespace: string) => string) {
+    this.versionIn = versionIn;
   }
 
   get hasNews(): boolean {
@@ -123,7 +125,7 @@ export class Tracker<V extends View = View> {
   #isMet({ namespace, object, version, goneAfter }: Expectation<V>, cached: V | undefined): boolean {
     const cachedVersion = cached?.metadata.resourceVersion;
     if (!object && cachedVersion) return !isAtLeast(goneAfter, cachedVersion);
-    return isAtLeast(cachedVersion ?? '', version) || isAtLeast(this.#cacheVersion(namespace), version);
+    return isAtLeast(cachedVersion ?? '', version) || isAtLeast(this.versionIn(namespace), version);
   }
 
   #current(key: string): V | undefined {

@@ -1,6 +1,7 @@
 import type { ApiClient } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
-import type { View } from '../kube/kind.ts';
+import type { Kind, View } from '../kube/kind.ts';
+import { isAtLeast } from '../kube/resource-version.ts';
 import type { Clock } from '../time/clock.ts';
 import { type ActorId, asError, type Bus } from './bus.ts';
 import type { ActorType } from './define-actor.ts';
@@ -36,6 +37,9 @@ export class Writer {
   readonly #limiter: RateLimiter;
   readonly #clock: Clock;
   readonly #bus: Bus;
+  #term = 0;
+  /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
+  #pastPredecessor: Map<Kind, string> | undefined;
 
   constructor(options: {
     client: ApiClient;
@@ -51,15 +55,23 @@ export class Writer {
     this.mayWrite = options.mayWrite;
   }
 
+  /** The right to write has come. What remains of a plan from an earlier term is withheld. */
+  beginTerm(hasPredecessor: boolean): void {
+    this.#term++;
+    this.#pastPredecessor = hasPredecessor ? new Map() : undefined;
+  }
+
   /** Carries out a plan, and keeps the author's trackers up to date. Rejects only if the plan breaks a rule. */
   async write(author: Author, plan: Plan): Promise<Outcome> {
     const ordered = orderPlan(plan, author.type.owns, author);
     const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
     if (progress.result === 'withheld') return progress;
+    const term = this.#term;
+    if (this.#pastPredecessor && !(await this.#confirmBase(author, progress))) return progress;
     for (const { name, owned, changeset, sequences } of ordered) {
       if (changeset.ifSubjectGone && !(await this.#confirmGone(author, progress))) continue;
       for (const sequence of sequences) {
-        if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress))) return progress;
+        if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress, term))) return progress;
       }
     }
     return progress;
@@ -69,12 +81,40 @@ export class Writer {
   async reread(author: Author): Promise<void> {
     for (const [name, owned] of Object.entries(author.type.owns)) {
       const tracker = author.trackerOf(name);
-      if (!tracker.inDoubt && !tracker.awaitsEcho) continue;
-      const namespace = (owned.kind.namespaced && author.namespace) || undefined;
-      const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
-      const objects = list.items.filter((object) => belongsTo(author, owned, object));
-      tracker.reread(objects, list.resourceVersion, this.#clock.monotonic());
+      if (tracker.inDoubt || tracker.awaitsEcho) await this.#readLive(author, owned, tracker);
     }
+  }
+
+  async #readLive(author: Author, owned: Owned, tracker: Tracker): Promise<void> {
+    const [term, past] = [this.#term, this.#pastPredecessor];
+    const namespace = (owned.kind.namespaced && author.namespace) || undefined;
+    const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
+    const objects = list.items.filter((object) => belongsTo(author, owned, object));
+    tracker.reread(objects, list.resourceVersion, this.#clock.monotonic());
+    tracker.readInTerm = term;
+    if (!past?.has(owned.kind)) past?.set(owned.kind, list.resourceVersion);
+  }
+
+  /**
+   * Until the cache is known to show the last leader's last writes, a plan holds only if a live read finds the objects
+   * on which it was built. Preconditions alone would not stop a second create, or a removal that trusts another slice.
+   */
+  async #confirmBase(author: Author, progress: Progress): Promise<boolean> {
+    const unsure = Object.entries(author.type.owns).flatMap(([name, owned]) => {
+      const [tracker, past] = [author.trackerOf(name), this.#pastPredecessor?.get(owned.kind)];
+      const sure = tracker.readInTerm === this.#term || (past && isAtLeast(tracker.versionIn(author.namespace), past));
+      return sure ? [] : [{ owned, tracker, base: versionsIn(tracker) }];
+    });
+    try {
+      for (const { owned, tracker, base } of unsure) {
+        await this.#readLive(author, owned, tracker);
+        if (versionsIn(tracker) !== base) progress.result = 'stale';
+      }
+    } catch (thrown) {
+      progress.result = 'failed';
+      progress.failures.push({ error: asError(thrown) });
+    }
+    return progress.result === 'written';
   }
 
   async #confirmGone({ type, namespace, name }: Author, progress: Progress): Promise<boolean> {
@@ -95,6 +135,7 @@ export class Writer {
     tracker: Tracker,
     sequence: WriteSequence,
     progress: Progress,
+    term: number,
   ): Promise<boolean> {
     const forbidden: Write['verb'][] = [];
     for (let made = true, step = sequence.next(made); !step.done; step = sequence.next(made)) {
@@ -102,7 +143,7 @@ export class Writer {
       made = false;
       if (forbidden.includes(write.verb)) continue;
       await this.#limiter.take();
-      if (!this.mayWrite(author.type)) {
+      if (!this.mayWrite(author.type) || term !== this.#term) {
         progress.result = 'withheld';
         return false;
       }
@@ -170,4 +211,9 @@ export class Writer {
     }
     return asError(thrown);
   }
+}
+
+function versionsIn(tracker: Tracker): string {
+  const versions = tracker.objects().map(({ metadata }) => metadata.resourceVersion);
+  return versions.sort().join();
 }

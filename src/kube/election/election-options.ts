@@ -1,0 +1,62 @@
+import { InputError } from '../../input-error.ts';
+
+export interface ElectionOptions {
+  /** Unique to this process: one that finds its identity in the Lease takes it at once. */
+  readonly identity: string;
+  /** Of the Lease. Default: `kube-troupe`. */
+  readonly name?: string;
+  /** Of the Lease. Default: `kube-system`. */
+  readonly namespace?: string;
+  /** How long a standby waits after the last renewal that it saw. Default: 15,000. */
+  readonly leaseDurationMs?: number;
+  /** How long after sending its last good renewal a leader may write. Default: 10,000. */
+  readonly renewDeadlineMs?: number;
+  /** The pause between renewals, and between failed attempts. Default: 2,000. */
+  readonly retryPeriodMs?: number;
+}
+
+export type Election = Required<ElectionOptions>;
+
+export const ELECTION_DEFAULTS: Omit<Election, 'identity'> = {
+  name: 'kube-troupe',
+  namespace: 'kube-system',
+  leaseDurationMs: 15_000,
+  renewDeadlineMs: 10_000,
+  retryPeriodMs: 2000,
+};
+
+/** A standby's pause is longer than the retry period by up to this factor of it. */
+export const JITTER = 1.2;
+
+/** Whoever holds one of these stops a part of the control plane. */
+const RESERVED_NAMES = ['kube-controller-manager', 'kube-scheduler', 'cloud-controller-manager'];
+
+/** Fills in the defaults, or throws `InputError` for settings that would not be safe. */
+export function resolveElection(options: ElectionOptions): Election {
+  const { identity, name = ELECTION_DEFAULTS.name, namespace = ELECTION_DEFAULTS.namespace } = options;
+  const { leaseDurationMs = ELECTION_DEFAULTS.leaseDurationMs } = options;
+  const { renewDeadlineMs = ELECTION_DEFAULTS.renewDeadlineMs } = options;
+  const { retryPeriodMs = ELECTION_DEFAULTS.retryPeriodMs } = options;
+  const need = (holds: boolean, fault: string): void => {
+    if (!holds) throw new InputError(fault);
+  };
+  need(identity !== '', 'leader election needs an identity');
+  need(
+    name.length <= 253 && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part)),
+    `the Lease cannot be named "${name}": give at most 253 lower-case letters, digits, inner dashes and dots`,
+  );
+  need(
+    !RESERVED_NAMES.includes(name),
+    `the Lease cannot be named "${name}": holding it would stop all of the real ${name}; choose another name`,
+  );
+  need(retryPeriodMs > 0, "leader election's retry period must be above 0");
+  need(
+    renewDeadlineMs > JITTER * retryPeriodMs,
+    `leader election's renew deadline (${renewDeadlineMs} ms) must be above ${JITTER} times its retry period (${retryPeriodMs} ms)`,
+  );
+  need(
+    leaseDurationMs > renewDeadlineMs,
+    `leader election's lease duration (${leaseDurationMs} ms) must be above its renew deadline (${renewDeadlineMs} ms)`,
+  );
+  return { identity, name, namespace, leaseDurationMs, renewDeadlineMs, retryPeriodMs };
+}

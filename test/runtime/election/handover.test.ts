@@ -1,0 +1,79 @@
+import { expect, test } from 'vitest';
+import { aService } from '../../../src/testing.ts';
+import { rig } from './rig.ts';
+
+test('a successor that has yet to see a Pod turn ready does not publish it as unready again', async () => {
+  const { clock, start, setReady, published } = rig();
+  const [a, b] = [await start('a'), await start('b')];
+  b.watches.pods.shut();
+  setReady(true);
+  await clock.advance(10);
+  void a.runtime.stop();
+  await clock.advance(1000);
+  expect([b.role, published()]).toEqual(['leader', [true]]);
+  b.watches.pods.open();
+  await clock.advance(1000);
+  expect(b.sliceWrites).toEqual([]);
+  setReady(false);
+  await clock.advance(10);
+  expect(published()).toEqual([false]);
+});
+
+test('a successor whose watch stays behind lists again, and then writes', async () => {
+  const { clock, start, setReady, published } = rig();
+  const [a, b] = [await start('a'), await start('b')];
+  b.watches.pods.shut();
+  setReady(true);
+  await clock.advance(2010);
+  a.kill();
+  setReady(false);
+  await clock.advance(19_000);
+  expect([b.role, published()]).toEqual(['leader', [true]]);
+  await clock.advance(2000);
+  expect(published()).toEqual([false]);
+});
+
+test("a successor does not repeat a create that neither leader's watch has shown", async () => {
+  const { clock, cluster, start, slices } = rig();
+  const [a, b] = [await start('a'), await start('b')];
+  for (const { watches } of [a, b]) watches.endpointslices.shut();
+  cluster.create(aService('api', { selector: { app: 'api' } }));
+  await clock.advance(10);
+  void a.runtime.stop();
+  await clock.advance(1000);
+  expect([b.role, b.sliceWrites, slices().length]).toEqual(['leader', [], 2]);
+});
+
+test("once its cache is past the last leader's writes, a successor reads nothing live", async () => {
+  const { clock, cluster, start, setReady } = rig();
+  const [a, b] = [await start('a'), await start('b')];
+  void a.runtime.stop();
+  setReady(true);
+  await clock.advance(10);
+  b.sent.length = 0;
+  cluster.create(aService('api', { selector: { app: 'api' } }));
+  await clock.advance(10);
+  expect(b.sent).toEqual(['POST endpointslices']);
+});
+
+test('a successor plans first for the Services that have writes waiting', async () => {
+  const { clock, cluster, start } = rig();
+  for (let n = 0; n < 300; n++) cluster.create(aService(`idle-${n}`, { selector: { app: 'none' } }));
+  const [a, b] = [await start('a'), await start('b')];
+  a.kill();
+  cluster.create(aService('late'));
+  await clock.advance(10);
+  const planned = [];
+  b.runtime.bus.on('plan', ({ actor }) => planned.push(actor.key));
+  await clock.advance(15_000);
+  expect(planned.slice(0, 2)).toContain('default/late');
+  expect(new Set(planned).size).toBe(302);
+});
+
+test.each(['', 'pods', 'pods=x,=,things.example.com=9'])('a note that reads "%s" holds nobody up', async (note) => {
+  const { cluster, start, published } = rig();
+  const metadata = { namespace: 'kube-system', name: 'kube-troupe', annotations: { 'kube-troupe.dev/handover': note } };
+  cluster.create({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata });
+  await start('a');
+  expect(published()).toEqual([false]);
+});
