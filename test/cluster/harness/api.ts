@@ -17,7 +17,7 @@ export interface Watch {
   events: { type: string; object: Json }[];
   /** What the watch started from. */
   initial: Json[];
-  stop(): void;
+  stop: () => void;
 }
 
 export class ApiError extends Error {
