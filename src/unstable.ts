@@ -38,3 +38,7 @@ export { repack } from './subsets/repack.ts';
 export { explainPods } from './explain/explain-pods.ts';
 export { count } from './explain/wording.ts';
 export type { Explanation, Finding, Row, Surroundings } from './runtime/explanation.ts';
+export { aggregate } from './runtime/routing/aggregate.ts';
+export { named } from './runtime/routing/named.ts';
+export { referenced } from './runtime/routing/referenced.ts';
+export { selected } from './runtime/routing/selected.ts';

@@ -1,5 +1,5 @@
-import { type ActorType, type Endpoints, endpointsKind, podKind, selected, serviceKind } from 'kube-troupe';
-import { definePlanner, type Owned, podSelectorOf } from 'kube-troupe/unstable';
+import { type ActorType, type Endpoints, endpointsKind, podKind, serviceKind } from 'kube-troupe';
+import { definePlanner, type Owned, podSelectorOf, selected } from 'kube-troupe/unstable';
 import { EndpointsPlanner } from './endpoints-planner.ts';
 import { explain } from './explain.ts';
 import type { EndpointsManifest } from './plan-endpoints.ts';

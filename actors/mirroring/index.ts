@@ -1,5 +1,5 @@
-import { type ActorType, type Endpoints, endpointsKind, named, type Service, serviceKind } from 'kube-troupe';
-import { definePlanner, ownedSlices } from 'kube-troupe/unstable';
+import { type ActorType, type Endpoints, endpointsKind, type Service, serviceKind } from 'kube-troupe';
+import { definePlanner, named, ownedSlices } from 'kube-troupe/unstable';
 import { explain } from './explain.ts';
 import { metrics } from './metrics.ts';
 import { MirrorPlanner } from './mirror-planner.ts';

@@ -68,4 +68,9 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
     },
     types: async (options) => [(await import('../../actors/endpoints/index.ts')).endpointsType(options)],
   }),
+  group({
+    name: 'selector',
+    flags: { maxEndpointsPerSlice },
+    types: async (options) => [(await import('../../actors/selector/index.ts')).selectorType(options)],
+  }),
 ];

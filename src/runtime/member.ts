@@ -101,8 +101,9 @@ export class Member implements Scope, Author {
   /** Throws what the type's filter or inputs threw. */
   takeChanges(): Changes {
     this.dueAt = undefined;
+    const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
     if (this.#fault) throw this.#fault;
-    return this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
+    return changes;
   }
 
   event(type: 'Normal' | 'Warning', reason: string, message: string, about = this.#reference()): void {

@@ -9,6 +9,10 @@ export interface SubjectName {
 /** A kind that an actor type writes: which objects are whose, and the rules for writing them. */
 export interface Owned<V extends View = View, M extends Manifest = Manifest> {
   readonly kind: Kind<V>;
+  /** The RBAC verbs of its writes. Default: create, update and delete. */
+  readonly verbs?: readonly ('create' | 'update' | 'patch' | 'delete')[];
+  /** The writes go to this subresource alone. */
+  readonly subresource?: 'status';
   /** Whose the object is; undefined if it is none of this type's. */
   subjectOf(object: Manifest | V): SubjectName | undefined;
   /** Selectors for a live list that includes all of the subject's objects. */

@@ -71,6 +71,8 @@ export interface Planner<I extends Inputs = Inputs, O extends Owns = Owns> {
   plan(changes: Changes<I>): PlanFor<O> | Promise<PlanFor<O>>;
   /** Follows every plan, an empty one too. */
   report?(outcome: Outcome): void;
+  /** It is at work between plans. */
+  readonly busy?: boolean;
   /** The actor retires or has crashed. */
   stop?(): void;
 }

@@ -49,7 +49,8 @@ export class Supervisor implements TurnTaker, Turn {
 
   /** It has nothing to do until something changes. */
   get settled(): boolean {
-    return !this.member.mailbox.unread && (this.#actor?.getSnapshot().hasTag('settled') ?? false);
+    if (this.member.mailbox.unread || this.#planner?.busy || this.#failure) return false;
+    return this.#actor?.getSnapshot().hasTag('settled') ?? false;
   }
 
   /** The state in the chart that plans and writes, which differs from `state` for a type with its own machine. */

@@ -80,10 +80,10 @@ export class Sync {
   }
 
   plan(): void {
-    this.#changes = this.member.takeChanges();
     this.blockedBy = undefined;
     if (!this.awaitsEcho) this.#lateEchoes = 0;
     try {
+      this.#changes = this.member.takeChanges();
       const plan = this.#planner.plan(this.#changes) as Plan | Promise<Plan>;
       if (plan instanceof Promise) this.promised = plan;
       else this.accept(plan);

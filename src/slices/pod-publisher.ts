@@ -8,7 +8,6 @@ import { aggregate } from '../runtime/routing/aggregate.ts';
 import type { Input } from '../runtime/routing/input.ts';
 import { type Lookup, referenced } from '../runtime/routing/referenced.ts';
 import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
-import type { Selector } from '../runtime/routing/selector-index.ts';
 import type { Changes, Scope } from '../runtime/scope.ts';
 import { wantsAutoHints } from './hints/hint-settings.ts';
 import { ZoneCapacity, type ZoneRatios, zoneOf } from './hints/zone-capacity.ts';
@@ -27,7 +26,7 @@ const capacity: PodInputs['capacity'] = aggregate(nodeKind, {
 });
 
 /** Everything that the slices of a Service's Pods depend on. */
-export function podInputs(selectorOf: (service: Service) => Labels | Selector | undefined): PodInputs {
+export function podInputs(selectorOf: (service: Service) => Labels | string | undefined): PodInputs {
   const pods = selected(podKind, selectorOf);
   return { pods, nodes: referenced(nodeKind, { from: pods, name: (pod) => pod.nodeName, reads: zoneOf }), capacity };
 }

@@ -1,7 +1,8 @@
 import { type Kind, type Labels, objectKey, type View } from '../../kube/kind.ts';
 import { hasLabels } from '../../labels/labels.ts';
 import { constant, type Input } from './input.ts';
-import { EVERY_NAMESPACE, type Selector } from './selector-index.ts';
+import { EVERY_NAMESPACE } from './selector-index.ts';
+import { selectorOfText } from './selector-of-text.ts';
 
 /** The objects that a selector matches now. */
 export interface Selection<V> {
@@ -21,7 +22,7 @@ export interface SelectedInput<S extends View, V extends View> extends Input<S, 
  */
 export function selected<S extends View, V extends View>(
   kind: Kind<V>,
-  selectorOf: (subject: S) => Labels | Selector | undefined,
+  selectorOf: (subject: S) => Labels | string | undefined,
 ): SelectedInput<S, V> {
   const absent: Selection<V> = { get: () => undefined, all: () => [] };
   const input: SelectedInput<S, V> = {
@@ -30,10 +31,11 @@ export function selected<S extends View, V extends View>(
     absent,
     route: (router) => (subject, notify) => {
       const given = selectorOf(subject);
-      if (!given) return constant(absent);
-      const selector = isSelector(given)
-        ? given
-        : { pairs: given, matches: (labels: Labels) => hasLabels(labels, given) };
+      if (given === undefined || given === null) return constant(absent);
+      const selector =
+        typeof given === 'string'
+          ? selectorOfText(given)
+          : { pairs: given, matches: (labels: Labels) => hasLabels(labels, given) };
       const namespace = kind.namespaced ? subject.metadata.namespace || EVERY_NAMESPACE : '';
       const wide = namespace === EVERY_NAMESPACE;
       const store = router.storeOf(kind);
@@ -55,8 +57,4 @@ export function selected<S extends View, V extends View>(
     },
   };
   return input;
-}
-
-function isSelector(given: Labels | Selector): given is Selector {
-  return typeof given.matches === 'function';
 }

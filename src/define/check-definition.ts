@@ -1,0 +1,48 @@
+import { isRecord } from '../json.ts';
+
+const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+const FUNCTIONS = ['filter', 'inputs', 'desired', 'machine', 'finalize', 'explain'];
+const FIELDS = [...FUNCTIONS, ...'name subject owns metrics group optional concurrency timeoutMs'.split(' ')];
+
+/** Does for JavaScript, and for TypeScript that is only transpiled, what the compiler would have done. */
+export function checkDefinition(definition: unknown): void {
+  if (!isRecord(definition)) throw new TypeError('defineActor takes an object');
+  const problem = problemOf(definition);
+  if (problem) throw new TypeError(`the actor type ${JSON.stringify(definition.name) ?? 'without a name'} ${problem}`);
+}
+
+export function checkInputs(name: string, inputs: object): void {
+  const [key] = Object.entries(inputs).find(([, input]) => !has(input, 'route')) ?? [];
+  if (key) throw new TypeError(`the actor type "${name}" needs an input, such as selected(...), as inputs.${key}`);
+}
+
+function problemOf(definition: Record<string, unknown>): string | undefined {
+  const { name, group = name, subject, owns, desired, machine, concurrency = 1, timeoutMs = 1 } = definition;
+  if (![name, group].every((text) => typeof text === 'string' && DNS_LABEL.test(text))) {
+    return 'needs a name, and group if any, of at most 63 lower-case letters, digits and "-"';
+  }
+  if (name === 'root') return "has the root actor's name";
+  const unknown = Object.keys(definition).find((key) => !FIELDS.includes(key));
+  if (unknown) return `has the unknown field "${unknown}"; the fields are ${FIELDS.join(', ')}`;
+  if (!has(subject, 'fromJson')) return 'needs a "subject": a kind such as serviceKind, or one from defineKind';
+  if (!desired === !machine) return 'needs either "desired" or "machine"';
+  const notCallable = FUNCTIONS.find((key) => definition[key] !== undefined && !has(definition, key));
+  if (notCallable) return `needs a function as "${notCallable}"`;
+  if (
+    ![concurrency, timeoutMs].every((count) => Number.isInteger(count) && Number(count) > 0 && Number(count) < 2 ** 31)
+  ) {
+    return 'needs whole numbers from 1 to 2,147,483,647 as "concurrency" and "timeoutMs"';
+  }
+  const kinds = new Map<unknown, string>();
+  for (const [key, output] of Object.entries(owns ?? {})) {
+    if (!has(output, 'bind')) return `needs children(...), endpointSlices(...) or status(...) as owns.${key}`;
+    const twin = output.kind !== subject && kinds.get(output.kind);
+    if (twin) return `owns one kind as both "${twin}" and "${key}": make them one entry`;
+    kinds.set(output.kind, key);
+  }
+  return undefined;
+}
+
+function has(value: unknown, method: string): value is Record<string, unknown> {
+  return isRecord(value) && typeof value[method] === 'function';
+}

@@ -1,0 +1,29 @@
+import type { Kind, Labels, View } from '../kube/kind.ts';
+import type { Input } from '../runtime/routing/input.ts';
+import { named } from '../runtime/routing/named.ts';
+import { type Lookup, type Reference, referenced } from '../runtime/routing/referenced.ts';
+import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
+
+/** The ways to declare an input of an actor whose subject is an `S`. Each is indexed, so a change wakes only its readers. */
+export interface InputKit<S extends View> {
+  /**
+   * The objects in the subject's namespace that have these labels, or match this selector in `kubectl`'s grammar.
+   * Undefined selects none. A cluster-scoped subject selects from all namespaces.
+   */
+  readonly selected: <V extends View>(
+    kind: Kind<V>,
+    selectorOf: (subject: S) => Labels | string | undefined,
+  ) => SelectedInput<S, V>;
+  /** One object in the subject's namespace, or a cluster-scoped one. By default it has the subject's name. */
+  readonly named: <V extends View>(
+    kind: Kind<V>,
+    nameOf?: (subject: S) => string | undefined,
+  ) => Input<S, V | undefined>;
+  /** The objects that a selection refers to, such as its Pods' Nodes. Their changes count as changes of the referrers. */
+  readonly referenced: <From extends View, V extends View>(
+    kind: Kind<V>,
+    reference: Reference<S, From, V>,
+  ) => Input<S, Lookup<V>>;
+}
+
+export const inputKit: InputKit<View> = { selected, named, referenced };

@@ -1,0 +1,31 @@
+import { onTestFinished } from 'vitest';
+import { defineKind } from '../../src/index.ts';
+import { TestBed } from '../../src/testing.ts';
+
+export const widgetKind = defineKind({ apiVersion: 'example.com/v1', kind: 'Widget', plural: 'widgets' });
+export const partKind = defineKind({ apiVersion: 'example.com/v1', kind: 'Part', plural: 'parts' });
+export const plantKind = defineKind({
+  apiVersion: 'example.com/v1',
+  kind: 'Plant',
+  plural: 'plants',
+  namespaced: false,
+});
+
+export function aWidget(name, spec = {}, metadata = {}) {
+  return { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name, namespace: 'default', ...metadata }, spec };
+}
+
+export function start(types, options = {}) {
+  const bed = new TestBed(types, options);
+  onTestFinished(() => bed.stop());
+  const crashes = [];
+  bed.runtime.bus.on('crash', ({ actor, error }) => crashes.push(`${actor.key}: ${error.message}`));
+  const { cluster } = bed;
+  return {
+    bed,
+    cluster,
+    crashes,
+    reasons: () => cluster.list('Event').map(({ reason }) => reason),
+    actor: (name) => [...bed.runtime.pools.values()][0].actors.get(`default/${name}`),
+  };
+}
