@@ -4,7 +4,8 @@ import type { ObjectReference } from '../kinds/object-reference.ts';
 export function sameReferent(a: ObjectReference | undefined, b: ObjectReference | undefined): boolean {
   if (!a || !b) return a === b;
   return (
-    a.uid === b.uid &&
+    // A Pod from a file may have no UID, and an empty one is stored as none.
+    (a.uid ?? '') === (b.uid ?? '') &&
     a.name === b.name &&
     a.namespace === b.namespace &&
     a.kind === b.kind &&

@@ -97,6 +97,13 @@ describe('hints in proportion to capacity', () => {
     expect([hinted(rig), rig.sync(), rig.sync(rig.planFromScratch(rig.store))]).toEqual(['aaabbbc', [], []]);
   });
 
+  it('are redone when a zone that holds endpoints loses its capacity, as its share goes to the others', () => {
+    const rig = cluster('abc', 'aaaaaabbc');
+    expect(hinted(rig)).toBe('aaabbbccc');
+    rig.setNode('c', { zone: 'c', ready: false });
+    expect([rig.sync(), hinted(rig), rig.sync()]).toEqual([['update'], 'aaaabbbbc', []]);
+  });
+
   it.each([
     [{ 'service.kubernetes.io/topology-mode': 'auto' }, 'ab'],
     [{ 'service.kubernetes.io/topology-mode': 'AUTO' }, '--'],

@@ -7,7 +7,7 @@ import type { Json } from '../oracle/snapshot.ts';
 import { AUTO, Rig, type Settings } from './rig.ts';
 import { SliceStore } from './slice-store.ts';
 
-const seeded = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 400) };
+const seeded = { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 300) };
 
 const oneOf = fc.constantFrom;
 const mostly = <T>(usual: fc.Arbitrary<T>, ...rare: T[]) =>

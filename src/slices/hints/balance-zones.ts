@@ -32,6 +32,7 @@ export function balanceZones(packing: Packing, quotas: Quotas): void {
   // The stock controller can come to rest above a zone's maximum. Where it would, so do we.
   if (packing.drafts.length === 0 && open.every((endpoint) => hintedZone(endpoint) === hints.get(endpoint))) return;
   shedExcess(hints, counts, quotas);
+  anticipateNextRun(drafts, hints, counts, quotas);
 
   const keepsItsHints = (endpoint: Endpoint): boolean =>
     !isReady(endpoint) || hintedZone(endpoint) === hints.get(endpoint);
@@ -45,10 +46,10 @@ export function balanceZones(packing: Packing, quotas: Quotas): void {
   }
 }
 
-/** Adds the hints to the counts if they can stand. An endpoint may serve its own zone even without capacity. */
-function tryToCount({ unassigned, byZone, borrowed }: HintSummary, quotas: Quotas, counts: Tally): boolean {
-  if (unassigned > 0 || [...borrowed.keys()].some((zone) => !quotas.has(zone))) return false;
-  for (const [zone, count] of byZone) if (counts.of(zone) + count > (quotas.get(zone)?.max ?? Infinity)) return false;
+/** Adds the hints to the counts if they can stand. One for a zone without capacity cannot. */
+function tryToCount({ unassigned, byZone }: HintSummary, quotas: Quotas, counts: Tally): boolean {
+  if (unassigned > 0) return false;
+  for (const [zone, count] of byZone) if (counts.of(zone) + count > (quotas.get(zone)?.max ?? 0)) return false;
   counts.addAll(byZone);
   return true;
 }
@@ -77,6 +78,30 @@ function shedExcess(hints: Map<Endpoint, string>, counts: Tally, quotas: Quotas)
       .sort(([a, quotaA], [b, quotaB]) => counts.of(a) - quotaA.target - (counts.of(b) - quotaB.target));
     if (neediest) rehint(endpoint, neediest[0], hints, counts);
   }
+}
+
+/**
+ * A slice with a ready endpoint in a zone without capacity is hinted afresh by every run, when only its like can lend.
+ * Gives it those hints now, so that the next run writes nothing.
+ */
+function anticipateNextRun(
+  drafts: readonly Draft[],
+  hints: Map<Endpoint, string>,
+  counts: Tally,
+  quotas: Quotas,
+): void {
+  const again = new Map<Endpoint, string>();
+  for (const { endpoints } of drafts) {
+    const ready = endpoints.filter(isReady);
+    if (ready.every(({ zone = '' }) => quotas.has(zone))) continue;
+    for (const endpoint of ready) {
+      rehint(endpoint, endpoint.zone ?? '', hints, counts);
+      again.set(endpoint, endpoint.zone ?? '');
+    }
+  }
+  if (again.size === 0) return;
+  lend(again, counts, quotas);
+  for (const [endpoint, zone] of again) hints.set(endpoint, zone);
 }
 
 function rehint(endpoint: Endpoint, to: string, hints: Map<Endpoint, string>, counts: Tally): void {

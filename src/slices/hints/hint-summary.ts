@@ -14,8 +14,6 @@ export class HintSummary {
   unassigned = 0;
   /** The other ready ones, by the zone that they are hinted to. */
   readonly byZone = new Tally();
-  /** Those of them that run in another zone. */
-  readonly borrowed = new Tally();
   /** How many break each rule. A stray hint on an unready endpoint does no harm, unless there should be none at all. */
   readonly breaking: Record<FixedRule, number> = { none: 0, sameZone: 0, sameNode: 0 };
 
@@ -31,7 +29,6 @@ export class HintSummary {
       if (!hasHints(endpoint, zone, nodeName)) this.breaking.sameNode++;
       if (hinted === undefined) this.unassigned++;
       else this.byZone.add(hinted, 1);
-      if (hinted !== undefined && hinted !== zone) this.borrowed.add(hinted, 1);
     }
   }
 
@@ -40,7 +37,6 @@ export class HintSummary {
     this.zoneless += sign * other.zoneless;
     this.unassigned += sign * other.unassigned;
     this.byZone.addAll(other.byZone, sign);
-    this.borrowed.addAll(other.borrowed, sign);
     for (const rule of ['none', 'sameZone', 'sameNode'] as const) this.breaking[rule] += sign * other.breaking[rule];
   }
 }
