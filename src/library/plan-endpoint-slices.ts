@@ -1,0 +1,109 @@
+import { InputError } from '../input-error.ts';
+import { type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
+import { type Node, nodeKind } from '../kinds/node.ts';
+import { podKind } from '../kinds/pod.ts';
+import { type Service, serviceKind } from '../kinds/service.ts';
+import { timestamp } from '../kube/wire/timestamp.ts';
+import { isLabelValue, LABEL_NAME_RULE } from '../labels/label-selector.ts';
+import { belongsTo } from '../runtime/order-plan.ts';
+import { type Write, writesOf } from '../runtime/plan.ts';
+import { ownedSlices } from '../slices/owned-slices.ts';
+import { type ServicePlan, ServiceSlices } from '../slices/service-slices.ts';
+import type { SliceManifest, SliceRules } from '../slices/slice-template.ts';
+import { orderSliceWrites } from '../slices/write-order.ts';
+import { type ApiObject, keyOf, viewOf } from './api-object.ts';
+import type { TopologyCache } from './topology-cache.ts';
+
+export interface PlanOptions {
+  /** The value of the managed-by label. Slices with another value are ignored. */
+  readonly controllerName: string;
+  /** The Node of this name, if there is one. */
+  readonly nodeLookup: (name: string) => ApiObject | null | undefined;
+  /** From 1 to 1,000. Default: 100. */
+  readonly maxEndpointsPerSlice?: number;
+  /** Without one, the topology-mode annotation yields no hints. */
+  readonly topologyCache?: TopologyCache | null;
+  /** Obey `spec.trafficDistribution`. Default: false. */
+  readonly trafficDistribution?: boolean;
+}
+
+export interface EndpointSlicePlan {
+  /** In an order in which no ready endpoint drops out. Each counts on those before it. */
+  readonly writes: readonly Write<EndpointSlice, SliceManifest>[];
+  /** The Pods that are left out for a fault. */
+  readonly refused: readonly { readonly name: string; readonly reason: 'InvalidIP' | 'NodeMissing' }[];
+}
+
+/** A Date or RFC 3339. */
+export type Time = Date | string | null | undefined;
+
+const MOST_ENDPOINTS = 1000;
+
+/** The writes that make the Service's slices publish these Pods. It changes nothing and keeps nothing. */
+export function planEndpointSlices(
+  options: PlanOptions,
+  service: ApiObject,
+  pods: readonly ApiObject[],
+  existingSlices: readonly ApiObject[],
+  triggerTime?: Time,
+): EndpointSlicePlan {
+  const { changeset, refused } = planService(options, service, pods, existingSlices, triggerTime);
+  return {
+    writes: writesOf(orderSliceWrites(changeset, rulesOf(options))),
+    refused: refused.map(({ pod, reason }) => ({ name: pod.metadata.name, reason })),
+  };
+}
+
+/** Runs the Service actor's engine once, from scratch. */
+export function planService(
+  options: PlanOptions,
+  object: ApiObject,
+  podObjects: readonly ApiObject[],
+  existingSlices: readonly ApiObject[],
+  triggerTime: Time,
+): ServicePlan & { readonly service: Service } {
+  const rules = rulesOf(options);
+  const service = serviceOf(object, options);
+  const pods = new Map(podObjects.map((pod) => viewOf(podKind, pod)).map((pod) => [pod.metadata.name, pod]));
+  const nodes = new Map<string, Node>();
+  for (const name of new Set([...pods.values()].map(({ nodeName }) => nodeName))) {
+    const node = name && options.nodeLookup(name);
+    if (node) nodes.set(name, viewOf(nodeKind, node));
+  }
+  const owned = ownedSlices(rules);
+  const slices = existingSlices
+    .map((slice) => viewOf(endpointSliceKind, slice))
+    .filter((slice) => belongsTo(service.metadata, owned, slice));
+
+  const planner = new ServiceSlices(service, rules);
+  for (const name of pods.keys()) planner.touch(name);
+  const capacity = options.topologyCache?.capacity;
+  return { service, ...planner.plan({ pods, nodes, capacity, slices, triggerTime: stampOf(triggerTime) }) };
+}
+
+/** Throws if an option is out of bounds. */
+export function rulesOf({ controllerName: managedBy, maxEndpointsPerSlice: limit = 100 }: PlanOptions): SliceRules {
+  if (!managedBy || !isLabelValue(managedBy)) {
+    throw new InputError(`controllerName must be a label value (${LABEL_NAME_RULE}), not ${JSON.stringify(managedBy)}`);
+  }
+  if (!Number.isInteger(limit) || limit < 1 || limit > MOST_ENDPOINTS) {
+    throw new InputError(`maxEndpointsPerSlice must be a whole number from 1 to ${MOST_ENDPOINTS}, not ${limit}`);
+  }
+  return { managedBy, limit };
+}
+
+function serviceOf(object: ApiObject, { trafficDistribution }: PlanOptions): Service {
+  const service = viewOf(serviceKind, object);
+  const lacking = (['name', 'namespace', 'uid'] as const).find((field) => service.metadata[field] === '');
+  if (lacking) {
+    throw new InputError(`Service ${keyOf(object)} lacks metadata.${lacking}; pass it as the API server returned it`);
+  }
+  return trafficDistribution ? service : { ...service, spec: { ...service.spec, trafficDistribution: undefined } };
+}
+
+function stampOf(time: Time): string | undefined {
+  if (!time) return undefined;
+  const ms = new Date(time).getTime();
+  if (Number.isNaN(ms)) throw new InputError(`triggerTime must be a Date or RFC 3339, not "${String(time)}"`);
+  return timestamp(ms);
+}

@@ -1,0 +1,127 @@
+import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
+import { objectKey } from '../kube/kind.ts';
+import { asError } from '../runtime/bus.ts';
+import type { Write, WriteSequence } from '../runtime/plan.ts';
+import { judgeFailure } from '../runtime/write-failure.ts';
+import { type HintState, hintNews } from '../slices/hints/hint-news.ts';
+import { wantsAutoHints } from '../slices/hints/hint-settings.ts';
+import type { FamilyReport } from '../slices/plan-slices.ts';
+import { refusalMessage } from '../slices/refusal-message.ts';
+import { MANAGED_BY_LABEL } from '../slices/slice-labels.ts';
+import type { SliceManifest, SliceRules } from '../slices/slice-template.ts';
+import { orderSliceWrites } from '../slices/write-order.ts';
+import { type ApiObject, keyOf } from './api-object.ts';
+import type { EndpointSliceTracker } from './endpoint-slice-tracker.ts';
+import { type PlanOptions, planService, rulesOf, type Time } from './plan-endpoint-slices.ts';
+import { type EndpointSliceClient, sendWrite } from './slice-client.ts';
+
+export interface ServiceEventRecorder {
+  /** `service` is the object that was passed to `reconcile`. */
+  event(service: ApiObject, type: 'Normal' | 'Warning', reason: string, message: string): void;
+}
+
+export interface ReconcilerOptions extends PlanOptions {
+  readonly client: EndpointSliceClient;
+  /** Is told of every write. Reconcilers cannot share one. */
+  readonly tracker?: EndpointSliceTracker;
+  readonly eventRecorder?: ServiceEventRecorder;
+}
+
+/** Keeps a Service's EndpointSlices in step with the Pods that it is given. Watching and retrying are the caller's. */
+export class Reconciler {
+  readonly #options: ReconcilerOptions;
+  readonly #rules: SliceRules;
+  readonly #services = new Map<string, { readonly hints: HintState; readonly families: readonly FamilyReport[] }>();
+
+  constructor(options: ReconcilerOptions) {
+    this.#options = options;
+    this.#rules = rulesOf(options);
+  }
+
+  /** Totals over the Services as last planned: the values of the stock controller's gauges. */
+  get gauges(): { endpointsDesired: number; numEndpointSlices: number; desiredEndpointSlices: number } {
+    const gauges = { endpointsDesired: 0, numEndpointSlices: 0, desiredEndpointSlices: 0 };
+    for (const { families } of this.#services.values()) {
+      const total = (field: 'endpoints' | 'slices' | 'fewestSlices'): number =>
+        families.reduce((sum, family) => sum + family[field], 0);
+      gauges.endpointsDesired += total('endpoints');
+      gauges.numEndpointSlices += total('slices');
+      gauges.desiredEndpointSlices += Math.max(1, total('fewestSlices'));
+    }
+    return gauges;
+  }
+
+  /**
+   * Makes every write that it safely can. If one failed or a Pod's Node is missing, it then rejects with an
+   * AggregateError, and the caller should try again. Calls for one Service must not overlap.
+   */
+  async reconcile(
+    service: ApiObject,
+    pods: readonly ApiObject[],
+    existingSlices: readonly ApiObject[],
+    triggerTime?: Time,
+  ): Promise<void> {
+    const { topologyCache, eventRecorder } = this.#options;
+    const key = keyOf(service);
+    const plan = planService(this.#options, service, pods, existingSlices, triggerTime);
+    const asked = Boolean(topologyCache) && wantsAutoHints(plan.service);
+    const { state, events } = hintNews(this.#services.get(key)?.hints ?? 'unasked', asked, plan.families);
+    this.#services.set(key, { hints: state, families: plan.families });
+
+    const errors: Error[] = [];
+    for (const sequence of orderSliceWrites(plan.changeset, this.#rules)) {
+      if (!(await this.#run(sequence, errors))) break;
+    }
+
+    for (const event of events) eventRecorder?.event(service, ...event);
+    const warning = errors[0]?.message ?? (plan.refused.length > 0 ? refusalMessage(plan.refused) : undefined);
+    if (warning) eventRecorder?.event(service, 'Warning', 'FailedToUpdateEndpointSlices', warning);
+    // A Node may yet arrive, whereas trying a bad address again is in vain.
+    const waiting = plan.refused.filter(({ reason }) => reason === 'NodeMissing');
+    if (waiting.length > 0) errors.push(new Error(refusalMessage(waiting)));
+    if (errors.length === 0) return;
+    const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : '';
+    throw new AggregateError(errors, `Service ${key}: ${errors[0]?.message}${more}`);
+  }
+
+  /** Forgets the Service. Its slices are the garbage collector's to remove. */
+  deleteService(namespace: string, name: string): void {
+    this.#services.delete(objectKey(namespace, name));
+  }
+
+  getControllerName(): string {
+    return this.#rules.managedBy;
+  }
+
+  managedByController({ metadata }: ApiObject): boolean {
+    return metadata?.labels?.[MANAGED_BY_LABEL] === this.#rules.managedBy;
+  }
+
+  /** Whether exactly one of the two is this controller's. */
+  managedByChanged(a: ApiObject, b: ApiObject): boolean {
+    return this.managedByController(a) !== this.managedByController(b);
+  }
+
+  /** Returns whether the other sequences should be tried. */
+  async #run(sequence: WriteSequence<EndpointSlice, SliceManifest>, errors: Error[]): Promise<boolean> {
+    const { client, tracker } = this.#options;
+    const forbidden: Write['verb'][] = [];
+    for (let made = true, step = sequence.next(made); !step.done; step = sequence.next(made)) {
+      const write = step.value;
+      made = false;
+      if (forbidden.includes(write.verb)) continue;
+      try {
+        const slice = await sendWrite(client, write);
+        made = true;
+        if (write.after) tracker?.update(slice);
+        else tracker?.expectDeletion(slice);
+      } catch (thrown) {
+        const { result, goOn } = judgeFailure(write, asError(thrown));
+        if (result !== 'written') errors.push(asError(thrown));
+        if (goOn === 'otherVerbs') forbidden.push(write.verb);
+        else if (goOn !== 'write') return goOn === 'sequence';
+      }
+    }
+    return true;
+  }
+}
