@@ -3,7 +3,18 @@ import { Bus, type BusEvents } from '../runtime/bus.ts';
 type Name = keyof BusEvents;
 type Listener = (event: never) => void;
 
-const HELD: readonly Name[] = ['root', 'watch', 'turn', 'write', 'retry', 'crash', 'measure', 'event', 'warning'];
+const HELD: readonly Name[] = [
+  'root',
+  'watch',
+  'turn',
+  'write',
+  'retry',
+  'crash',
+  'measure',
+  'event',
+  'drift',
+  'warning',
+];
 
 /**
  * Keeps the bus's events for listeners whose code is still being loaded. Call the result once: it hands them what they

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import { DEFAULT_GRACE_MS } from '../drift/watchdog.ts';
 import { connect } from '../kube/connection/connect.ts';
 import { DEFAULT_RATE, Runtime } from '../runtime/runtime.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { clusterFlags, namespacesFlag } from './flags/cluster-flags.ts';
 import { addFlags, flag, readFlags } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
-import { decimal, integer } from './flags/value-types.ts';
+import { decimal, duration, integer } from './flags/value-types.ts';
 import { serve, serveFlags } from './serve.ts';
 
 const flags = {
@@ -14,6 +15,12 @@ const flags = {
   ...clusterFlags,
   qps: flag('--kube-api-qps', decimal, 'writes and live reads a second; 0 for no limit', `${DEFAULT_RATE.qps}`),
   burst: flag('--kube-api-burst', integer(1), 'how many may go at once after a lull', `${DEFAULT_RATE.burst}`),
+  driftGraceMs: flag(
+    '--drift-grace',
+    duration,
+    "how long a stock controller's objects may be wrong before that is drift",
+    `${DEFAULT_GRACE_MS / 1000}s`,
+  ),
   ...serveFlags,
 };
 
@@ -21,11 +28,11 @@ export function define(command: Command): void {
   addFlags(command, flags);
   addTypeFlags(command);
   command.action(async () => {
-    const { mode, namespaces, kubeconfig, context, qps, burst, ...options } = readFlags(command, flags);
+    const { mode, namespaces, kubeconfig, context, qps, burst, driftGraceMs, ...options } = readFlags(command, flags);
     const types = await chooseTypes(command);
     const { transport, server } = await connect({ kubeconfig, context });
     try {
-      const runtime = new Runtime({ transport, types, mode, namespaces, rate: { qps, burst } });
+      const runtime = new Runtime({ transport, types, mode, namespaces, rate: { qps, burst }, driftGraceMs });
       await serve(runtime, { ...options, cluster: server });
     } finally {
       transport.close();

@@ -1,3 +1,4 @@
+import { logDrift } from '../drift/log-drift.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { ConnectionError } from '../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../runtime/bus.ts';
@@ -39,6 +40,7 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
       const fields = { ...fieldsOf(actor), restartInMs: Math.round(restartInMs), stack: error.stack };
       log.error(fields, `an actor crashed: ${error.message}`);
     },
+    drift: (event) => logDrift(log.child(fieldsOf(event.actor)), event),
     warning({ message, error }) {
       if (faults.meet(causeOf(error))) log.warn(`${message}: ${error.message}`);
     },

@@ -1,4 +1,5 @@
 import { Registry } from 'prom-client';
+import { driftMetrics } from '../drift/drift-metrics.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { resourceName } from '../kube/resource-name.ts';
 import type { BusEvents } from '../runtime/bus.ts';
@@ -49,6 +50,7 @@ export function runtimeMetrics(runtime: Runtime): RuntimeMetrics {
     restarts(0, { type: type.name });
     type.metrics?.forEach(meterOf);
   }
+  if (runtime.drift.types.length > 0) Object.values(driftMetrics).forEach(meterOf);
 
   const listeners: Partial<BusEvents> = {
     measure: ({ metric, value, labels }) => meterOf(metric)(value, labels),

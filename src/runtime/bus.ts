@@ -1,5 +1,6 @@
 import { EventEmitter } from 'eventemitter3';
 import type { AnyTransitionDefinition } from 'xstate';
+import type { Difference } from '../drift/difference.ts';
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import type { InformerStatus } from '../kube/informer.ts';
 import type { Kind, Labels } from '../kube/kind.ts';
@@ -40,6 +41,8 @@ export interface BusEvents {
   measure: (event: { metric: Metric; value: number; labels: Labels | undefined }) => void;
   /** A Kubernetes Event is handed to the recorder. */
   event: (event: { actor: ActorId; about: ObjectReference; type: string; reason: string; message: string }) => void;
+  /** Differences from a stock controller's objects have outlasted the grace period, or ended. `current` is all that last. */
+  drift: (event: { actor: ActorId } & Record<'appeared' | 'healed' | 'current', readonly Difference[]>) => void;
   watch: (event: { kind: Kind; namespace: string; status: InformerStatus }) => void;
   /** It has won or lost the Lease. `holder` is who has it, as far as is known. */
   role: (event: { role: Role; holder: string }) => void;

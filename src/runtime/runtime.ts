@@ -1,4 +1,5 @@
 import { type AnyActor, createActor, toPromise } from 'xstate';
+import { Watchdog } from '../drift/watchdog.ts';
 import { InputError } from '../input-error.ts';
 import { ApiClient } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
@@ -34,6 +35,8 @@ export interface RuntimeOptions {
   readonly rate?: Rate;
   /** Write only while holding a Lease. Ignored where the mode lets no type write. Default: no election. */
   readonly election?: ElectionOptions;
+  /** How long a stock controller's objects may be wrong before that is drift. Default: 30,000. */
+  readonly driftGraceMs?: number;
   readonly clock?: Clock;
   readonly random?: Random;
 }
@@ -74,6 +77,7 @@ export class Runtime {
   readonly router: Router;
   /** By type name. */
   readonly pools: ReadonlyMap<string, Pool>;
+  readonly drift: Watchdog;
   readonly #root: AnyActor;
   readonly #leadership: Leadership;
   #state = '';
@@ -101,6 +105,7 @@ export class Runtime {
     const facilities: Facilities = { clock, random, bus, router, writer, recorder };
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
+    const drift = (this.drift = new Watchdog(this, options.driftGraceMs));
 
     const writing = pools.filter(({ type }) => writesIn(mode, type));
     const election = options.election && resolveElection(options.election);
@@ -127,7 +132,7 @@ export class Runtime {
         await Promise.all(pools.map(({ turns }) => turns.drain()));
       },
       shutDown() {
-        for (const part of [router, ...pools, limiter, recorder, candidate]) part?.stop();
+        for (const part of [drift, router, ...pools, limiter, recorder, candidate]) part?.stop();
         client.abandon('the process is stopping');
       },
     };
