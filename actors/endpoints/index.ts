@@ -16,6 +16,7 @@ export interface EndpointsOptions {
 /** An Endpoints object has no owner reference. Its name alone ties it to a Service, whoever wrote it. */
 const sameNamed: Owned<Endpoints, EndpointsManifest> = {
   kind: endpointsKind,
+  owners: [],
   subjectOf: ({ metadata: { namespace = '', name } }) => (name ? { namespace, name } : undefined),
   query: ({ name }) => ({ fieldSelector: `metadata.name=${name}` }),
 };

@@ -1,4 +1,4 @@
-import type { Kind, Manifest, View } from '../kube/kind.ts';
+import type { Kind, Manifest, Resource, View } from '../kube/kind.ts';
 import type { Changeset, WriteSequence } from './plan.ts';
 
 export interface SubjectName {
@@ -11,6 +11,8 @@ export interface Owned<V extends View = View, M extends Manifest = Manifest> {
   readonly kind: Kind<V>;
   /** The RBAC verbs of its writes. Default: create, update and delete. */
   readonly verbs?: readonly ('create' | 'update' | 'patch' | 'delete')[];
+  /** For RBAC: the kinds that its objects name as their owners. Default: the subject's. */
+  readonly owners?: readonly Resource[];
   /** The writes go to this subresource alone. */
   readonly subresource?: 'status';
   /** Whose the object is; undefined if it is none of this type's. */
