@@ -165,9 +165,11 @@ function readPorts(container: ProtobufReader, ports: NamedPort[]): void {
 
 function readStatus(status: ProtobufReader, pod: Draft<Pod>): void {
   let ready: boolean | undefined;
+  let ips: string[] | undefined;
   while (status.next()) {
     if (status.field === 1) pod.finished = status.is('Succeeded') || status.is('Failed');
-    else if (status.field === 12) pod.ips = pod.ips.concat(status.wrappedText());
+    else if (status.field === 12 && ips) ips.push(status.wrappedText());
+    else if (status.field === 12) ips = [status.wrappedText()];
     else if (status.field === 2 && ready === undefined) {
       ready = isReadyInProtobuf(status.message());
       if (ready === undefined) continue;
@@ -176,4 +178,6 @@ function readStatus(status: ProtobufReader, pod: Draft<Pod>): void {
       pod.readyChangedAt = (changedAt.seek(4) && changedAt.seconds()) || 0;
     }
   }
+  // A list grown by `push` has spare room, which `slice` sheds.
+  if (ips) pod.ips = ips.length > 1 ? ips.slice() : ips;
 }

@@ -6,6 +6,8 @@ import * as json from './json-fields.ts';
 import { fullMetadataFromJson } from './metadata.ts';
 
 const NEWLINE = 0x0a;
+/** Just under the longest string that V8 can hold. */
+const MAX_PAGE_BYTES = 500 * 2 ** 20;
 
 export const jsonCodec: Codec = {
   object: (kind, body) => kind.fromJson(parse(body.toString())),
@@ -14,8 +16,13 @@ export const jsonCodec: Codec = {
 
   page(kind) {
     const chunks: Buffer[] = [];
+    let size = 0;
     return {
-      push: (chunk) => void chunks.push(chunk),
+      push(chunk) {
+        size += chunk.length;
+        if (size > MAX_PAGE_BYTES) throw new DecodeError('a page of a list is longer than 500 MiB');
+        chunks.push(chunk);
+      },
       end() {
         const page = parse(Buffer.concat(chunks.splice(0)).toString());
         const metadata = json.fields(page.metadata, 'metadata');

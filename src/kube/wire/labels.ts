@@ -17,8 +17,9 @@ export function labelsOf(entries: readonly (readonly [string, string])[]): Label
 /** Equal sets mostly come out as one object. */
 export function labelsFromJson(value: unknown): Labels {
   if (json.isAbsent(value)) return NO_LABELS;
-  const key = JSON.stringify(value);
-  return byJson.get(key) ?? byJson.add(key, labelsOf(json.entries(value, 'metadata.labels')));
+  const entries = json.entries(value, 'metadata.labels');
+  const key = JSON.stringify(entries);
+  return byJson.get(key) ?? byJson.add(key, labelsOf(entries));
 }
 
 /** The labels among the ObjectMeta fields in `bytes[start, end)`. Bytes seen lately are not decoded again. */
