@@ -22,7 +22,17 @@ export function subsetsOf(endpoints): string[] {
 export const webPod = (n, options = {}) => aPod(`web-${n}`, { ip: `10.1.${n >> 8}.${n & 255}`, ...options });
 
 export function startEndpoints(typeOptions = {}, bedOptions = {}) {
-  const bed = new TestBed(endpointsType(typeOptions), bedOptions);
+  const lags = new Map();
+  const intercept = (transport): any => ({
+    async send(request) {
+      const response = await transport.send(request);
+      const watched = /(\w+)\?.*watch=/.exec(request.path)?.[1];
+      const late = (take) => (chunk) =>
+        lags.has(watched) ? bed.clock.setTimeout(() => take(chunk), lags.get(watched)) : take(chunk);
+      return { status: response.status, headers: response.headers, read: (take) => response.read(late(take)) };
+    },
+  });
+  const bed: TestBed = new TestBed(endpointsType(typeOptions), { intercept, ...bedOptions });
   onTestFinished(() => bed.stop());
   const { cluster } = bed;
   const stored = (name = 'web'): any => cluster.get('Endpoints', 'default', name);
@@ -32,6 +42,8 @@ export function startEndpoints(typeOptions = {}, bedOptions = {}) {
     stored,
     subsets: () => subsetsOf(stored()),
     events: (): any[] => cluster.list('Event'),
+    /** From now on, the watch of this resource delivers its events late. */
+    lagWatch: (plural, ms) => lags.set(plural, ms),
     addPods: (from, to, options = {}) => {
       for (let n = from; n < to; n++) cluster.create(webPod(n, options));
     },
