@@ -19,7 +19,8 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
       const command = program.command(name).description(entry.summary);
       if (name !== asked) continue;
       (await entry.load()).define(command);
-      args = bindBooleans(args, command);
+      // kubectl's users write -o=json, where commander would keep the sign.
+      args = bindBooleans(args, command).map((arg) => arg.replace(/^(-[a-z])=(?=.)/, '$1'));
       helpCommand = `troupe ${name} --help`;
     }
     await program.parseAsync(args, { from: 'user' });

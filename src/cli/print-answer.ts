@@ -1,5 +1,10 @@
 import { printable } from '../printable.ts';
 
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
 /** Writes `value` as JSON or YAML, or else `lines`, with no character that a terminal would obey. */
 export async function printAnswer(
   format: 'text' | 'json' | 'yaml',
@@ -7,10 +12,6 @@ export async function printAnswer(
   lines: () => string[],
 ): Promise<void> {
   const output = format === 'text' ? lines() : (await serialise(format, value)).trimEnd().split('\n');
-  // A reader such as `head` may leave early.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
-  });
   process.stdout.write(`${output.map(printable).join('\n')}\n`);
 }
 

@@ -1,9 +1,11 @@
 import type { Kind, View } from '../kube/kind.ts';
 import type { Store } from '../kube/store.ts';
+import { asError } from '../runtime/bus.ts';
 import type { ActorType } from '../runtime/define-actor.ts';
 import type { Finding, Row, Surroundings } from '../runtime/explanation.ts';
 import { firstTurn } from '../runtime/rehearse.ts';
 import type { Scope } from '../runtime/scope.ts';
+import { TerminalError } from '../runtime/terminal-error.ts';
 import { explainDrift } from './explain-drift.ts';
 import { naturalOrder } from './wording.ts';
 
@@ -24,7 +26,13 @@ export async function explainActor(
   world: World,
 ): Promise<{ rows: Row[]; findings: Finding[] }> {
   const warnings = new Map<string, Finding>();
-  const { namespace, name, subject, wanted, abandoned, fromStartUp, inputs, owned } = scope;
+  const { namespace, name, subject, wanted, abandoned, fromStartUp, owned } = scope;
+  let inputs: Scope['inputs'];
+  try {
+    inputs = scope.inputs;
+  } catch (thrown) {
+    return { rows: [], findings: [failureOf(type, asError(thrown))] };
+  }
   const muted: Scope = {
     namespace,
     name,
@@ -56,8 +64,13 @@ export async function explainActor(
     findings: [
       ...findings,
       ...[...warnings.values()].filter(({ reason }) => !covered.has(reason)),
-      ...(error ? [{ reason: 'PlanFailed', message: `The ${type.name} actor cannot plan: ${error.message}` }] : []),
+      ...(error ? [failureOf(type, error)] : []),
       ...explainDrift(rehearsal, knows),
     ],
   };
+}
+
+function failureOf({ name }: ActorType, error: Error): Finding {
+  const reason = error instanceof TerminalError ? error.reason : 'PlanFailed';
+  return { reason, message: `The ${name} actor cannot plan: ${error.message}` };
 }

@@ -1,12 +1,28 @@
+import { DRIFT_KINDS } from '../drift/difference.ts';
+import { differencesOf } from '../drift/differences.ts';
 import { nodeKind } from '../kinds/node.ts';
 import type { Kind } from '../kube/kind.ts';
 import type { Finding } from '../runtime/explanation.ts';
 import type { Rehearsal } from '../runtime/rehearse.ts';
-import { count } from './wording.ts';
+import { count, naturalOrder } from './wording.ts';
 
-/** How what is published differs from what should be. Without all of the type's inputs there is no telling. */
-export function explainDrift({ type, writes }: Rehearsal, knows: (kind: Kind) => boolean): Finding[] {
+const EXAMPLES = 3;
+const NEEDS_NODES = new Set(['WrongZone', 'WrongHints']);
+
+/** How what is published differs from what should be, a finding for each kind of difference, the gravest first. */
+export function explainDrift({ type, scope, plan, writes }: Rehearsal, knows: (kind: Kind) => boolean): Finding[] {
+  // Leftovers that are meant to stay have a Warning of their own. And an input that was not read only seems empty.
   if (writes.length === 0 || !type.kinds.every((kind) => kind === nodeKind || knows(kind))) return [];
-  const message = `The ${type.name} actor would make ${count(writes.length, 'write')}; "troupe plan" shows them.`;
-  return [{ reason: 'Drift', message }];
+  const differences = differencesOf(plan, scope.owned);
+  return DRIFT_KINDS.filter((kind) => knows(nodeKind) || !NEEDS_NODES.has(kind)).flatMap((kind) => {
+    const found = differences.filter((difference) => difference.kind === kind);
+    if (!found[0]) return [];
+    const shown = found
+      .map(({ message }) => message)
+      .sort(naturalOrder)
+      .slice(0, EXAMPLES);
+    if (found.length > EXAMPLES) shown.push(`and ${count(found.length - EXAMPLES)} more`);
+    const where = found[0].resource === 'Endpoints' ? 'the Endpoints object' : 'the EndpointSlices';
+    return [{ reason: 'Drift', message: `${kind} in ${where}: ${shown.join('; ')}.` }];
+  });
 }

@@ -87,11 +87,17 @@ export async function readAround(
 }
 
 /** Undefined if the actor has no selection of Pods. */
-function selectedPods({ type, inputs }: Member): Pod[] | undefined {
-  const names = Object.entries(type.inputs).flatMap(([name, input]) =>
+function selectedPods(actor: Member): Pod[] | undefined {
+  const names = Object.entries(actor.type.inputs).flatMap(([name, input]) =>
     'kind' in input && input.kind === podKind ? [name] : [],
   );
-  return names.length > 0 ? names.flatMap((name) => (inputs[name] as Selection<Pod>).all()) : undefined;
+  if (names.length === 0) return undefined;
+  try {
+    return names.flatMap((name) => (actor.inputs[name] as Selection<Pod>).all());
+  } catch {
+    // Its selector is faulty, which its explanation will say.
+    return [];
+  }
 }
 
 /** The named Nodes at least, or all of them. */
