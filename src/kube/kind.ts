@@ -54,6 +54,8 @@ export interface Kind<V extends View = View> extends Resource {
   fromJson(object: unknown): V;
   /** Decodes the message in `bytes[start, end)` to a view equal to `fromJson`'s. The view does not retain `bytes`. */
   fromProtobuf?(bytes: Buffer, start: number, end: number): V;
+  /** Encodes a manifest that is a whole view as a request body. Throws a TypeError if it is none. */
+  toProtobuf?(manifest: Manifest): Buffer;
   /** True if two versions of one object differ only in resourceVersion. Without it, every version is news. */
   same?(a: V, b: V): boolean;
   /**

@@ -22,11 +22,13 @@ describeCluster('the decoders and the API client, on a real server', () => {
   const transports: Transport[] = [];
   /** The media types of the replies since it was last cleared. */
   const types = new Set<string>();
+  let lastBodyType: string | undefined;
 
   async function clientFor(kubeconfig: string) {
     const { transport } = await connect({ kubeconfig, env: {} });
     transports.push(transport);
     const send: Transport['send'] = async (request) => {
+      lastBodyType = request.contentType;
       const response = await transport.send(request);
       types.add(String(response.headers['content-type']).replace(/;.*/, ''));
       return response;
@@ -145,6 +147,30 @@ describeCluster('the decoders and the API client, on a real server', () => {
       expect(await client.get(kind, namespace, updated.metadata.name)).toStrictEqual(updated);
     }
     expect(Object.keys(await decodeEveryWay(kind, namespace))).toEqual(written.sort());
+  });
+
+  it('write a slice as protobuf to the same effect as JSON, and a mistyped one as JSON', async () => {
+    const namespace = await plane.api.createNamespace();
+    const stored = async (writer: ApiClient, manifest: Manifest) => {
+      const { name } = (await writer.create(endpointSliceKind, manifest)).metadata;
+      const type = lastBodyType;
+      const slice = await plane.api.get('endpointslices', namespace, name);
+      await plane.api.patch('endpointslices', namespace, name, { metadata: { finalizers: null } });
+      await plane.api.delete('endpointslices', namespace, name);
+      const assigned = { name: 0, uid: 0, resourceVersion: 0, creationTimestamp: 0, managedFields: 0 };
+      return { type, slice: { ...slice, metadata: { ...slice.metadata, ...assigned } } };
+    };
+    // It has made no list, so it does not know that the server has protobuf.
+    const plain = await clientFor(plane.kubeconfig);
+    for (const object of slices) {
+      const manifest = endpointSliceKind.fromJson({ ...object, metadata: { ...object.metadata, namespace } });
+      const [asProtobuf, asJson] = [await stored(client, manifest), await stored(plain, manifest)];
+      expect([asProtobuf.type, asJson.type]).toEqual(['application/vnd.kubernetes.protobuf', 'application/json']);
+      expect(asProtobuf.slice).toEqual(asJson.slice);
+    }
+    const slice = endpointSliceKind.fromJson({ metadata: { namespace, name: 's' }, addressType: 'IPv4' });
+    const mistyped = { ...slice, ports: [{ port: '80' }] };
+    await expect(client.create(endpointSliceKind, mistyped)).rejects.toThrow(/ports\.port.*\(400/);
   });
 
   it('read a refusal alike in both encodings, and obey preconditions', async () => {
