@@ -5,6 +5,8 @@ type Listener = (event: never) => void;
 
 const HELD: readonly Name[] = [
   'root',
+  'role',
+  'rival',
   'watch',
   'turn',
   'write',

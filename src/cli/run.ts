@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { DEFAULT_GRACE_MS } from '../drift/watchdog.ts';
 import { connect } from '../kube/connection/connect.ts';
+import { ownElection } from '../kube/election/own-election.ts';
 import { DEFAULT_RATE, Runtime } from '../runtime/runtime.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { clusterFlags, namespacesFlag } from './flags/cluster-flags.ts';
+import { electionFlags } from './flags/election-flags.ts';
 import { addFlags, flag, readFlags } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { decimal, duration, integer } from './flags/value-types.ts';
@@ -26,13 +28,16 @@ const flags = {
 
 export function define(command: Command): void {
   addFlags(command, flags);
+  command.optionsGroup('Leader election:');
+  addFlags(command, electionFlags);
   addTypeFlags(command);
   command.action(async () => {
     const { mode, namespaces, kubeconfig, context, qps, burst, driftGraceMs, ...options } = readFlags(command, flags);
     const types = await chooseTypes(command);
-    const { transport, server } = await connect({ kubeconfig, context });
+    const { transport, server, podNamespace } = await connect({ kubeconfig, context });
     try {
-      const runtime = new Runtime({ transport, types, mode, namespaces, rate: { qps, burst }, driftGraceMs });
+      const election = options.leaderElect ? ownElection(readFlags(command, electionFlags), podNamespace) : undefined;
+      const runtime = new Runtime({ transport, types, mode, election, namespaces, rate: { qps, burst }, driftGraceMs });
       await serve(runtime, { ...options, cluster: server });
     } finally {
       transport.close();

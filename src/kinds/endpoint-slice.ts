@@ -3,8 +3,9 @@ import type { Kind, View } from '../kube/kind.ts';
 import type { Draft } from '../kube/wire/draft.ts';
 import { intern } from '../kube/wire/intern.ts';
 import * as json from '../kube/wire/json-fields.ts';
-import { fullMetadataFromJson, fullMetadataFromProtobuf, NO_METADATA } from '../kube/wire/metadata.ts';
+import { attributedMetadataFromJson, attributedMetadataFromProtobuf, NO_METADATA } from '../kube/wire/metadata.ts';
 import { ProtobufReader } from '../kube/wire/protobuf-reader.ts';
+import { encodeEndpointSlice } from './encode-endpoint-slice.ts';
 import { type EndpointPort, portFromJson, portFromProtobuf } from './endpoint-port.ts';
 import { type ObjectReference, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
 
@@ -44,12 +45,13 @@ export const endpointSliceKind: Kind<EndpointSlice> = {
   plural: 'endpointslices',
   namespaced: true,
   storedAsSent: true,
+  toProtobuf: encodeEndpointSlice,
   fromJson(object) {
     const slice = json.fields(object, 'an EndpointSlice');
     return {
       apiVersion: API_VERSION,
       kind: 'EndpointSlice',
-      metadata: fullMetadataFromJson(slice.metadata),
+      metadata: attributedMetadataFromJson(slice.metadata),
       addressType: intern(json.text(slice.addressType, 'addressType')),
       endpoints: json.objects(slice.endpoints, 'endpoints', endpointFromJson),
       ports: json.objects(slice.ports, 'ports', portFromJson),
@@ -61,7 +63,7 @@ export const endpointSliceKind: Kind<EndpointSlice> = {
     const endpoints: Endpoint[] = [];
     const ports: EndpointPort[] = [];
     for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-      if (reader.field === 1) metadata = fullMetadataFromProtobuf(reader.message());
+      if (reader.field === 1) metadata = attributedMetadataFromProtobuf(reader.message());
       else if (reader.field === 2) endpoints.push(endpointFromProtobuf(reader.message()));
       else if (reader.field === 3) ports.push(portFromProtobuf(reader.message(), { protocol: 2, port: 3 }));
       else if (reader.field === 4) addressType = intern(reader.text());

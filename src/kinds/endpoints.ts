@@ -2,7 +2,7 @@ import type { Kind, View } from '../kube/kind.ts';
 import type { Draft } from '../kube/wire/draft.ts';
 import { intern } from '../kube/wire/intern.ts';
 import * as json from '../kube/wire/json-fields.ts';
-import { fullMetadataFromJson, fullMetadataFromProtobuf, NO_METADATA } from '../kube/wire/metadata.ts';
+import { attributedMetadataFromJson, attributedMetadataFromProtobuf, NO_METADATA } from '../kube/wire/metadata.ts';
 import { ProtobufReader } from '../kube/wire/protobuf-reader.ts';
 import { type EndpointPort, portFromJson, portFromProtobuf } from './endpoint-port.ts';
 import { type ObjectReference, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
@@ -39,7 +39,7 @@ export const endpointsKind: Kind<Endpoints> = {
     return {
       apiVersion: 'v1',
       kind: 'Endpoints',
-      metadata: fullMetadataFromJson(metadata),
+      metadata: attributedMetadataFromJson(metadata),
       subsets: json.objects(subsets, 'subsets', subsetFromJson),
     };
   },
@@ -47,7 +47,7 @@ export const endpointsKind: Kind<Endpoints> = {
     let metadata = NO_METADATA;
     const subsets: EndpointSubset[] = [];
     for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-      if (reader.field === 1) metadata = fullMetadataFromProtobuf(reader.message());
+      if (reader.field === 1) metadata = attributedMetadataFromProtobuf(reader.message());
       else if (reader.field === 2) subsets.push(subsetFromProtobuf(reader.message()));
     }
     return { apiVersion: 'v1', kind: 'Endpoints', metadata, subsets: subsets.slice() };

@@ -10,6 +10,8 @@ import { MAX_FRAME_BYTES } from './wire/chunk-joiner.ts';
 import type { Page } from './wire/codec.ts';
 import { codecOf } from './wire/codec-of.ts';
 import { DecodeError } from './wire/decode-error.ts';
+import { protobufCodec } from './wire/protobuf-codec.ts';
+import { requestBody } from './wire/request-body.ts';
 
 export interface ListQuery {
   /** Default: all. */
@@ -18,12 +20,17 @@ export interface ListQuery {
   readonly fieldSelector?: string;
 }
 
+export const FIELD_MANAGER = 'kube-troupe';
+
 /** The server gives up on a write before we do, so one that we have abandoned does not land much later. */
-const WRITE_QUERY = '?fieldManager=kube-troupe&timeout=30s';
+const WRITE_QUERY = `?fieldManager=${FIELD_MANAGER}&timeout=30s`;
 const DEADLINE_MS = 35_000;
 const PAGE_DEADLINE_MS = 65_000;
 const PAGE_SIZE = 500;
 const LIST_RESTARTS = 2;
+
+/** Those that have answered some client's list in protobuf. The embedded cluster and some proxies never do. */
+const speakProtobuf = new WeakSet<Transport>();
 
 /**
  * The Kubernetes API in terms of kinds and views. Every request has a deadline, and no write is retried. A refusal
@@ -158,8 +165,7 @@ export class ApiClient {
       method: call.verb === 'create' ? 'POST' : 'PUT',
       path: pathOf(call) + WRITE_QUERY,
       accept: acceptFor(kind, kind.storedAsSent ? 'metadata' : 'object'),
-      contentType: JSON_TYPE,
-      body: JSON.stringify(manifest),
+      ...requestBody(kind, manifest, speakProtobuf.has(this.#transport)),
     };
     return await this.#exchange(call, request, async (response) => {
       if (!kind.storedAsSent) return await readObject(kind, response);
@@ -175,7 +181,9 @@ export class ApiClient {
     if (query.fieldSelector) path += `&fieldSelector=${encodeURIComponent(query.fieldSelector)}`;
     if (token !== '') path += `&continue=${encodeURIComponent(token)}`;
     return this.#exchange(call, { method: 'GET', path, accept: acceptFor(kind), signal }, async (response) => {
-      const decoder = codecOf(response).page(kind);
+      const codec = codecOf(response);
+      const decoder = codec.page(kind);
+      if (codec === protobufCodec) speakProtobuf.add(this.#transport);
       await response.read((chunk) => decoder.push(chunk));
       const page = decoder.end();
       // Any other 200 would pass for an empty list, and so for the deletion of everything.

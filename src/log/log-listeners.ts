@@ -2,6 +2,7 @@ import { logDrift } from '../drift/log-drift.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { ConnectionError } from '../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../runtime/bus.ts';
+import { rivalMessage } from '../runtime/rivalry.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Log } from './create-log.ts';
 import { causeOf, FaultMemory } from './fault-memory.ts';
@@ -16,7 +17,15 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
       for (const state of to.split(',').filter((leaf) => !before.includes(leaf))) {
         const [, region, name] = state.split('.');
         if (region === 'caches') log.info(name === 'complete' ? 'ready' : 'waiting for caches');
-        if (region === 'role') log.info({ role: name }, 'role changed');
+      }
+    },
+    role({ role, holder }) {
+      if (role === 'leader') log.info({ identity: holder }, 'leading');
+      else log.warn({ holder }, 'lost the Lease, and stands by');
+    },
+    rival({ actor, manager, name }) {
+      if (faults.meet(`${actor.type} has the rival ${manager}`)) {
+        log.warn({ ...fieldsOf(actor), name, manager }, rivalMessage(manager));
       }
     },
     watch({ kind, namespace, status: { phase, error } }) {

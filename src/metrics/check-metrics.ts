@@ -22,7 +22,11 @@ export function checkMetrics(types: readonly ActorType[]): void {
 
 function faultOf({ name, help, type, labels = [], buckets = [] }: Metric): string | undefined {
   if (!/^[a-z_:][\w:]*$/i.test(name)) return 'use only letters, digits and underscores';
-  if (/^(workqueue|process|nodejs|troupe_(actors?|build|cache|queue|type|watch|writes?))(_|$)/.test(name))
+  if (
+    /^(workqueue|leader_election|process|nodejs|troupe_(actors?|build|cache|queue|rival|type|watch|writes?))(_|$)/.test(
+      name,
+    )
+  )
     return "names like it are the runtime's; choose another";
   if (!help) return 'give it a help text';
   if (!['counter', 'gauge', 'histogram'].includes(type)) return 'its type must be counter, gauge or histogram';

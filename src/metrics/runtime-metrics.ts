@@ -38,6 +38,10 @@ export function runtimeMetrics(runtime: Runtime): RuntimeMetrics {
   const waited = histogram('troupe_queue_wait_seconds', 'The wait for a turn, in finer buckets.', ['type']);
   const restarts = counter('troupe_actor_restarts_total', 'Crashes, each of which leads to a restart.', ['type']);
   const writes = counter('troupe_writes_total', 'Write requests, by result.', ['type', 'resource', 'verb', 'result']);
+  const rivals = counter('troupe_rival_writes_total', 'Writes to our objects by another controller.', [
+    'type',
+    'manager',
+  ]);
   const writing = histogram('troupe_write_duration_seconds', 'From sending a write to its answer.', ['type']);
   for (const reading of statusReadings(runtime)) addReading(registry, reading);
   addProcessMetrics(registry);
@@ -65,6 +69,7 @@ export function runtimeMetrics(runtime: Runtime): RuntimeMetrics {
       writing(durationMs / 1000, { type });
     },
     retry: ({ actor }) => retries(1, queues.get(actor.type)),
+    rival: ({ actor: { type }, manager }) => rivals(1, { type, manager }),
     crash: ({ actor: { type } }) => restarts(1, { type }),
   };
   return { registry, listeners };

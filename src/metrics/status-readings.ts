@@ -64,6 +64,9 @@ export function statusReadings(runtime: Runtime): Reading[] {
         add(runtime.caches.storeOf(kind).size, { resource: resourceName(kind) });
       }
     }),
+    gauge('leader_election_master_status', '1 on the leader, and 0 on a standby.', ['name'], (add) => {
+      if (runtime.election) add(Number(runtime.status.role === 'leader'), { name: runtime.election.name });
+    }),
     gauge('troupe_build_info', 'Always 1.', ['version', 'mode'], (add) =>
       add(1, { version: manifest.version, mode: runtime.mode }),
     ),

@@ -29,10 +29,20 @@ export interface BusEvents {
   transition: (event: { actor: ActorId } & Transition) => void;
   /** `withheld` is true where the type only observes. */
   plan: (event: { actor: ActorId; changes: Changes; plan: Plan; withheld: boolean }) => void;
-  /** One request of a plan, made or not. `name` is empty for a failed create with a generated name. */
-  write: (event: { actor: ActorId; kind: Kind; write: Write; name: string; error?: Error; durationMs: number }) => void;
+  /** One request of a plan, made or not. `name` is empty for a failed create with a generated name; `version` is the one stored. */
+  write: (event: {
+    actor: ActorId;
+    kind: Kind;
+    write: Write;
+    name: string;
+    version?: string;
+    error?: Error;
+    durationMs: number;
+  }) => void;
   /** A plan or a live read did not go through, for the `failures`th time in a row. */
   retry: (event: { actor: ActorId; outcome: Outcome; failures: number; inMs: number }) => void;
+  /** Another controller, known by its field manager, has written the actor's object of this name. */
+  rival: (event: { actor: ActorId; manager: string; name: string }) => void;
   crash: (event: { actor: ActorId; error: Error; restartInMs: number }) => void;
   /** The actor has no subject and no objects left, or the runtime stops. */
   retire: (event: { actor: ActorId }) => void;

@@ -87,6 +87,9 @@ export class Leadership {
     for (const pool of this.#parts.pools) {
       if (this.#admitted.has(pool.type) || !this.#parts.handover.covers(pool.type.kinds)) continue;
       this.#admitted.add(pool.type);
+      if (this.candidate?.inheritedNote !== undefined) {
+        for (const { member } of pool.actors.values()) member.rivalry.excuseStragglers();
+      }
       pool.replan(({ member }) => member.hasWithheldWrites);
     }
   }

@@ -8,6 +8,8 @@ export class Mailbox {
   fresh = false;
   /** A change that the batch period does not hold back. */
   urgent = true;
+  /** Nothing has changed but the actor's own objects, by another hand. Undefined if nothing has changed at all. */
+  repairOnly: boolean | undefined = false;
   #subject = true;
   #inputs: Record<string, Set<string>> = {};
 
@@ -23,18 +25,25 @@ export class Mailbox {
   }
 
   noteOwned(): void {
+    this.#note(true, false, true);
+  }
+
+  /** The planner has something new to publish. */
+  noteWake(): void {
     this.#note(true, false);
   }
 
   take(owned: boolean): Changes {
     const changes = { subject: this.#subject, inputs: this.#inputs, owned };
     this.#subject = this.unread = this.fresh = this.urgent = false;
+    this.repairOnly = undefined;
     this.#inputs = {};
     return changes;
   }
 
-  #note(fresh: boolean, urgent: boolean): void {
+  #note(fresh: boolean, urgent: boolean, repair = false): void {
     this.unread = true;
+    this.repairOnly = repair && (this.repairOnly ?? true);
     this.fresh ||= fresh;
     this.urgent ||= urgent;
   }

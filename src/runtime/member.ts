@@ -7,6 +7,7 @@ import type { Facilities } from './facilities.ts';
 import { Mailbox } from './mailbox.ts';
 import type { Metric } from './metric.ts';
 import type { SubjectName } from './owned.ts';
+import { Rivalry, rivalMessage } from './rivalry.ts';
 import type { Binding } from './routing/input.ts';
 import type { Changes, Scope } from './scope.ts';
 import { Tracker } from './tracker.ts';
@@ -21,6 +22,7 @@ export class Member implements Scope, Author {
   readonly fromStartUp: boolean;
   readonly facilities: Facilities;
   readonly mailbox = new Mailbox();
+  readonly rivalry: Rivalry;
   readonly trackers: readonly Tracker[];
   subject: View | undefined;
   wanted = false;
@@ -44,13 +46,16 @@ export class Member implements Scope, Author {
     this.fromStartUp = this.abandoned = fromStartUp;
     this.facilities = facilities;
     this.#wake = wake;
+    this.rivalry = new Rivalry(facilities.clock);
     this.trackers = Object.values(type.owns).map(({ kind }) => {
       const store = facilities.router.storeOf(kind);
       return new Tracker((namespace) => store.versionOf(namespace));
     });
   }
 
+  /** Throws what the type's filter or inputs threw, so that no one takes them for empty. */
   get inputs(): Record<string, unknown> {
+    if (this.#fault) throw this.#fault;
     const inputs = Object.entries(this.type.inputs);
     const values: Record<string, unknown> = {};
     inputs.forEach(([name, { absent }], at) => {
@@ -111,6 +116,15 @@ export class Member implements Scope, Author {
     const component = this.type.replaces?.eventSource ?? `kube-troupe/${this.type.name}`;
     this.facilities.recorder.record({ component, about, type, reason, message });
     this.facilities.bus.emit('event', { actor: this.id, about, type, reason, message });
+  }
+
+  /** Call it between turns. A contest gets one Event, and each of the rival's writes goes on the bus. */
+  reportRivals(): void {
+    const sightings = this.rivalry.judge(this.trackers.some((tracker) => tracker.awaitsEcho));
+    for (const { manager, name, first } of sightings ?? []) {
+      this.facilities.bus.emit('rival', { actor: this.id, manager, name });
+      if (first) this.event('Warning', 'RivalWriter', rivalMessage(manager));
+    }
   }
 
   measure(metric: Metric, value: number, labels?: Labels): void {

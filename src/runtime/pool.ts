@@ -95,7 +95,9 @@ export class Pool implements PoolContext {
     const owner = is && this.#ensure(is, false);
     const former = was && this.#find(was);
     if (before && former && former !== owner) former.observe(at, before, undefined);
-    if (after && owner) owner.observe(at, after, after);
+    if (!after || !owner) return;
+    if (owner.member.mayWrite) owner.member.rivalry.saw(before?.metadata, after.metadata);
+    owner.observe(at, after, after);
   }
 
   #find({ namespace, name }: SubjectName): Supervisor | undefined {

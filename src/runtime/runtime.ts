@@ -4,7 +4,7 @@ import { InputError } from '../input-error.ts';
 import { ApiClient } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { Candidate } from '../kube/election/candidate.ts';
-import { type ElectionOptions, resolveElection } from '../kube/election/election-options.ts';
+import { type Election, type ElectionOptions, resolveElection } from '../kube/election/election-options.ts';
 import { EventRecorder } from '../kube/event-recorder.ts';
 import type { Transport } from '../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../time/clock.ts';
@@ -13,6 +13,7 @@ import { Caches, type WatchStatus } from './caches.ts';
 import type { ActorType } from './define-actor.ts';
 import type { Facilities } from './facilities.ts';
 import { Handover } from './handover.ts';
+import { Health } from './health.ts';
 import { Leadership, type Role } from './leadership.ts';
 import { type Mode, writesIn } from './mode.ts';
 import { Pool } from './pool.ts';
@@ -78,6 +79,7 @@ export class Runtime {
   /** By type name. */
   readonly pools: ReadonlyMap<string, Pool>;
   readonly drift: Watchdog;
+  readonly health: Health;
   readonly #root: AnyActor;
   readonly #leadership: Leadership;
   #state = '';
@@ -106,6 +108,8 @@ export class Runtime {
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
     const drift = (this.drift = new Watchdog(this, options.driftGraceMs));
+
+    this.health = new Health(this);
 
     const writing = pools.filter(({ type }) => writesIn(mode, type));
     const election = options.election && resolveElection(options.election);
@@ -142,6 +146,11 @@ export class Runtime {
     };
     this.#root = createActor(rootMachine, { input, clock, inspect: watchTransitions(() => this.#state, report) });
     this.#state = stateName(this.#root.getSnapshot().value);
+  }
+
+  /** Undefined if it takes part in none. */
+  get election(): Election | undefined {
+    return this.#leadership.candidate?.election;
   }
 
   get status(): RuntimeStatus {

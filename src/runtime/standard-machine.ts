@@ -38,6 +38,8 @@ const standard = setup({
   },
   guards: {
     canWait: ({ context: { sync } }) => Boolean(sync.member.type.batch?.ms) && !sync.member.mailbox.urgent,
+    contested: ({ context }) => context.sync.yieldDelayMs > 0,
+    moreThanRepair: ({ context }) => !context.sync.member.mailbox.repairOnly,
     urgent: ({ context }) => context.sync.member.mailbox.urgent,
     inDoubt: ({ context }) => context.sync.needsLiveRead,
     promised: ({ context }) => context.sync.promised !== undefined,
@@ -53,6 +55,7 @@ const standard = setup({
     echoDeadline: ({ context }) => context.sync.echoDelayMs,
     timeout: ({ context }) => context.sync.member.type.timeoutMs,
     requeueDelay: ({ context }) => context.sync.requeueDelayMs,
+    yieldDelay: ({ context }) => context.sync.yieldDelayMs,
     retryDelay: ({ context }) => context.sync.retryDelayMs,
   },
 });
@@ -62,6 +65,8 @@ const errorOf = ({ event }: { event: { error: unknown } }): unknown => event.err
 /** The chart of every type that has a planner. */
 export function standardMachine(id: string): AnyStateMachine {
   const changed = [{ guard: 'canWait', target: 'batching' }, { target: 'queued' }] as const;
+  // Only where nothing else is waiting to be written.
+  const atRest = { changed: [{ guard: 'contested', target: 'yielding' }, ...changed] } as const;
   const planned = [{ guard: 'hasWrites', target: 'writing' }, { target: 'done' }] as const;
   const rest = [{ guard: 'requeued', target: 'scheduled' }, { target: 'idle' }] as const;
   return standard.createMachine({
@@ -69,12 +74,17 @@ export function standardMachine(id: string): AnyStateMachine {
     context: ({ input }) => ({ sync: input }),
     initial: 'idle',
     states: {
-      idle: { description: 'Its objects are right.', tags: 'settled', on: { changed } },
+      idle: { description: 'Its objects are right.', tags: 'settled', on: atRest },
       observing: { description: 'It plans, and the root withholds the writes.', tags: 'settled', on: { changed } },
       batching: {
         description: 'It collects changes for the batch period.',
         after: { batchPeriod: 'queued' },
         on: { changed: { guard: 'urgent', target: 'queued' } },
+      },
+      yielding: {
+        description: 'Another controller writes its objects, so it repairs them ever more slowly. Nothing else waits.',
+        after: { yieldDelay: 'queued' },
+        on: { changed: { guard: 'moreThanRepair', target: 'queued' } },
       },
       queued: {
         description: 'It waits for a turn. Fresh changes go before start-up work and retries.',
@@ -147,13 +157,13 @@ export function standardMachine(id: string): AnyStateMachine {
       awaitingEcho: {
         description: 'Its writes are made, and it builds on them. The watch has yet to show them.',
         after: { echoDeadline: 'queued' },
-        on: { echoed: rest, changed },
+        on: { echoed: rest, ...atRest },
       },
       scheduled: {
         description: 'Its objects are right, and it has asked to look again later.',
         tags: 'settled',
         after: { requeueDelay: 'queued' },
-        on: { changed },
+        on: atRest,
       },
       blocked: { description: 'It met a terminal error, and waits for a change.', on: { changed } },
       backingOff: {

@@ -75,6 +75,7 @@ export class Supervisor implements TurnTaker, Turn {
   attend(): boolean {
     const { member } = this;
     if (this.#pool.turns.isRunning(this)) return true;
+    member.reportRivals();
     if (this.#failure) this.#crash(this.#failure);
     if (!this.#actor && this.#restartTimer === undefined) this.#start();
     if (!member.wanted && member.trackers.every((tracker) => tracker.isEmpty)) return false;
@@ -141,7 +142,7 @@ export class Supervisor implements TurnTaker, Turn {
     const showsSync = type.machine === type.syncMachine;
     const show = (step: string | Transition): void => this.#show(step);
     const wake = (): void => {
-      member.mailbox.noteOwned();
+      member.mailbox.noteWake();
       this.#pool.call(this);
     };
     const host: Host = { clock, show, wake, fail: (thrown) => this.fail(thrown) };

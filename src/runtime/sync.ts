@@ -32,6 +32,7 @@ export class Sync {
   #plan: Plan | undefined;
   #changes: Changes = { subject: true, inputs: {}, owned: false };
   #lateEchoes = 0;
+  #repairOnly = false;
 
   constructor(member: Member, planner: Planner, turn: Turn) {
     this.member = member;
@@ -66,6 +67,13 @@ export class Sync {
     return Math.min(LONGEST_TIMER_MS, Math.max(0, Math.ceil(dueAt - facilities.clock.monotonic())));
   }
 
+  /** How long to leave a rival's write as it is; 0 if anything else has changed. */
+  get yieldDelayMs(): number {
+    const { mailbox, rivalry, dueAt } = this.member;
+    if (!mailbox.repairOnly) return 0;
+    return Math.min(rivalry.holdMs, dueAt === undefined ? Infinity : this.requeueDelayMs);
+  }
+
   requestTurn(): void {
     this.#turn.request(this.member.mailbox.fresh ? 'fresh' : 'background');
   }
@@ -80,6 +88,7 @@ export class Sync {
   }
 
   plan(): void {
+    this.#repairOnly = this.member.mailbox.repairOnly === true;
     this.blockedBy = undefined;
     if (!this.awaitsEcho) this.#lateEchoes = 0;
     try {
@@ -113,6 +122,7 @@ export class Sync {
   write(): Promise<Outcome> {
     const plan = this.#plan ?? {};
     this.#plan = undefined;
+    if (this.#repairOnly) this.member.rivalry.repairing();
     return this.member.facilities.writer.write(this.member, plan);
   }
 

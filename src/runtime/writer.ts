@@ -9,6 +9,7 @@ import { belongsTo, orderPlan } from './order-plan.ts';
 import type { Owned, SubjectName } from './owned.ts';
 import type { Plan, Write, WriteSequence } from './plan.ts';
 import type { RateLimiter } from './rate-limiter.ts';
+import type { Rivalry } from './rivalry.ts';
 import type { FailedWrite, Outcome } from './scope.ts';
 import type { Tracker } from './tracker.ts';
 import { judgeFailure, worse } from './write-failure.ts';
@@ -17,6 +18,7 @@ import { judgeFailure, worse } from './write-failure.ts';
 export interface Author extends SubjectName {
   readonly id: ActorId;
   readonly type: ActorType;
+  readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseStragglers'>;
   trackerOf(ownedName: string): Tracker;
 }
 
@@ -157,6 +159,7 @@ export class Writer {
       progress.result = worse(progress.result, result);
       if (result !== 'written') progress.failures.push({ write, error });
       tracker.inDoubt ||= doubt;
+      if (doubt && result === 'failed') author.rivalry.excuseStragglers();
       if (goOn === 'otherVerbs') forbidden.push(write.verb);
       else if (goOn !== 'write') return goOn === 'sequence';
     }
@@ -167,16 +170,18 @@ export class Writer {
     const startedAt = this.#clock.monotonic();
     let { name = '' } = (write.before ?? write.after).metadata;
     let error: Error | undefined;
+    let version: string | undefined;
     try {
       const stored = await this.#send(owned, write);
       name = stored.metadata.name;
+      if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
       if (write.after && belongsTo(author, owned, stored)) tracker.wrote(stored, this.#clock.monotonic());
       else tracker.removed(stored, this.#clock.monotonic());
     } catch (thrown) {
       error = this.#heed(thrown);
     }
     const durationMs = this.#clock.monotonic() - startedAt;
-    this.#bus.emit('write', { actor: author.id, kind: owned.kind, write, name, error, durationMs });
+    this.#bus.emit('write', { actor: author.id, kind: owned.kind, write, name, version, error, durationMs });
     return error;
   }
 

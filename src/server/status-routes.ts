@@ -17,7 +17,10 @@ export function statusRoutes(runtime: Runtime, registry: Registry): Route {
     } else if (pathname === '/readyz') {
       const { status } = runtime;
       sendText(response, status.ready ? 200 : 503, readiness(status));
-    } else sendText(response, 200, 'ok');
+    } else {
+      const { faults } = runtime.health;
+      sendText(response, faults.length > 0 ? 503 : 200, faults.map((fault) => printable(fault)).join('\n') || 'ok');
+    }
     return true;
   };
 }

@@ -25,6 +25,8 @@ export interface Connection {
   readonly server: string;
   /** The context's or the Pod's namespace; empty if there is none. */
   readonly namespace: string;
+  /** Only where the Pod's service account is in use. */
+  readonly podNamespace: string | undefined;
 }
 
 /** Finds the cluster as kubectl does and loads its credentials, or throws `InputError`. The first request dials. */
@@ -38,5 +40,6 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
     transport: new ServerTransport(target, credentials, clock),
     server: target.server,
     namespace: target.namespace,
+    podNamespace: (target.inPod && target.namespace) || undefined,
   };
 }

@@ -76,6 +76,7 @@ function fromPod(lookup: Lookup): Target | undefined {
   return {
     server,
     namespace: existsSync(namespaceFile) ? readText(namespaceFile, 'the namespace file').trim() : '',
+    inPod: true,
     authority: { field: 'certificate-authority', file: join(directory, 'ca.crt') },
     insecure: false,
     user: { tokenFile },

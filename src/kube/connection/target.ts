@@ -3,6 +3,8 @@ export interface Target {
   /** Origin and path prefix, without a trailing slash or a password. */
   readonly server: string;
   readonly namespace: string;
+  /** It was found through the Pod's service account, and `namespace` is the Pod's. */
+  readonly inPod?: true;
   /** Absent: the authorities that Node trusts. */
   readonly authority?: Pem;
   /** The name to expect in the server's certificate, if not the URL's. */

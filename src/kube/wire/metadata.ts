@@ -5,6 +5,7 @@ import type { Draft } from './draft.ts';
 import { intern } from './intern.ts';
 import * as json from './json-fields.ts';
 import { labelsFromJson, labelsFromProtobuf } from './labels.ts';
+import { type LastWriters, lastWritersFromJson, noteLastWriters, withProtobufEntry } from './last-writers.ts';
 import type { ProtobufReader } from './protobuf-reader.ts';
 import { timestamp } from './timestamp.ts';
 
@@ -71,7 +72,21 @@ export function commonMetadataFromProtobuf(reader: ProtobufReader, other?: (fiel
   return { name, namespace, uid, resourceVersion, labels: labelsFromProtobuf(reader.bytes, labelsStart, labelsEnd) };
 }
 
-export function fullMetadataFromProtobuf(reader: ProtobufReader): Metadata {
+/** Full metadata, for which `lastWritersOf` has an answer. */
+export function attributedMetadataFromJson(value: unknown): Metadata {
+  return noteLastWriters(fullMetadataFromJson(value), lastWritersFromJson(value));
+}
+
+export function attributedMetadataFromProtobuf(reader: ProtobufReader): Metadata {
+  let writers: LastWriters | undefined;
+  const metadata = fullMetadataFromProtobuf(reader, (entry) => (writers = withProtobufEntry(writers, entry)));
+  return noteLastWriters(metadata, writers);
+}
+
+export function fullMetadataFromProtobuf(
+  reader: ProtobufReader,
+  onManagedFields?: (entry: ProtobufReader) => void,
+): Metadata {
   const extras: Extras = {
     generateName: '',
     generation: undefined,
@@ -89,6 +104,7 @@ export function fullMetadataFromProtobuf(reader: ProtobufReader): Metadata {
     else if (field === 12) extras.annotations.push(reader.entry());
     else if (field === 13) extras.owners.push(ownerFromProtobuf(reader.message()));
     else if (field === 14) extras.finalizers.push(reader.text());
+    else if (field === 17) onManagedFields?.(reader.message());
   });
   return withExtras(common, extras);
 }

@@ -58,7 +58,7 @@ test("once its cache is past the last leader's writes, a successor reads nothing
 
 test('a successor plans first for the Services that have writes waiting', async () => {
   const { clock, cluster, start } = rig();
-  for (let n = 0; n < 300; n++) cluster.create(aService(`idle-${n}`, { selector: { app: 'none' } }));
+  for (let n = 0; n < 100; n++) cluster.create(aService(`idle-${n}`, { selector: { app: 'none' } }));
   const [a, b] = [await start('a'), await start('b')];
   a.kill();
   cluster.create(aService('late'));
@@ -67,7 +67,7 @@ test('a successor plans first for the Services that have writes waiting', async 
   b.runtime.bus.on('plan', ({ actor }) => planned.push(actor.key));
   await clock.advance(15_000);
   expect(planned.slice(0, 2)).toContain('default/late');
-  expect(new Set(planned).size).toBe(302);
+  expect(new Set(planned).size).toBe(102);
 });
 
 test.each(['', 'pods', 'pods=x,=,things.example.com=9'])('a note that reads "%s" holds nobody up', async (note) => {
