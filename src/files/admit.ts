@@ -35,7 +35,7 @@ const OLD_BOOLEAN = /^(?:(y|yes|on)|n|no|off)$/i;
 /** An object's view, after the API server's type checks and defaults. Throws an InputError that names line and field. */
 export function admit(kind: Kind, object: FileObject, defaultNamespace: string): View {
   const { metadata } = object.fields;
-  const name = isRecord(metadata) && typeof metadata.name === 'string' ? ` ${metadata.name}` : '';
+  const name = isRecord(metadata) && typeof metadata.name === 'string' && metadata.name ? ` ${metadata.name}` : '';
   const refusal = (field: string, why: string): Error => fileError(object.locate(field), `${kind.kind}${name}: ${why}`);
   if (object.conflict)
     throw fileError(object.conflict.place, `${kind.kind}${name}: ${repeatedKey(object.conflict.key)}`);
@@ -56,8 +56,7 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
     return kind.fromJson(JSON.parse(JSON.stringify(kind.kind === 'Service' ? allocated(prepared) : prepared)));
   } catch (error) {
     if (!(error instanceof StatusError || error instanceof DecodeError)) throw error;
-    const cure = error.message.endsWith('must be a string') ? '; quote a value such as 1 or true' : '';
-    throw refusal(error.message.split(' must be ', 1)[0] ?? '', error.message + cure);
+    throw refusal(error.message.split(' must be ', 1)[0] ?? '', error.message + cureFor(error.message));
   }
 }
 
@@ -72,9 +71,7 @@ function allocated(service: WireService): WireService {
 function asMeant(fields: Fields): Fields {
   let { spec, status } = fields;
   if (isRecord(status) && Array.isArray(status.conditions)) {
-    const conditions = status.conditions.map((each: unknown) =>
-      isRecord(each) && typeof each.status === 'boolean' ? { ...each, status: each.status ? 'True' : 'False' } : each,
-    );
+    const conditions = status.conditions.map((each: unknown) => (isRecord(each) ? conditionAsMeant(each) : each));
     status = { ...status, conditions };
   }
   if (isRecord(spec) && typeof spec.publishNotReadyAddresses === 'string') {
@@ -82,4 +79,19 @@ function asMeant(fields: Fields): Fields {
     if (word) spec = { ...spec, publishNotReadyAddresses: word[1] !== undefined };
   }
   return { ...fields, spec, status };
+}
+
+/** Python's YAML writer, for one, puts a space between a date and its time. */
+function conditionAsMeant({ status, lastTransitionTime: time, ...rest }: Fields): Fields {
+  return {
+    ...rest,
+    status: typeof status === 'boolean' ? (status ? 'True' : 'False') : status,
+    lastTransitionTime: typeof time === 'string' ? time.replace(' ', 'T').replace(/([+-]\d\d)(\d\d)$/, '$1:$2') : time,
+  };
+}
+
+function cureFor(message: string): string {
+  if (message.startsWith('spec.selector[match'))
+    return "; a Service's selector is the labels alone, without matchLabels";
+  return message.endsWith('must be a string') ? '; quote a value such as 1 or true' : '';
 }

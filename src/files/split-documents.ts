@@ -31,10 +31,14 @@ export function* splitDocuments(window: TextWindow): Generator<Piece> {
 function* splitBlock(window: TextWindow): Generator<Piece> {
   const cut = (role: Piece['role'], length: number): Piece => {
     const { place } = window;
-    // Text copied from a web page is often indented with no-break spaces, which YAML would take for part of the key.
+    // Text copied from a web page often has no-break spaces around its keys, which YAML would take for letters.
     const text = window.consume(length);
     if (!text.includes('\u00a0')) return { role, place, text };
-    return { role, place, text: text.replace(/^[ \u00a0-]+/gm, (lead) => lead.replaceAll('\u00a0', ' ')) };
+    return {
+      role,
+      place,
+      text: text.replace(/^[ \u00a0-]*([\w./-]+:\u00a0)?/gm, (lead) => lead.replaceAll('\u00a0', ' ')),
+    };
   };
   let role: Piece['role'] = 'whole';
   /** The indentation of the list's dashes. */

@@ -127,7 +127,8 @@ describeCluster('explain and plan, with read-only tokens', () => {
     const stock = await plane.startStock();
     await stock.until(async () => {
       const slices = await api.list('endpointslices', NS);
-      expect([slices.length, (await api.list('endpoints', NS)).length]).toEqual([6, 5]);
+      const endpoints = await api.list('endpoints', NS);
+      if (slices.length < 6 || endpoints.length < 5) throw new Error('the stock controllers have not finished');
     });
     await stock.kill();
   });

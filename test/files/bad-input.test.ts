@@ -16,7 +16,7 @@ const inJson = (fields: string) =>
 const laughs = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`).join()}]`);
 const chain = Array.from({ length: 300 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`);
 
-const CASES: [string, string | Buffer, RegExp][] = [
+const CASES: [string, string | Uint8Array, RegExp][] = [
   ['a wrong type', service('port: "eighty"'), /in.yaml:8: Service web: spec.ports\[1\].port must be a whole number/],
   ['a wrong type in a later document', `# a\n---\n---\n${service('port: []')}`, /in.yaml:11: .*ports\[1\].port/],
   ['a wrong type with CRLF', service('port: x').replaceAll('\n', '\r\n'), /in.yaml:8: /],
@@ -31,6 +31,11 @@ const CASES: [string, string | Buffer, RegExp][] = [
     'an unquoted number as a label',
     'kind: Pod\nmetadata:\n  labels:\n    a: b\n    x.io/v: 1.10',
     /:5: .*labels\[x.io\/v\] must be a string; quote/,
+  ],
+  [
+    "a Deployment's selector in a Service",
+    'kind: Service\nspec:\n  selector:\n    matchLabels: {a: b}',
+    /:4: .*without matchLabels/,
   ],
   ['a port out of range', service('port: 80000'), /:8: .*between 1 and 65535/],
   ['a quoted number as targetPort', service('port: 2\n    targetPort: "80"'), /:9: .*targetPort.*at least one letter/],

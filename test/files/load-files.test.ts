@@ -33,14 +33,14 @@ const pod = (n: number) => ({
 const all = [service, pod(1), pod(2)];
 const expected = {
   services: [serviceKind.fromJson(service)],
-  pods: [pod(1), pod(2)].map(podKind.fromJson),
+  pods: [pod(1), pod(2)].map((each) => podKind.fromJson(each)),
   nodes: [],
 };
 
 const yaml = (value: unknown, options = {}) => stringify(value, { indentSeq: false, ...options });
 const json = (value: unknown) => `${JSON.stringify(value, null, 4)}\n`;
 const list = { apiVersion: 'v1', items: all, kind: 'List', metadata: { resourceVersion: '' } };
-const bare = (objects: any[]) => objects.map(({ apiVersion: _, kind: __, ...rest }) => rest);
+const bare = (objects: any[]) => objects.map((each) => ({ ...each, apiVersion: undefined, kind: undefined }));
 const kindLast = [
   { apiVersion: 'v1', items: bare([service]), kind: 'ServiceList' },
   { apiVersion: 'v1', items: bare([pod(1), pod(2)]), kind: 'PodList' },
@@ -50,7 +50,7 @@ const documents = all.map((each) => yaml(each)).join('---\n');
 const logs = '==== START logs for container c of pod a/b ====\n{"x: [\n---\nno end==== END logs for container c ====\n';
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 
-const FORMS: Record<string, string | Buffer> = {
+const FORMS: Record<string, string | Uint8Array> = {
   'YAML documents': documents,
   'a YAML List': yaml(list),
   'a YAML List with indented items': yaml(list, { indentSeq: true }),
@@ -77,6 +77,7 @@ const FORMS: Record<string, string | Buffer> = {
   'the same object twice': `${documents}---\n${documents}`,
   'unquoted condition statuses': documents.replaceAll('"True"', 'True'),
   'indentation by no-break spaces': documents.replace(/^ +/gm, (lead) => '\u00a0'.repeat(lead.length)),
+  'a no-break space after a key': documents.replaceAll('name: ', 'name:\u00a0'),
   CRLF: yaml(list).replaceAll('\n', '\r\n'),
   'a BOM before each document': `\ufeff${documents.replaceAll('---', '\ufeff---')}`,
   'UTF-16 from PowerShell': utf16(`\ufeff${json(list).replaceAll('\n', '\r\n')}`),
@@ -159,6 +160,11 @@ items:
     ]);
     expect(load(text, { namespace: 'shop' }).services[0].metadata.namespace).toBe('shop');
     expect(load('kind: Node\nmetadata: {name: n}\nstatus: {capacity: {cpu: 2}}').nodes[0].cpuMillis).toBe(2000);
+  });
+
+  it.each(['2024-01-02 04:04:05+01:00', '2024-01-02T04:04:05+0100'])('may write a time as %s', (time) => {
+    const text = `kind: Pod\nmetadata: {name: a}\nstatus: {conditions: [{type: Ready, lastTransitionTime: ${time}}]}`;
+    expect(load(text).pods[0].readyChangedAt).toBe(Date.UTC(2024, 0, 2, 3, 4, 5) / 1000);
   });
 
   it('count the later of two versions of an object', () => {

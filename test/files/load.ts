@@ -16,5 +16,5 @@ export function loadPaths(paths: string[], options?: LoadOptions): Record<'servi
 }
 
 /** Loads a file named `in.yaml`. */
-export const load = (content: string | Buffer, options?: LoadOptions) =>
+export const load = (content: string | Uint8Array, options?: LoadOptions) =>
   loadPaths([join(scratch({ 'in.yaml': content }), 'in.yaml')], options);
