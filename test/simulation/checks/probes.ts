@@ -1,0 +1,111 @@
+import { aPod, aService } from '../../../src/sim/builders.ts';
+import { type Json, MANAGED_BY, SERVICE_NAME } from '../../oracle/snapshot.ts';
+import type { Call } from '../faults/call.ts';
+import type { Fleet } from '../fleet.ts';
+import { addressesFor, isPodReady, setReady } from '../operations/pods.ts';
+import { Violation } from '../violation.ts';
+import type { World } from '../world.ts';
+import { comeToRest } from './come-to-rest.ts';
+import { isClosing, stateFaults } from './state-faults.ts';
+
+type Probe = (world: World, fleet: Fleet) => Promise<void>;
+
+/** A change may wait for the batch period and for the rate limit, and for nothing else. */
+const PROMPT_MS = 2500;
+
+async function flipReadiness(world: World, fleet: Fleet): Promise<void> {
+  const { now } = world.history;
+  const pod = world.any('Pod', (each) => !isClosing(now, each));
+  if (!pod) return;
+  const from = world.writes.length;
+  setReady(world, pod, !isPodReady(pod));
+  await comeToRest(world, fleet);
+  const seen = new Set<string>();
+  for (const { kind, object, text } of world.writes.slice(from)) {
+    const { namespace, labels } = object.metadata ?? {};
+    const service = kind === 'EndpointSlice' && now.get('Service', namespace, labels?.[SERVICE_NAME]);
+    if (!service || isClosing(now, service) || service.metadata.annotations?.['service.kubernetes.io/topology-mode'])
+      continue;
+    const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType}`;
+    if (seen.has(family)) throw new Violation('one-write', `${pod.metadata.name} has cost a second write: ${text}`);
+    seen.add(family);
+  }
+}
+
+async function restart(world: World, fleet: Fleet): Promise<void> {
+  const from = world.writes.length;
+  await fleet.stop();
+  await comeToRest(world, fleet);
+  const { now } = world.history;
+  // A new process learns that a namespace is terminating only by being refused.
+  const made = world.writes.slice(from).filter(({ object }) => !object.metadata || !isClosing(now, object));
+  if (made.length > 0)
+    throw new Violation(
+      'quiet-restart',
+      made.map(({ text }) => text),
+    );
+}
+
+/** Creates a Service and its Pods where that is possible, and returns all of them. */
+function deploy(world: World, name: string, pods: number): Json[] {
+  const { now } = world.history;
+  const namespace = world.settings.namespaces.find((each) => !isClosing(now, { metadata: { namespace: each } }));
+  if (!namespace) return [];
+  const options = () => ({ namespace, ips: addressesFor(world), node: world.any('Node')?.metadata.name });
+  return [
+    ...Array.from({ length: pods }, (_, n) => world.cluster.create(aPod(`${name}-${n}`, options()))),
+    world.cluster.create(aService(name, { namespace })),
+  ];
+}
+
+const concerns = ({ writes, kind, name, body }: Call, service: string) =>
+  writes && kind !== 'Event' && (name || body.metadata.name || body.metadata.generateName).startsWith(service);
+
+/** While one Service is in trouble, another is published at once. */
+function besideTrouble(pods: number, fates: object[]): Probe {
+  return async (world, fleet) => {
+    const fate = world.dice.pick(fates);
+    world.weather.rules.add((call) => concerns(call, 'troubled') && fate);
+    const objects = deploy(world, 'troubled', pods);
+    await world.pass(world.dice.duration(3000));
+    objects.push(...deploy(world, 'bystander', 2));
+    await world.pass(PROMPT_MS);
+    const late = stateFaults(world).filter((fault) => fault.includes('bystander'));
+    if (late.length > 0) throw new Violation('isolation', [`beside a Service with ${JSON.stringify(fate)}`, ...late]);
+    world.weather.clear();
+    for (const object of objects.reverse()) world.delete(object);
+    await comeToRest(world, fleet);
+  };
+}
+
+/** A process starts while it may not read one kind. The types that do not need it get on with their work. */
+async function forbidKind(world: World, fleet: Fleet): Promise<void> {
+  const forbidden = world.dice.pick(world.parts.flatMap(({ reads }) => reads));
+  const refuse = world.dice.pick([403, 404]);
+  await fleet.stop();
+  world.weather.rules.add(({ kind, writes }) => kind === forbidden && !writes && { refuse });
+  const objects = deploy(world, 'bystander', 2);
+  fleet.replenish();
+  await world.pass(2 * PROMPT_MS);
+  const free = world.parts.filter(({ reads }) => !reads.includes(forbidden));
+  const late = stateFaults(world, free);
+  if (late.length > 0) throw new Violation('isolation', [`while ${forbidden} cannot be read`, ...late]);
+  world.weather.clear();
+  for (const object of objects.reverse()) world.delete(object);
+  await comeToRest(world, fleet);
+}
+
+/** Experiments on a cluster at rest, each of which leaves it at rest. */
+export const PROBES: Record<string, Probe> = {
+  'a readiness change': flipReadiness,
+  'a restart': restart,
+  'a failing Service': besideTrouble(3, [
+    { refuse: 403 },
+    { refuse: 409 },
+    { refuse: 422 },
+    { refuse: 500 },
+    { lost: true },
+  ]),
+  'a huge Service': besideTrouble(24, [{ thereMs: 900 }]),
+  'a forbidden kind': forbidKind,
+};

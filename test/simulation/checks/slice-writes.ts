@@ -1,0 +1,88 @@
+import { type Json, MANAGED_BY, SERVICE_NAME } from '../../oracle/snapshot.ts';
+import type { Sight, Versions } from '../history.ts';
+import type { Due, SliceModel } from '../part.ts';
+import { Violation } from '../violation.ts';
+import type { World } from '../world.ts';
+import { checkForeignMetadata } from './foreign-metadata.ts';
+import { entriesOf, factsOf, familyOf, routesOf, slicesOf } from './slice-facts.ts';
+import type { Write } from './write.ts';
+
+/** Whether the test holds for what is due in some view of the cluster that the write's author may have had. */
+type MayHaveSeen = (test: (due: Due | undefined) => boolean) => boolean;
+
+/** The invariants that hold after every write to a slice. */
+export class SliceWrites {
+  readonly #world: World;
+  /** For each route, the version at which a copy of it last changed in a way that no plan could allow for. */
+  readonly #shakenAt = new Map<string, number>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  /**
+   * An object was changed by an outsider, or by a request that outlived its connection. Kubernetes has no precondition
+   * on a second object, so until the watch shows this, a plan may count on a copy that is gone.
+   */
+  noteUnforeseeable(before: Json): void {
+    if (before?.kind !== 'EndpointSlice') return;
+    for (const route of routesOf(entriesOf(before))) this.#shakenAt.set(route, this.#world.cluster.version);
+  }
+
+  check(write: Write): void {
+    const { parts, history, settings } = this.#world;
+    const { before, after } = write;
+    const { namespace, name: slice, labels = {} } = (before ?? after).metadata;
+    const name = labels[SERVICE_NAME];
+    const part = parts.find(({ slices }) => slices && slices.managedBy === labels[MANAGED_BY]);
+    const taken = after && [SERVICE_NAME, MANAGED_BY].some((key) => after.metadata.labels?.[key] !== labels[key]);
+    if (!part || taken) throw new Violation('ownership', `${slice} belongs to ${labels[MANAGED_BY]} and ${name}`);
+
+    const told = write.told(part.slices.type ?? part.name, namespace, name);
+    const inputs = part.reads.filter((kind) => kind !== 'EndpointSlice');
+    const dueIn = (sight: Sight) => part.slices.due(sight, namespace, name, settings.flags);
+    const mayHaveSeen: MayHaveSeen = (test) => history.some(inputs, told, namespace, (sight) => test(dueIn(sight)));
+    if (write.call.verb !== 'delete') this.#checkContent(write, part.slices, mayHaveSeen);
+    checkForeignMetadata(write, !part.slices.exactAnnotations);
+    if (before) this.#checkStaysReady(write, told, mayHaveSeen);
+  }
+
+  #checkContent({ before, after }: Write, model: SliceModel, mayHaveSeen: MayHaveSeen): void {
+    const { limit } = this.#world.settings.flags;
+    const { name, ownerReferences = [] } = after.metadata;
+    const entries = entriesOf(after);
+    if (entries.length > limit) throw new Violation('limit', `${name} has ${entries.length} endpoints, over ${limit}`);
+    const owns = ({ metadata }: Json, owner: Json) =>
+      metadata.ownerReferences?.some(({ uid }) => uid === owner?.metadata.uid);
+    if (!mayHaveSeen((due) => owns(after, due?.owner) && (!before || model.reowns || owns(before, due.owner)))) {
+      throw new Violation('ownership', `${name} is written, and its owners are ${JSON.stringify(ownerReferences)}`);
+    }
+    const strays = entries.filter(({ endpoint }) => familyOf(endpoint.addresses[0]) !== after.addressType);
+    let unfounded = factsOf(entries, model);
+    const founded = mayHaveSeen((due) => {
+      const facts = new Set(factsOf(due?.entries ?? [], model));
+      unfounded = unfounded.filter((fact) => !facts.has(fact));
+      return unfounded.length === 0;
+    });
+    if (!founded || strays.length > 0) {
+      throw new Violation('well-formed', [`${name} holds what does not belong in it`, ...unfounded]);
+    }
+  }
+
+  #checkStaysReady({ before }: Write, told: Versions, mayHaveSeen: MayHaveSeen): void {
+    const { namespace, labels } = before.metadata;
+    const siblings = slicesOf(this.#world.history.now, labels[MANAGED_BY], namespace, labels[SERVICE_NAME]);
+    const left = routesOf(siblings.flatMap(entriesOf));
+    let lost = [...routesOf(entriesOf(before))].filter(
+      (route) => !left.has(route) && (this.#shakenAt.get(route) ?? 0) <= told.EndpointSlice,
+    );
+    if (lost.length === 0) return;
+    const excused = mayHaveSeen((due) => {
+      const routes = routesOf(due?.entries ?? []);
+      lost = lost.filter((route) => routes.has(route));
+      return lost.length === 0;
+    });
+    if (!excused)
+      throw new Violation('stays-ready', `no slice of ${labels[SERVICE_NAME]} has ${lost.join(', ')} any more`);
+  }
+}

@@ -1,0 +1,15 @@
+import type { Json } from '../../oracle/snapshot.ts';
+import type { Call } from '../faults/call.ts';
+import type { Versions } from '../history.ts';
+
+/** A change that the controller has made. */
+export interface Write {
+  readonly call: Call;
+  readonly before?: Json;
+  /** Undefined if the object is gone. */
+  readonly after?: Json;
+  /** The process that sent it. */
+  readonly author: string;
+  /** How far the process's caches had come, at least, when an actor made the plan. */
+  told(type: string, namespace: string, name: string): Versions;
+}

@@ -1,0 +1,52 @@
+import type { ActorType } from '../../src/runtime/define-actor.ts';
+import type { Json } from '../oracle/snapshot.ts';
+import type { Write } from './checks/write.ts';
+import type { Sight } from './history.ts';
+import type { Flags } from './settings.ts';
+import type { World } from './world.ts';
+
+/** Something that happens in the cluster. It may do nothing, and what the server refuses is ignored. */
+export type Operation = (world: World) => void;
+
+/** What a Service's slices should hold. */
+export interface Due {
+  /** The object that owns them. */
+  readonly owner?: Json;
+  /** Apart from the Service's name and the manager. */
+  readonly labels?: Record<string, string>;
+  /** Where they are exact. */
+  readonly annotations?: Record<string, string>;
+  /** The families that have an empty slice if they have no other. */
+  readonly placeholders?: readonly string[];
+  readonly entries: readonly { ports: Json[]; endpoint: Json }[];
+}
+
+export interface SliceModel {
+  readonly managedBy: string;
+  /** Which ports share a slice is left to the type. */
+  readonly anyPortSets?: boolean;
+  /** Its slices carry nobody else's annotations. */
+  readonly exactAnnotations?: boolean;
+  /** It may give a slice to the owner's successor. */
+  readonly reowns?: boolean;
+  /** Undefined where the slices stay as they are. */
+  due(sight: Sight, namespace: string, name: string, flags: Flags): Due | undefined;
+}
+
+/** One `--controllers` name in the simulation. Only `types` may use the product's code. */
+export interface Part {
+  readonly name: string;
+  types(flags: Flags, world: World): ActorType[];
+  /** The kinds whose caches it needs before it writes. */
+  readonly reads: readonly string[];
+  /** The kinds that it writes, slices aside. */
+  readonly writes?: readonly string[];
+  populate?(world: World): void;
+  /** Beside those on Pods, Services, Nodes and slices, which every run has. */
+  readonly operations?: Record<string, Operation>;
+  readonly slices?: SliceModel;
+  /** Throws a Violation for a bad write to one of `writes`. */
+  checkWrite?(write: Write, world: World): void;
+  /** What is wrong with its objects at rest, slices aside. */
+  faults?(world: World): string[];
+}

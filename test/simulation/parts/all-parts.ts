@@ -1,0 +1,7 @@
+import type { Part } from '../part.ts';
+import { endpoints } from './endpoints.ts';
+import { endpointslice } from './endpointslice.ts';
+import { mirroring } from './mirroring.ts';
+import { selector } from './selector.ts';
+
+export const ALL_PARTS: readonly Part[] = [endpointslice, mirroring, endpoints, selector];

@@ -1,0 +1,18 @@
+import { endpointSliceType } from '../../../actors/endpointslice/index.ts';
+import { POD_SLICES } from '../../oracle/snapshot.ts';
+import type { Part } from '../part.ts';
+import { podsDue, selectedPods, selectsPods } from './pod-model.ts';
+
+export const endpointslice: Part = {
+  name: 'endpointslice',
+  types: (flags) => [endpointSliceType({ ...flags, maxEndpointsPerSlice: flags.limit })],
+  reads: ['Service', 'Pod', 'Node', 'EndpointSlice'],
+  slices: {
+    managedBy: POD_SLICES,
+    due(sight, namespace, name, { pruneLeftovers }) {
+      const service = sight.get('Service', namespace, name);
+      if (selectsPods(service)) return podsDue(sight, service, selectedPods(sight, service));
+      return service && pruneLeftovers ? { entries: [] } : undefined;
+    },
+  },
+};

@@ -1,0 +1,77 @@
+import { comeToRest, expectSilence } from './checks/come-to-rest.ts';
+import { compareWithFaultFreeRun } from './checks/fault-free-run.ts';
+import { checkNothingRemains } from './checks/nothing-remains.ts';
+import { PROBES } from './checks/probes.ts';
+import { Dice } from './dice.ts';
+import { Fleet } from './fleet.ts';
+import { addNode, NODE_NAMES } from './operations/nodes.ts';
+import { addPod } from './operations/pods.ts';
+import { addService } from './operations/services.ts';
+import { ALL_PARTS } from './parts/all-parts.ts';
+import { drawFlags, drawSettings } from './settings.ts';
+import { storm } from './storm.ts';
+import { Violation } from './violation.ts';
+import { World } from './world.ts';
+
+export interface Run {
+  readonly seed: number;
+  readonly violation?: Violation;
+  readonly trace: readonly string[];
+  readonly tally: ReadonlyMap<string, number>;
+  readonly writes: number;
+  readonly virtualMs: number;
+}
+
+/** Longer than the longest back-off. */
+const SILENCE_MS = 65_000;
+
+/** One life of a cluster. The seed decides all of it. */
+export async function simulate(seed: number): Promise<Run> {
+  const dice = new Dice(seed);
+  const chosen = dice.some(ALL_PARTS, 0.45);
+  const world = new World(dice, drawSettings(dice), chosen.length > 0 ? chosen : [dice.pick(ALL_PARTS)]);
+  world.note(`${world.parts.map(({ name }) => name).join()} ${JSON.stringify(world.settings)}`);
+  const violation = await live(world, new Fleet(world)).then(
+    () => undefined,
+    (error) => (error instanceof Violation ? error : new Violation('no-crash', error.stack)),
+  );
+  return { seed, violation, trace: world.trace, tally: world.tally, writes: world.writes.length, virtualMs: world.now };
+}
+
+/** What failed, and how to see it again. */
+export function report({ seed, violation }: Run): string {
+  const detail = violation.message.replaceAll(/^/gm, '  ');
+  return `seed ${seed} breaks ${violation.invariant}:\n${detail}\n  replay: npm run simulate -- --seed ${seed}`;
+}
+
+async function live(world: World, fleet: Fleet): Promise<void> {
+  const { dice } = world;
+  populate(world);
+  if (dice.chance(0.5)) await comeToRest(world, fleet);
+  await storm(world, fleet);
+  await comeToRest(world, fleet);
+  await expectSilence(world, SILENCE_MS);
+  await compareWithFaultFreeRun(world);
+
+  for (const name of ['a readiness change', dice.pick(Object.keys(PROBES))]) {
+    world.note(`== ${name}`);
+    world.count(name);
+    await PROBES[name](world, fleet);
+  }
+  if (dice.chance(0.2)) {
+    await fleet.stop();
+    world.settings.flags = drawFlags(dice);
+    world.note(`== new flags ${JSON.stringify(world.settings.flags)}`);
+  }
+  await storm(world, fleet);
+  await comeToRest(world, fleet);
+  world.note('== all is deleted');
+  await checkNothingRemains(world, fleet);
+}
+
+function populate(world: World): void {
+  for (const name of NODE_NAMES) addNode(world, name);
+  for (let n = world.dice.between(2, 10); n > 0; n--) addPod(world);
+  for (let n = world.dice.between(1, 3); n > 0; n--) world.attempt(() => addService(world));
+  for (const part of world.parts) part.populate?.(world);
+}
