@@ -1,0 +1,85 @@
+# A plain Prometheus rule file. The rules aggregate over replicas, each of which reports the same drift.
+groups:
+  - name: kube-troupe-drift
+    rules:
+      - alert: TroupeTrafficDrift
+        expr: max without (instance, pod) (troupe_drift{kind=~"DeadAddress|MissingAddress|WrongCondition|WrongPort"}) > 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: Service traffic goes to the wrong addresses
+          description: 'The {{ $labels.type }} controller has left {{ $value }} differences of kind {{ $labels.kind }}. The log line "drift" names the Services.'
+      - alert: TroupeDrift
+        expr: max without (instance, pod) (troupe_drift{kind!~"DeadAddress|MissingAddress|WrongCondition|WrongPort"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: EndpointSlices or Endpoints are out of date
+          description: 'The {{ $labels.type }} controller has left {{ $value }} differences of kind {{ $labels.kind }}. The log line "drift" names the Services.'
+      - alert: TroupeStockControllerSlow
+        expr: histogram_quantile(0.9, sum without (instance, pod) (rate(troupe_stock_lag_seconds_bucket[10m]))) > 10
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A stock controller is slow to publish changes
+          description: 'More than one in ten changes takes the {{ $labels.type }} controller over 10 s. Its --kube-api-qps may be too low.'
+  - name: kube-troupe-health
+    rules:
+      - alert: TroupeAbsent
+        expr: absent(troupe_build_info)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No troupe process is being scraped
+          description: Drift goes unreported, and whatever troupe publishes may be going stale.
+      # The watch of a kind that the cluster does not serve is never up, and its cache is empty.
+      - alert: TroupeWatchDown
+        expr: troupe_watch_up == 0 and on (job, instance, resource) troupe_cache_objects > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: troupe works from a stale cache
+          description: '{{ $labels.instance }} cannot watch {{ $labels.resource }}. Its log gives the cause.'
+      - alert: TroupeTypeWaiting
+        expr: troupe_type_phase{phase="waiting"} == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: An actor type has not started
+          description: 'On {{ $labels.instance }}, {{ $labels.type }} still waits for its caches. /readyz names them.'
+      - alert: TroupeWritesFailing
+        expr: max_over_time(troupe_actors{state="backingOff"}[2m]) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: troupe's writes keep failing
+          description: '{{ $value }} actors of type {{ $labels.type }} are retrying. The log and the Events give the cause.'
+      - alert: TroupeActorsCrashing
+        expr: increase(troupe_actor_restarts_total[10m]) > 3
+        labels:
+          severity: warning
+        annotations:
+          summary: Actors keep crashing
+          description: 'Actors of type {{ $labels.type }} are being restarted. The log line "an actor crashed" has the stack.'
+      - alert: TroupeNoLeader
+        expr: max without (instance, pod) (leader_election_master_status and on (job, instance) troupe_build_info) == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: No troupe replica holds the Lease
+          description: 'Nothing is being written. The log gives the reason why the Lease {{ $labels.name }} is not taken.'
+      - alert: TroupeRivalWriter
+        expr: increase(troupe_rival_writes_total[10m]) > 10
+        labels:
+          severity: warning
+        annotations:
+          summary: Another controller writes troupe's objects
+          description: '{{ $labels.manager }} keeps changing objects of type {{ $labels.type }}. Turn one of the two off.'
