@@ -21,6 +21,8 @@ export function podEndpoint(
   const addresses: string[] = [];
   let refused = false;
   for (const text of pod.ips) {
+    // IPv6 is slow to parse, and only its mapped form can turn out to be IPv4.
+    if (family === 'IPv4' && text.includes(':') && !/ffff/i.test(text)) continue;
     const ip = parseIp(text);
     if (ip && ip.family !== family) continue;
     if (ip?.routable) addresses.push(ip.canonical);

@@ -107,8 +107,10 @@ function prune(slice: EndpointSlice, group: Group, template: SliceTemplate, { co
     const wanted = group.pending.get(identity);
     if (!wanted) continue;
     group.pending.delete(identity);
-    if (!sameEndpointState(held, wanted)) changed++;
-    endpoints.push(held.hints ? { ...wanted, hints: held.hints } : wanted);
+    const same = sameEndpointState(held, wanted);
+    if (!same) changed++;
+    if (held.hints) endpoints.push(same ? held : { ...wanted, hints: held.hints });
+    else endpoints.push(wanted);
   }
   const removed = slice.endpoints.length - endpoints.length;
   counts.removed += removed;

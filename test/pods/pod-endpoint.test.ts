@@ -51,6 +51,11 @@ describe('a Pod as an endpoint', () => {
     expect(endpoints).toMatchObject([{ addresses: ['10.0.0.7'] }, { addresses: ['fd00::1'] }]);
   });
 
+  it('takes an IPv4-mapped address for IPv4', () => {
+    const endpoints = ['IPv4', 'IPv6'].map((family) => podEndpoint(service(), pod({ ip: '::FFFF:a00:8' }), family, ''));
+    expect(endpoints).toMatchObject([{ addresses: ['10.0.0.8'] }, 'WrongFamily']);
+  });
+
   it('has a hostname only in the subdomain of the Service', () => {
     const under = (subdomain: string) => podEndpoint(service(), pod({ hostname: 'h', subdomain }), 'IPv4', '');
     expect(under('web')).toHaveProperty('hostname', 'h');
