@@ -23,7 +23,7 @@ export function mirroringType(options: MirroringOptions = {}): ActorType {
     subject: serviceKind,
     filter: ({ spec }) => spec.selector === undefined,
     inputs: { endpoints: named<Service, Endpoints>(endpointsKind) },
-    owns: { slices: ownedSlices(rules) },
+    owns: { slices: { ...ownedSlices(rules), owners: [endpointsKind] } },
     planner: (scope, { clock }) => new MirrorPlanner(scope, rules, clock),
     explain,
     concurrency,
