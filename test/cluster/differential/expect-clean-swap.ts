@@ -44,6 +44,7 @@ export async function expectCleanSwap(s: Stage): Promise<void> {
 
   const [taken, returned] = s.sides[0]!.runner === 'stock' ? [s.sides[0]!, s.sides[1]!] : [s.sides[1]!, s.sides[0]!];
   const successor = returned.runner!;
+  await taken.drained();
   await Promise.all([taken.halt(), returned.halt()]);
   const earlier = taken.plane.writesBy(successor).length;
   const slices = await returned.api.watch('endpointslices');

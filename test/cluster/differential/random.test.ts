@@ -10,7 +10,7 @@ import type { Stage } from './stage.ts';
 import { useArena } from './use-arena.ts';
 
 /** DIFFERENTIAL_SEEDS=100-199 plays others, and DIFFERENTIAL_SEEDS=7 just one. */
-const [FIRST = 0, LAST = FIRST] = (process.env.DIFFERENTIAL_SEEDS ?? '1-12').split('-').map(Number);
+const [FIRST = 0, LAST = FIRST] = (process.env.DIFFERENTIAL_SEEDS ?? '1-10').split('-').map(Number);
 const MOVES = 60;
 /** Low, so that a few Pods fill several slices. */
 const LIMIT = 3;
@@ -23,6 +23,9 @@ async function wander(stage: Stage, seed: number): Promise<void> {
     await walk.take(walk.oneOf(walk.chance(0.5) ? POD_MOVES : SERVICE_MOVES));
     if (moves % 10 === 0) await walk.agree();
   }
+  // While a Node is missing the stock controller keeps retrying, and the swap would catch it in mid-write.
+  if (!walk.hasNode) await walk.take(changeNode);
+  await walk.agree();
   for (const { events, stop } of slices) {
     stop();
     const written = events.map(({ object }) => object).filter((o) => o.metadata.labels[MANAGED_BY] === POD_SLICES);

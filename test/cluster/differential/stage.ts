@@ -108,14 +108,7 @@ export class Stage {
     const inputs = await Promise.all(this.sides.map((side) => side.inputs(this.namespace)));
     const names = this.sides.map(({ runner }) => runner) as [string, string];
     let nudgedAt = Date.now();
-    const compare = async () => {
-      const outputs = await Promise.all(this.sides.map((side) => side.outputs(this.namespace)));
-      const views = outputs.map((output, index) => new View({ ...inputs[index]!, ...output }));
-      if (nudgeStock && Date.now() - nudgedAt > 400) {
-        for (const [index, side] of this.sides.entries())
-          if (side.runner === 'stock') await this.#nudge(side, views[index]!);
-        nudgedAt = Date.now();
-      }
+    const compare = (views: View[]) => {
       const [first, second] = views.map(({ snapshot }) => snapshot);
       const found = second ? differences(first!, second, names) : hintFaults(first!);
       if (found.length > 0) throw new Error(`${found.length} differences:\n${found.slice(0, 20).join('\n')}`);
@@ -127,9 +120,22 @@ export class Stage {
           throw error;
         }
       }
-      return views;
     };
-    return eventually(compare, { interval: 500 });
+    const attempt = async () => {
+      const outputs = await Promise.all(this.sides.map((side) => side.outputs(this.namespace)));
+      const views = outputs.map((output, index) => new View({ ...inputs[index]!, ...output }));
+      try {
+        compare(views);
+        return views;
+      } catch (error) {
+        if (!nudgeStock || Date.now() - nudgedAt < 400) throw error;
+        for (const [index, side] of this.sides.entries())
+          if (side.runner === 'stock') await this.#nudge(side, views[index]!);
+        nudgedAt = Date.now();
+        throw error;
+      }
+    };
+    return eventually(attempt, { interval: 500 });
   }
 
   /** The verbs of the writes to `resource` that the first side's controllers attempt because of `act`, sorted. */

@@ -1,3 +1,4 @@
+import { MANAGED_BY, MIRRORED_SLICES } from '../../../oracle/snapshot.ts';
 import type { Json } from '../../control-plane.ts';
 import { DUAL_STACK, subset, TO_EXTERNAL_NAME, TOPOLOGY_AWARE } from '../shapes.ts';
 import type { Move, RandomWalk, ServiceState } from './random-walk.ts';
@@ -84,11 +85,21 @@ const writeEndpoints: Move = async (w) => {
   const subsets = [1, 2]
     .map(() => subset(w.oneOf<Record<string, number>>([{ a: 1 }, { b: 2 }, { a: 1, b: 2 }]), some(0.4), some(0.15)))
     .filter(({ addresses, notReadyAddresses }) => addresses.length + notReadyAddresses.length > 0);
+  // The stock controller can fail for minutes at recycling mirrors of two families, so it gets none to recycle.
+  for (const side of w.stage.sides.filter(({ runner }) => runner === 'stock')) {
+    await side.api.put('endpoints', w.stage.namespace, { metadata: { name } });
+    await side.until(async () => {
+      const slices = await side.api.slicesOf(w.stage.namespace, name);
+      return slices.every(({ metadata }) => metadata.labels[MANAGED_BY] !== MIRRORED_SLICES);
+    });
+  }
   await w.stage.endpoints(name, subsets, { labels: { team: w.oneOf(['a', 'b']) } });
   return `Endpoints ${name} ${JSON.stringify(subsets)}`;
 };
 
 const deleteSlices = onService(async (w, name) => {
+  // A deletion in the middle of its write can wedge the stock controller.
+  await w.agree();
   await w.stage.deleteSlices(name);
   return 'delete its slices';
 });
