@@ -5,6 +5,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { HOW_TO_GET_BINARIES, provideBinaries } from '../cluster/harness/binaries.ts';
+import { explain } from './benchmarks/explain.ts';
 import { freshChange } from './benchmarks/fresh-change.ts';
 import { limits } from './benchmarks/limits.ts';
 import { race } from './benchmarks/race.ts';
@@ -21,6 +22,7 @@ const BENCHMARKS = {
   'fresh-change': freshChange,
   limits,
   'zone-loss': zoneLoss,
+  explain,
 };
 
 function someOf(flag: string, choices: object): Option {
