@@ -1,4 +1,4 @@
-import type { Changes, Endpoints, Pod, Scope, Service } from 'kube-troupe';
+import type { Changes, Endpoints, Pod, Service } from 'kube-troupe';
 import {
   type Changeset,
   Leftovers,
@@ -9,6 +9,7 @@ import {
   refusalMessage,
   type SelectedInput,
   TriggerTime,
+  type Scope,
 } from 'kube-troupe/unstable';
 import { AddressBook } from './address-book.ts';
 import { type EndpointsManifest, planEndpoints } from './plan-endpoints.ts';
@@ -30,6 +31,11 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
    * successor, and only seem to overlap because the two watches are not in step.
    */
   #pair: { readonly service: string; readonly endpoints: string } | undefined;
+  /**
+   * Someone else's edit is yet to be undone. They may have removed the selector just before, unknown to our cache, so the
+   * Service is read live before their addresses are overwritten.
+   */
+  #edited = false;
 
   constructor(scope: EndpointsScope, pruneLeftovers: boolean) {
     this.#scope = scope;
@@ -42,7 +48,11 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
     if (service && stored && this.#pair?.service !== service.metadata.uid) {
       this.#pair = { service: service.metadata.uid, endpoints: stored.metadata.uid };
     }
-    if (service && wanted) return { endpoints: this.#publish(service, stored, changes) };
+    this.#edited ||= changes.owned;
+    if (service && wanted) {
+      const ifSubjectAt = this.#edited && stored ? service.metadata.resourceVersion : undefined;
+      return { endpoints: { ...this.#publish(service, stored, changes), ifSubjectAt } };
+    }
     this.#book = this.#triggerTime = undefined;
     if (!stored || stored.metadata.deletionTimestamp) return {};
     return { endpoints: service ? this.#planLeftover(stored) : this.#planOrphan(stored) };
@@ -50,6 +60,7 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
 
   report({ result, failures: [failure] }: Outcome): void {
     if (result === 'written' || result === 'withheld') this.#triggerTime?.published();
+    if (result === 'written') this.#edited = false;
     if (result !== 'failed' || !failure?.write?.after) return;
     this.#warn(
       failure.write.verb === 'create' ? 'FailedToCreateEndpoint' : 'FailedToUpdateEndpoint',

@@ -22,6 +22,8 @@ export interface Changeset<V extends View = View, M extends Manifest = Manifest>
   readonly withoutAdding?: boolean;
   /** Nothing is written unless a live read finds no subject. */
   readonly ifSubjectGone?: boolean;
+  /** Nothing is written unless a live read finds the subject at this resourceVersion. */
+  readonly ifSubjectAt?: string;
   /** Objects that serve nothing any more, whether or not they are to be deleted. Naming them writes nothing. */
   readonly leftover?: readonly V[];
 }

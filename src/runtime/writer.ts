@@ -71,7 +71,8 @@ export class Writer {
     const term = this.#term;
     if (this.#pastPredecessor && !(await this.#confirmBase(author, progress))) return progress;
     for (const { name, owned, changeset, sequences } of ordered) {
-      if (changeset.ifSubjectGone && !(await this.#confirmGone(author, progress))) continue;
+      const { ifSubjectGone, ifSubjectAt } = changeset;
+      if ((ifSubjectGone || ifSubjectAt) && !(await this.#confirmSubject(author, ifSubjectAt, progress))) continue;
       for (const sequence of sequences) {
         if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress, term))) return progress;
       }
@@ -119,9 +120,15 @@ export class Writer {
     return progress.result === 'written';
   }
 
-  async #confirmGone({ type, namespace, name }: Author, progress: Progress): Promise<boolean> {
+  /** Whether the server has the subject at this version; or, without a version, does not have it. */
+  async #confirmSubject(
+    { type, namespace, name }: Author,
+    version: string | undefined,
+    progress: Progress,
+  ): Promise<boolean> {
     try {
-      if (!(await this.#request(() => this.#client.get(type.subject, namespace, name)))) return true;
+      const live = await this.#request(() => this.#client.get(type.subject, namespace, name));
+      if (live?.metadata.resourceVersion === version) return true;
       progress.result = worse(progress.result, 'stale');
     } catch (thrown) {
       progress.result = worse(progress.result, 'failed');

@@ -38,6 +38,31 @@ test.each([
   expect([stored() !== undefined, events().length]).toEqual([stays, warnings]);
 });
 
+test('addresses put in by hand right after the selector is removed survive a Service watch that is behind', async () => {
+  const { bed, cluster, subsets, addPods, lagWatch } = startEndpoints();
+  cluster.create(aService('web'));
+  addPods(0, 1);
+  await bed.settle();
+  lagWatch('services', 2000);
+  cluster.patch('Service', 'default', 'web', NO_SELECTOR);
+  cluster.patch('Endpoints', 'default', 'web', { subsets: [{ addresses: [VM] }] });
+  expect(await bed.settle()).toEqual([]);
+  expect(subsets()).toEqual(['-> 10.9.9.9']);
+});
+
+test('a change to a Pod costs one request', async () => {
+  const { bed, cluster, addPods } = startEndpoints();
+  cluster.create(aService('web'));
+  await bed.settle();
+  await bed.restart();
+  await bed.settle();
+  const methods: string[] = [];
+  cluster.onRequest(({ method }) => methods.push(method));
+  addPods(0, 1);
+  await bed.settle();
+  expect(methods).toEqual(['PUT']);
+});
+
 test("at start-up, an object without a Service goes only if it is the controller's", async () => {
   const { bed, cluster } = startEndpoints();
   await bed.restart(() => {
