@@ -14,16 +14,22 @@ export function define(command: Command): void {
     const types = await chooseTypes(command);
     const cluster = new EmbeddedCluster();
     for (const { kinds } of types) for (const kind of kinds) cluster.register(kind);
+    let tell: (text: string) => void;
+    const demo = new DemoScenario(cluster, {
+      clock: systemClock,
+      random: Math.random,
+      onNarrate: (text) => tell(text),
+    });
     const transport = cluster.connect();
     try {
       await serve(new Runtime({ transport, types, mode: 'replace' }), {
         ...readFlags(command, serveFlags),
         cluster: 'embedded',
+        demo,
         onStart(log) {
-          const onNarrate = (text: string): void => log.info(text);
-          const scenario = new DemoScenario(cluster, { clock: systemClock, random: Math.random, onNarrate });
-          scenario.start();
-          return () => scenario.stop();
+          tell = (text) => log.info(text);
+          demo.start();
+          return () => demo.stop();
         },
       });
     } finally {

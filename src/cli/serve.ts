@@ -1,16 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inspectorRoute } from '../inspector/inspector-route.ts';
+import { readToken } from '../inspector/read-token.ts';
 import type { Log } from '../log/create-log.ts';
 import { checkMetrics } from '../metrics/check-metrics.ts';
 import { asError } from '../runtime/bus.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { HttpServer } from '../server/http-server.ts';
+import type { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { type FlagValues, flag } from './flags/flag.ts';
-import { listenAddress, oneOf } from './flags/value-types.ts';
+import { listenAddress, oneOf, text } from './flags/value-types.ts';
 import { holdEvents } from './hold-events.ts';
 import { stopSignal } from './stop-signal.ts';
 
 export const serveFlags = {
   listen: flag('--listen', listenAddress, 'where to serve health, metrics and the inspector', '127.0.0.1:8086'),
+  inspectorTokenFile: flag(
+    '--inspector-token-file',
+    text('file'),
+    'admit other hosts to the inspector, with this token',
+  ),
   logLevel: flag('--log-level', oneOf(['debug', 'info', 'warn', 'error']), 'debug adds a line for each write', 'info'),
   logFormat: flag('--log-format', oneOf(['auto', 'json', 'text']), 'auto is text on a terminal, else JSON', 'auto'),
 };
@@ -18,6 +26,8 @@ export const serveFlags = {
 export interface ServeOptions extends FlagValues<typeof serveFlags> {
   /** For the log. */
   readonly cluster: string;
+  /** The inspector offers its controls. */
+  readonly demo?: DemoScenario;
   /** Called once the log exists, and before any request is answered. What it returns is called first at the stop. */
   onStart?(log: Log, server: HttpServer): () => void;
 }
@@ -29,6 +39,8 @@ const HEAD_START_MS = 40;
 export async function serve(runtime: Runtime, options: ServeOptions): Promise<void> {
   const types = [...runtime.pools.values()].map(({ type }) => type);
   checkMetrics(types);
+  const { inspectorTokenFile: tokenFile, demo } = options;
+  const inspector = inspectorRoute(runtime, { token: tokenFile && readToken(tokenFile), demo });
   const warn = (message: string) => (thrown: unknown) =>
     runtime.bus.emit('warning', { message, error: asError(thrown) });
   const server = new HttpServer(warn('a request to --listen failed'));
@@ -54,6 +66,7 @@ export async function serve(runtime: Runtime, options: ServeOptions): Promise<vo
     log.child({}, { level: 'info' }).info({ url }, 'listening');
     subscribe(logListeners(log, runtime), metrics.listeners);
     server.add(statusRoutes(runtime, metrics.registry));
+    server.add(inspector);
     const onStop = options.onStart?.(log, server);
     server.open();
 

@@ -15,6 +15,8 @@ export interface Owned<V extends View = View, M extends Manifest = Manifest> {
   readonly owners?: readonly Resource[];
   /** The writes go to this subresource alone. */
   readonly subresource?: 'status';
+  /** The most endpoints that one object may hold, for display. `order` enforces it. */
+  readonly limit?: number;
   /** Whose the object is; undefined if it is none of this type's. */
   subjectOf(object: Manifest | V): SubjectName | undefined;
   /** Selectors for a live list that includes all of the subject's objects. */

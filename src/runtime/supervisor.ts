@@ -34,6 +34,8 @@ export class Supervisor implements TurnTaker, Turn {
   /** In the type's chart. Empty before the first start. */
   state = '';
   restarts = 0;
+  /** In monotonic time. Undefined while it is settled. */
+  unsettledSince: number | undefined;
   lastCrash: { readonly error: Error; readonly at: number; readonly inARow: number } | undefined;
   readonly #pool: PoolContext;
   #actor: AnyActor | undefined;
@@ -85,6 +87,7 @@ export class Supervisor implements TurnTaker, Turn {
     } else if (this.syncState === 'awaitingEcho' && !member.trackers.some((tracker) => tracker.awaitsEcho)) {
       this.#actor?.send({ type: 'echoed' });
     }
+    this.#noteSettled(this.settled);
     return true;
   }
 
@@ -101,6 +104,7 @@ export class Supervisor implements TurnTaker, Turn {
   }
 
   request(lane: Lane): void {
+    this.#noteSettled(false);
     this.#pool.turns.request(this, lane);
   }
 
@@ -130,6 +134,7 @@ export class Supervisor implements TurnTaker, Turn {
       this.restarts++;
       this.#pool.call(this);
     }, restartInMs);
+    this.#noteSettled(false);
     this.#show(CRASHED);
     bus.emit('crash', { actor: this.member.id, error, restartInMs });
   }
@@ -140,7 +145,11 @@ export class Supervisor implements TurnTaker, Turn {
     const { clock } = facilities;
     member.setSubject(facilities.router.storeOf(type.subject).get(member.namespace, member.name), false);
     const showsSync = type.machine === type.syncMachine;
-    const show = (step: string | Transition): void => this.#show(step);
+    const show = (step: string | Transition): void => {
+      this.#show(step);
+      // A step of the type's own machine may settle the actor, or unsettle it.
+      if (!showsSync) this.#pool.call(this);
+    };
     const wake = (): void => {
       member.mailbox.noteWake();
       this.#pool.call(this);
@@ -180,6 +189,10 @@ export class Supervisor implements TurnTaker, Turn {
     if (from === '') bus.emit('spawn', { actor, state: this.state });
     else if (typeof step !== 'string') bus.emit('transition', { actor, ...step, from });
     else bus.emit('transition', { actor, from, to: step, event: step === CRASHED ? 'crash' : 'restart', taken: [] });
+  }
+
+  #noteSettled(settled: boolean): void {
+    this.unsettledSince = settled ? undefined : (this.unsettledSince ?? this.#pool.facilities.clock.monotonic());
   }
 
   #noteNews(): void {

@@ -8,6 +8,7 @@ import { orderSliceWrites } from './write-order.ts';
 export function ownedSlices(rules: SliceRules): Owned<EndpointSlice, SliceManifest> {
   return {
     kind: endpointSliceKind,
+    limit: rules.limit,
     subjectOf({ metadata: { namespace = '', labels, deletionTimestamp } }) {
       const name = labels?.[SERVICE_NAME_LABEL];
       return name && labels[MANAGED_BY_LABEL] === rules.managedBy && !deletionTimestamp

@@ -47,6 +47,7 @@ export class DemoScenario {
   #stepsToNextAct = STEPS_PER_ACT / 2;
   #populated = false;
   #timer: unknown;
+  #narration = '';
 
   constructor(cluster: EmbeddedCluster, options: DemoScenarioOptions) {
     this.#cluster = cluster;
@@ -69,6 +70,11 @@ export class DemoScenario {
     }));
   }
 
+  /** The latest sentence. */
+  get narration(): string {
+    return this.#narration;
+  }
+
   get zones(): { readonly name: string; readonly failed: boolean }[] {
     return DEMO_ZONES.map((name) => ({ name, failed: this.#nodes.isFailed(name) }));
   }
@@ -89,23 +95,23 @@ export class DemoScenario {
     if (!Number.isInteger(replicas) || replicas < 0 || replicas > MAX_DEMO_REPLICAS) {
       throw new InputError(`replicas must be a whole number from 0 to ${MAX_DEMO_REPLICAS}, not ${replicas}`);
     }
-    this.#narrate(`Scaling ${name} from ${workload.replicas} to ${replicas}.`);
+    this.narrate(`Scaling ${name} from ${workload.replicas} to ${replicas}.`);
     workload.replicas = replicas;
   }
 
   roll(service: string): void {
     const { name, workload } = this.#find(service);
-    this.#narrate(`Rolling ${name} to revision ${++workload.revision}.`);
+    this.narrate(`Rolling ${name} to revision ${++workload.revision}.`);
   }
 
   failZone(zone: string): void {
     this.#nodes.setFailed(knownZone(zone), true);
-    this.#narrate(`Lost ${zone}: its Nodes and Pods turn unready.`);
+    this.narrate(`Lost ${zone}: its Nodes and Pods turn unready.`);
   }
 
   restoreZone(zone: string): void {
     this.#nodes.setFailed(knownZone(zone), false);
-    this.#narrate(`Regained ${zone}.`);
+    this.narrate(`Regained ${zone}.`);
   }
 
   /** Deletes one of the Service's slices, or takes an endpoint out of it. */
@@ -116,20 +122,27 @@ export class DemoScenario {
     const own = slices.filter(({ metadata }) => metadata.labels?.[SERVICE_NAME_LABEL] === name);
     const slice = pick(own, random);
     if (!slice) {
-      this.#narrate(`${name} has no slice to tamper with.`);
+      this.narrate(`${name} has no slice to tamper with.`);
     } else if (slice.endpoints?.length && random() < 0.5) {
       this.#cluster.update({ ...slice, endpoints: slice.endpoints.slice(1) });
-      this.#narrate(`Took an endpoint out of the slice ${slice.metadata.name} by hand.`);
+      this.narrate(`Took an endpoint out of the slice ${slice.metadata.name} by hand.`);
     } else {
       this.#cluster.delete('EndpointSlice', DEMO_NAMESPACE, slice.metadata.name);
-      this.#narrate(`Deleted the slice ${slice.metadata.name} by hand.`);
+      this.narrate(`Deleted the slice ${slice.metadata.name} by hand.`);
     }
   }
 
   breakWatch(): void {
     this.#cluster.breakWatches();
     this.#cluster.compact();
-    this.#narrate('Cut every watch and expired the history: the informers must list again.');
+    this.narrate('Cut every watch and expired the history: the informers must list again.');
+  }
+
+  /** Tells what was just done. The script then holds still for a while. */
+  narrate(text: string): void {
+    this.#stepsToNextAct = STEPS_OF_REST;
+    this.#narration = text;
+    this.#options.onNarrate?.(text);
   }
 
   #populate(): void {
@@ -139,7 +152,7 @@ export class DemoScenario {
       this.#cluster.create(aService(service.name, { ...service.options, namespace: DEMO_NAMESPACE }));
       workload.populate();
     }
-    this.#narrate(`Started ${this.#cast.length} Services in ${DEMO_ZONES.length} zones.`);
+    this.narrate(`Started ${this.#cast.length} Services in ${DEMO_ZONES.length} zones.`);
     this.#stepsToNextAct = STEPS_PER_ACT / 2;
   }
 
@@ -182,7 +195,7 @@ export class DemoScenario {
 
   #stumble(service: string): void {
     const replica = this.#find(service).workload.stumble();
-    if (replica) this.#narrate(`${replica} of ${service} is unready for a moment.`);
+    if (replica) this.narrate(`${replica} of ${service} is unready for a moment.`);
   }
 
   #expireEvents(): void {
@@ -196,11 +209,6 @@ export class DemoScenario {
     if (found) return { name: found.service.name, workload: found.workload };
     const names = DEMO_SERVICES.map(({ name }) => name).join(', ');
     throw new InputError(`the demo has no Service ${JSON.stringify(given)}: choose from ${names}`);
-  }
-
-  #narrate(text: string): void {
-    this.#stepsToNextAct = STEPS_OF_REST;
-    this.#options.onNarrate?.(text);
   }
 }
 

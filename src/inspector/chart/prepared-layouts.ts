@@ -1,0 +1,18 @@
+import { rootMachine } from '../../runtime/root-machine.ts';
+import { standardMachine } from '../../runtime/standard-machine.ts';
+import { supervised } from './chart.ts';
+import { chartOf } from './chart-of.ts';
+import { type Layout, layOut, layoutKey } from './lay-out.ts';
+import { runElk } from './run-elk.ts';
+import { type Sketch, sketchChart } from './sketch-chart.ts';
+
+/** The runtime's own charts. The build puts them in the page, which then needs ELK only for others. */
+export function preparedLayouts(): Promise<[key: string, layout: Layout][]> {
+  const root = sketchChart(chartOf(rootMachine, 'root'));
+  const standard = sketchChart(supervised(chartOf(standardMachine('any'), 'any'), false));
+  const prepare = async (sketch: Sketch, live: boolean): Promise<[string, Layout]> => [
+    layoutKey(sketch, live),
+    await layOut(sketch, live, runElk),
+  ];
+  return Promise.all([prepare(root, true), prepare(standard, true), prepare(standard, false)]);
+}

@@ -1,0 +1,144 @@
+import { sameJson } from '../../json.ts';
+import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../../kinds/endpoint-slice.ts';
+import { type EndpointAddress, type Endpoints, endpointsKind } from '../../kinds/endpoints.ts';
+import type { Kind, Manifest, View } from '../../kube/kind.ts';
+import type { ActorType } from '../../runtime/define-actor.ts';
+import { type Plan, sizeOf } from '../../runtime/plan.ts';
+import type { Changes } from '../../runtime/scope.ts';
+import { sameEndpointState } from '../../slices/endpoint-identity.ts';
+import { conditionOf } from '../condition-of.ts';
+
+const KEYS_SHOWN = 2;
+const OBJECTS_SHOWN = 5;
+const LINES_SHOWN = 3;
+
+/** What woke the actor, a line for each source. */
+export function describeCause({ subject, inputs, owned }: Changes, type: ActorType): string {
+  const lines = subject ? [`${type.subject.kind} changed, or a fresh start`] : [];
+  for (const name in inputs) {
+    const keys = inputs[name] ?? new Set<string>();
+    const shown: string[] = [];
+    for (const key of keys) if (shown.push(key) === KEYS_SHOWN) break;
+    const more = keys.size > shown.length ? ` and ${keys.size - shown.length} more` : '';
+    lines.push([name, ' changed', shown[0] ? ': ' : '', shown.join(', '), more].join(''));
+  }
+  if (owned) lines.push('its objects were changed by someone else');
+  return lines.join('\n');
+}
+
+/** The first few changes of a plan. Of a kind other than slices and Endpoints it names fields, and never their values. */
+export function describePlan(plan: Plan, type: ActorType): string {
+  const lines: string[] = [];
+  let [objects, shown] = [0, 0];
+  for (const name in plan) {
+    const [changeset, kind] = [plan[name], type.owns[name]?.kind];
+    if (!changeset || !kind) continue;
+    objects += sizeOf(changeset);
+    const tell = (verb: string, before: View | undefined, after: Manifest | undefined): void => {
+      if (shown === OBJECTS_SHOWN) return;
+      shown++;
+      const { name: given, generateName = '' } = (before ?? after)?.metadata ?? {};
+      lines.push(`${verb} ${kind.kind} ${given || `${generateName}*`}`, ...contentLines(kind, before, after));
+    };
+    for (const after of changeset.create ?? []) tell('create', undefined, after);
+    for (const { before, after } of changeset.update ?? []) tell('update', before, after);
+    for (const before of changeset.delete ?? []) tell('delete', before, undefined);
+  }
+  if (objects > shown) lines.push(`and ${objects - shown} more objects`);
+  return lines.join('\n');
+}
+
+function contentLines(kind: Kind, before: View | undefined, after: Manifest | undefined): string[] {
+  let lines: string[] = [];
+  if (kind === endpointSliceKind) {
+    const [was, is] = [before, after] as (EndpointSlice | undefined)[];
+    lines = diffLines(was?.endpoints ?? [], is?.endpoints ?? [], ENDPOINTS);
+  } else if (kind === endpointsKind) {
+    const [was, is] = [before, after] as (Endpoints | undefined)[];
+    lines = addressLines(was, is);
+  }
+  if (lines.length > 0 || !before || !after) return lines;
+  const fields = [...changedFields(before, after), ...changedFields(before.metadata, after.metadata)];
+  const named = fields.filter((field) => !UNREMARKABLE.has(field)).slice(0, LINES_SHOWN);
+  return named.length > 0 ? [`~ ${named.join(', ')}`] : [];
+}
+
+const UNREMARKABLE = new Set(['metadata', 'uid', 'resourceVersion', 'generation', 'creationTimestamp']);
+
+function changedFields(before: object, after: object): string[] {
+  const [was, is] = [before, after] as Record<string, unknown>[];
+  return Object.keys({ ...was, ...is }).filter((field) => !sameJson(was?.[field], is?.[field]));
+}
+
+interface Rules<T> {
+  same(a: T, b: T): boolean;
+  address(item: T): string;
+  state(item: T): string;
+}
+
+const ENDPOINTS: Rules<Endpoint> = {
+  same: (a, b) => a.addresses[0] === b.addresses[0] && sameEndpointState(a, b) && sameJson(a.hints, b.hints),
+  address: ({ addresses }) => addresses[0] ?? '',
+  state(endpoint) {
+    const zones = endpoint.hints?.forZones?.map(({ name }) => name).join(', ');
+    return zones ? `${conditionOf(endpoint)}, for ${zones}` : conditionOf(endpoint);
+  },
+};
+
+/** Of the addresses, only those that moved between ready and not ready, or came or went, reach `diffLines`. */
+function addressLines(before: Endpoints | undefined, after: Endpoints | undefined): string[] {
+  type Marked = EndpointAddress & { readonly state: string };
+  const [was, is]: [Marked[], Marked[]] = [[], []];
+  for (const [field, state] of LISTS) {
+    const listOf = (object: Endpoints | undefined): readonly EndpointAddress[] =>
+      ([] as EndpointAddress[]).concat(...(object?.subsets ?? []).map((subset) => subset[field] ?? []));
+    const [gone, come] = differing(listOf(before), listOf(after), (a, b) => a.ip === b.ip);
+    for (const address of gone) was.push({ ...address, state });
+    for (const address of come) is.push({ ...address, state });
+  }
+  return diffLines(was, is, {
+    same: (a, b) => a.ip === b.ip && a.state === b.state,
+    address: ({ ip }) => ip,
+    state: ({ state }) => state,
+  });
+}
+
+const LISTS = [
+  ['addresses', 'ready'],
+  ['notReadyAddresses', 'not ready'],
+] as const;
+
+function diffLines<T extends Pick<Endpoint, 'targetRef'>>(
+  before: readonly T[],
+  after: readonly T[],
+  rules: Rules<T>,
+): string[] {
+  const [was, is] = differing(before, after, (a, b) => rules.same(a, b));
+  const old = new Map(was.map((item) => [rules.address(item), item]));
+  const lines: string[] = [];
+  let count = 0;
+  const tell = (sign: string, item: T, former?: T): void => {
+    if (++count > LINES_SHOWN) return;
+    const [from, to] = [former && rules.state(former), rules.state(item)];
+    const state = !from ? to : from === to ? 'details changed' : `${from} → ${to}`;
+    lines.push(`${sign} ${item.targetRef?.name ? `${item.targetRef.name} ` : ''}${rules.address(item)}: ${state}`);
+  };
+  for (const item of is) {
+    const former = old.get(rules.address(item));
+    old.delete(rules.address(item));
+    if (!former) tell('+', item);
+    else if (!rules.same(former, item)) tell('~', item, former);
+  }
+  for (const item of old.values()) tell('-', item);
+  if (count > LINES_SHOWN) lines.push(`~ and ${count - LINES_SHOWN} more`);
+  return lines;
+}
+
+/** Both lists without the start and the end that they share, which after one change is nearly everything. */
+function differing<T>(a: readonly T[], b: readonly T[], same: (a: T, b: T) => boolean): [T[], T[]] {
+  const equal = (i: number, j: number): boolean => a[i] === b[j] || same(a[i] as T, b[j] as T);
+  let [start, endA, endB] = [0, a.length, b.length];
+  while (start < endA && start < endB && equal(start, start)) start++;
+  for (; start < endA && start < endB && equal(endA - 1, endB - 1); endB--) endA--;
+  return [a.slice(start, endA), b.slice(start, endB)];
+}

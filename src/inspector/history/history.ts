@@ -1,0 +1,142 @@
+import { ApiError } from '../../kube/api-error.ts';
+import { intern } from '../../kube/wire/intern.ts';
+import type { ActorId, BusEvents } from '../../runtime/bus.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { clip } from '../clip.ts';
+import { isSecret } from '../is-secret.ts';
+import { Activity } from './activity.ts';
+import { describeCause, describePlan } from './describe-plan.ts';
+import type { Entry, Note } from './entry.ts';
+import { type Tally, Trails } from './trails.ts';
+import { TypeRecord } from './type-record.ts';
+
+type Heard<Name extends keyof BusEvents> = Parameters<BusEvents[Name]>[0];
+
+const NO_TRANSITION: readonly Tally[] = [];
+
+/**
+ * What the inspector remembers, whether or not anyone looks. It listens on the controller's hot path, so it keeps
+ * counters and short text only, within a fixed budget, and sets no timer. Make it before the runtime starts.
+ */
+export class History {
+  readonly root: TypeRecord = new TypeRecord();
+  readonly activity: Activity = new Activity();
+  readonly #runtime: Runtime;
+  readonly #trails = new Trails();
+  readonly #types = new Map<string, TypeRecord>();
+  readonly #origin: number;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#origin = runtime.clock.monotonic();
+    runtime.bus
+      .on('spawn', ({ actor, state }) => {
+        this.of(actor.type).census++;
+        this.#trails.step(actor, this.now, intern(state), NO_TRANSITION);
+      })
+      .on('transition', (event) => this.#onTransition(event))
+      .on('plan', (event) => this.#onPlan(event))
+      .on('write', (event) => this.#onWrite(event))
+      .on('retry', (event) => this.#onRetry(event))
+      .on('crash', ({ actor, error, restartInMs }) =>
+        this.#announce(actor, { type: 'crash', error: clip(error.message), inMs: Math.round(restartInMs) }),
+      )
+      .on('event', ({ actor, type, reason, message }) =>
+        this.#note(actor, { type: 'event', warning: type === 'Warning', reason, message: this.#safe(actor, message) }),
+      )
+      .on('drift', (event) => this.#onDrift(event))
+      .on('retire', ({ actor }) => this.#forget(actor))
+      .on('root', ({ taken }) => taken.forEach((transition) => this.root.count(transition)));
+  }
+
+  /** Whole milliseconds since the history began. */
+  get now(): number {
+    return Math.floor(this.#runtime.clock.monotonic() - this.#origin);
+  }
+
+  /** When the history began, by the wall clock as it is set now. */
+  get epoch(): number {
+    return this.#runtime.clock.now() - this.now;
+  }
+
+  of(type: string): TypeRecord {
+    let record = this.#types.get(type);
+    if (!record) this.#types.set(type, (record = new TypeRecord()));
+    return record;
+  }
+
+  /** Oldest first. `actor` is the very object that the bus carries: `member.id`. */
+  timeline(actor: ActorId): Entry[] {
+    return this.#trails.of(actor, this.epoch);
+  }
+
+  #onTransition({ actor, to, taken }: Heard<'transition'>): void {
+    const record = this.of(actor.type);
+    const tallies = taken.length === 1 && taken[0] ? record.count(taken[0]) : taken.map((one) => record.count(one));
+    this.#trails.step(actor, this.now, intern(to), tallies);
+  }
+
+  #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>): void {
+    const type = this.#runtime.pools.get(actor.type)?.type;
+    if (!type) return;
+    this.#note(actor, { type: 'plan', cause: describeCause(changes, type), diff: describePlan(plan, type), withheld });
+  }
+
+  #onWrite({ actor, kind, write, name, error, durationMs }: Heard<'write'>): void {
+    const request = [write.verb, kind.kind, name].join(' ');
+    const { writes } = this.of(actor.type);
+    if (!error) {
+      writes.set(actor, (writes.get(actor) ?? 0) + 1);
+      this.activity.countWrite(this.now);
+    }
+    const status = error instanceof ApiError ? `${error.status} ${error.reason}: ` : '';
+    const fault = error && `${status}${this.#safe(actor, error.message)}`;
+    this.#announce(actor, { type: 'write', request, ms: Math.round(durationMs), error: fault });
+  }
+
+  #onRetry({ actor, outcome, failures, inMs }: Heard<'retry'>): void {
+    // A failed write has a note of its own.
+    const read = outcome.failures.find(({ write }) => !write);
+    const reason = read ? `a live read failed: ${clip(read.error.message)}` : outcome.result;
+    this.#note(actor, { type: 'retry', reason, failures, inMs: Math.round(inMs) });
+  }
+
+  #onDrift({ actor, appeared, healed, current }: Heard<'drift'>): void {
+    const { drift } = this.of(actor.type);
+    if (current.length > 0) drift.set(actor, current.length);
+    else drift.delete(actor);
+    // The end of a retired actor's drift must not start a new trail.
+    if (!this.#runtime.pools.get(actor.type)?.actors.has(actor.key)) return;
+    for (const differences of [appeared, healed]) {
+      const [first] = differences;
+      if (!first) continue;
+      const message = `${clip(first.message)}${differences.length > 1 ? ` (and ${differences.length - 1} more)` : ''}`;
+      this.#announce(actor, { type: 'drift', healed: differences === healed, message });
+    }
+  }
+
+  #forget(actor: ActorId): void {
+    const record = this.of(actor.type);
+    record.census++;
+    record.writes.delete(actor);
+    record.drift.delete(actor);
+    this.#trails.forget(actor);
+  }
+
+  /** A refusal may quote what was sent, and an Event the refusal. */
+  #safe(actor: ActorId, message: string): string {
+    const { owns = {} } = this.#runtime.pools.get(actor.type)?.type ?? {};
+    return Object.values(owns).some(({ kind }) => isSecret(kind))
+      ? 'not shown, as the type writes Secrets'
+      : clip(message);
+  }
+
+  #note(actor: ActorId, note: Note): void {
+    this.#trails.note(actor, this.now, note);
+  }
+
+  #announce(actor: ActorId, note: Note): void {
+    this.#note(actor, note);
+    this.activity.add({ at: this.now, actor, note });
+  }
+}

@@ -1,0 +1,165 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { activeStates, type Chart } from '../chart/chart.ts';
+import type { Overview, Shell } from '../views/frame.ts';
+import { ChartPane } from './chart-pane.tsx';
+import { number, plural, rate, timeOfDay } from './format.ts';
+import { NoteLine } from './note-line.tsx';
+import { Card, Empty, Sign, type Tone } from './parts.tsx';
+import { hrefOf } from './place.ts';
+import { useFlow } from './use-flow.ts';
+import { Wiring } from './wiring.tsx';
+
+const MODES: Readonly<Record<string, string>> = {
+  shadow: 'It plans, and writes nothing.',
+  alongside: 'It writes what no stock controller does.',
+  replace: 'It writes in place of the stock controllers.',
+};
+
+export function OverviewPage({
+  overview,
+  shell,
+  chart,
+}: {
+  overview: Overview;
+  shell: Shell;
+  chart: Chart;
+}): JSX.Element {
+  const active = activeStates(chart, overview.state);
+  const flow = useFlow(shell.now, overview.taken);
+  return (
+    <div class="overview">
+      <header class="heading">
+        <h1>Overview</h1>
+        <p>
+          Each Service has an actor: a statechart that keeps its endpoints right. The root routes the cluster's changes
+          to the actors, and makes their writes.
+        </p>
+      </header>
+      <Tiles overview={overview} shell={shell} />
+      <Card title="Wiring" hint="Choose a type to see its actors.">
+        <Wiring kinds={overview.kinds} types={overview.types} />
+      </Card>
+      <Card title="Latest activity" hint="Choose a line to see its cause." class="latest">
+        {overview.latest.length === 0 ? (
+          <Empty title="Nothing yet">
+            {shell.role === 'leader' ? 'Everything was right already.' : 'This process only plans.'}
+          </Empty>
+        ) : (
+          <ol>
+            {overview.latest.map(({ at, actor, note }) => (
+              <li>
+                <a href={hrefOf(actor)}>
+                  <time>{timeOfDay(at)}</time>
+                  <strong>{actor.key}</strong>
+                  <NoteLine note={note} />
+                </a>
+              </li>
+            ))}
+          </ol>
+        )}
+      </Card>
+      <Card title="The root" hint="It runs the watches, holds the Lease and supervises every actor." class="chart root">
+        <ChartPane
+          chart={chart}
+          state={(id) => ({ lit: active.has(id) })}
+          flow={flow}
+          caption="Filled states are active. Dashed regions run side by side. Point at a state to read what it means."
+        />
+      </Card>
+    </div>
+  );
+}
+
+function Tiles({
+  overview: { types, kinds, writes, leader },
+  shell,
+}: {
+  overview: Overview;
+  shell: Shell;
+}): JSX.Element {
+  const sum = (field: 'actors' | 'unsettled' | 'drifting'): number => types.reduce((n, type) => n + type[field], 0);
+  const needed = kinds.filter(({ kind }) =>
+    types.some((type) => type.phase !== 'dormant' && [...type.reads, ...type.owns].includes(kind)),
+  );
+  const down = needed.filter(({ phase }) => phase !== 'watching');
+  const recent = writes.slice(-10);
+  const drifting = types.find((type) => type.drifting > 0);
+  const lease = leader
+    ? `${leader} holds the Lease.`
+    : shell.role === 'standby'
+      ? 'Nobody is known to hold the Lease.'
+      : 'It holds no election.';
+  return (
+    <dl class="tiles">
+      <Tile name="Mode" value={shell.mode}>
+        {MODES[shell.mode]}
+      </Tile>
+      <Tile name="Leadership" value={shell.role}>
+        {lease}
+      </Tile>
+      <Tile
+        name="Watches"
+        value={`${needed.length - down.length} of ${needed.length}`}
+        tone={down.length > 0 ? 'warn' : 'good'}
+      >
+        {down.length > 0 ? `Waiting for ${down.map(({ kind }) => kind).join(', ')}.` : 'All are open.'}
+      </Tile>
+      <Tile name="Actors" value={number(sum('actors'))}>
+        {sum('unsettled') > 0 ? `${number(sum('unsettled'))} unsettled.` : 'All are settled.'}
+      </Tile>
+      <Tile name="Writes a second" value={rate(recent.reduce((a, b) => a + b, 0) / (recent.length || 1))}>
+        <Sparkline values={writes} />
+      </Tile>
+      <Tile name="Drift" value={drifting ? plural(sum('drifting'), 'actor') : 'none'} tone={drifting ? 'bad' : 'good'}>
+        {drifting ? (
+          <a href={hrefOf({ type: drifting.name, sort: 'drift' })}>See what is published wrongly.</a>
+        ) : shell.mode === 'replace' ? (
+          'No stock controller is watched.'
+        ) : (
+          'Nothing has stayed wrong.'
+        )}
+      </Tile>
+    </dl>
+  );
+}
+
+function Tile({
+  name,
+  value,
+  tone,
+  children,
+}: {
+  name: string;
+  value: string;
+  tone?: Tone;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <div class="card">
+      <dt>{name}</dt>
+      <dd class="value">
+        {value} {tone && <Sign tone={tone} />}
+      </dd>
+      <dd class="quiet">{children}</dd>
+    </div>
+  );
+}
+
+function Sparkline({ values }: { values: readonly number[] }): JSX.Element {
+  const peak = Math.max(0, ...values);
+  const bars = Array.from(
+    { length: 60 },
+    (_, at) => `M${at + 0.5} 20v-${0.7 + (19 * (values.at(at - 60) ?? 0)) / (peak || 1)}`,
+  );
+  return (
+    <svg
+      class="sparkline"
+      viewBox="0 0 60 20"
+      preserveAspectRatio="none"
+      role="img"
+      aria-label={`At most ${peak} in the last minute`}
+    >
+      <path d={bars.join('')} />
+    </svg>
+  );
+}

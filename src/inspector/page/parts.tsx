@@ -1,0 +1,51 @@
+import type { ComponentChildren, JSX } from 'preact';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'plain';
+
+/** Each tone has a sign, so that none is told by its colour alone. */
+const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', warn: '▲', bad: '✕', plain: '○' };
+
+export function Sign({ tone }: { tone: Tone }): JSX.Element {
+  return (
+    <span class={`sign ${tone}`} aria-hidden="true">
+      {SIGNS[tone]}
+    </span>
+  );
+}
+
+export function Tag({ tone, children }: { tone: Tone; children: ComponentChildren }): JSX.Element {
+  return (
+    <span class={`tag ${tone}`}>
+      <Sign tone={tone} />
+      {children}
+    </span>
+  );
+}
+
+interface CardProps {
+  readonly title: string;
+  readonly hint?: ComponentChildren;
+  readonly class?: string;
+  readonly children: ComponentChildren;
+}
+
+export function Card({ title, hint, children, class: name = '' }: CardProps): JSX.Element {
+  return (
+    <section class={`card ${name}`} aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {hint && <span class="quiet">{hint}</span>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }): JSX.Element {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}

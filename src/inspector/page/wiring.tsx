@@ -1,0 +1,137 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { TypeSummary, WatchedKind } from '../views/frame.ts';
+import { duration, number, plural } from './format.ts';
+import { Sign, Tag } from './parts.tsx';
+import { hrefOf } from './place.ts';
+
+interface Wire {
+  readonly from: number;
+  readonly to: number;
+  readonly type: TypeSummary;
+  readonly dashed: boolean;
+}
+
+/** Watched kinds, through actor types, to written kinds. Each column shares its height equally among its rows. */
+export function Wiring({
+  kinds,
+  types,
+}: {
+  kinds: readonly WatchedKind[];
+  types: readonly TypeSummary[];
+}): JSX.Element {
+  const [pointed, setPointed] = useState<string | undefined>(undefined);
+  const written = [...new Set(types.flatMap(({ owns }) => owns))];
+  const middle = (at: number, { length }: readonly unknown[]): number => (100 * (at + 0.5)) / length;
+  const reads = types.flatMap((type, at) =>
+    [...new Set([...type.reads, ...type.owns])].map((name): Wire => {
+      const from = middle(
+        kinds.findIndex(({ kind }) => kind === name),
+        kinds,
+      );
+      return { from, to: middle(at, types), type, dashed: type.phase !== 'running' };
+    }),
+  );
+  const writes = types.flatMap((type, at) =>
+    type.owns.map((name): Wire => {
+      const dashed = !type.writes || type.phase !== 'running';
+      return { from: middle(at, types), to: middle(written.indexOf(name), written), type, dashed };
+    }),
+  );
+  const isUnserved = (kind: string): boolean =>
+    types.some((type) => type.phase === 'dormant' && type.waitingFor.includes(kind));
+  return (
+    <div class="wiring">
+      <h3>Watched kinds</h3>
+      <h3>Actor types</h3>
+      <h3>Written kinds</h3>
+      <ul>
+        {kinds.map((kind) => (
+          <li key={kind.kind}>
+            <Watch watch={kind} unserved={isUnserved(kind.kind)} />
+          </li>
+        ))}
+      </ul>
+      <Wires wires={reads} pointed={pointed} />
+      <ul>
+        {types.map((type) => {
+          const [point, leave] = [() => setPointed(type.name), () => setPointed(undefined)];
+          return (
+            <li key={type.name}>
+              <a
+                class="node type"
+                href={hrefOf({ type: type.name })}
+                onPointerEnter={point}
+                onFocus={point}
+                onPointerLeave={leave}
+                onBlur={leave}
+              >
+                <strong>{type.name}</strong>
+                <TypeTag type={type} />
+                <span class="quiet">
+                  {plural(type.actors, 'actor')}
+                  {type.unsettled > 0 && `, ${number(type.unsettled)} unsettled`}
+                  {type.drifting > 0 && `, ${number(type.drifting)} with drift`}
+                </span>
+                <span class="unseen">
+                  Reads {type.reads.join(', ')}. Owns {type.owns.join(', ')}.
+                </span>
+              </a>
+            </li>
+          );
+        })}
+      </ul>
+      <Wires wires={writes} pointed={pointed} />
+      <ul>
+        {written.map((kind) => (
+          <li key={kind}>
+            <div class="node">
+              <strong>{kind}</strong>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function TypeTag({ type: { phase, writes } }: { type: TypeSummary }): JSX.Element {
+  if (phase !== 'running') return <Tag tone={phase === 'waiting' ? 'warn' : 'plain'}>{phase}</Tag>;
+  return writes ? <Tag tone="good">writes</Tag> : <Tag tone="plain">observes</Tag>;
+}
+
+function Watch({
+  watch: { kind, objects, phase, ageMs, error },
+  unserved,
+}: {
+  watch: WatchedKind;
+  unserved: boolean;
+}): JSX.Element {
+  const heard = ageMs < 1000 ? 'heard just now' : `heard ${duration(ageMs)} ago`;
+  return (
+    <div class="node" title={error}>
+      <strong>{kind}</strong>
+      <span class="count">{number(objects)}</span>
+      <span class="quiet">
+        <Sign tone={unserved ? 'plain' : phase === 'watching' ? 'good' : error ? 'bad' : 'warn'} />{' '}
+        {unserved ? 'not installed' : phase === 'watching' ? heard : [phase, error].filter(Boolean).join(': ')}
+      </span>
+    </div>
+  );
+}
+
+function Wires({ wires, pointed }: { wires: readonly Wire[]; pointed: string | undefined }): JSX.Element {
+  return (
+    <div class="wires">
+      <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+        {wires.map(({ from, to, type, dashed }) => (
+          <path
+            class={pointed === undefined ? undefined : pointed === type.name ? 'lit' : 'dim'}
+            stroke-dasharray={dashed ? '4 4' : undefined}
+            d={`M0 ${from}C50 ${from} 50 ${to} 100 ${to}`}
+          />
+        ))}
+      </svg>
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Runtime } from '../../runtime/runtime.ts';
+import type { Route } from '../../server/http-server.ts';
+import { sendText } from '../../server/send-text.ts';
+import type { History } from '../history/history.ts';
+import type { InspectorOptions } from '../inspector-route.ts';
+import { Views } from '../views/views.ts';
+import { cookieFor, isCrossOrigin, isLocal, presents, sameSecret } from './access.ts';
+import { ASSETS, sendAsset } from './assets.ts';
+import { runControl } from './demo-controls.ts';
+import { Streams } from './streams.ts';
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; worker-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+const REFUSAL =
+  'The inspector answers only loopback peers that name a loopback host. Use "kubectl port-forward", or start troupe ' +
+  'with --inspector-token-file and open /?token=TOKEN';
+
+/** The page, its event stream and the demo's controls, behind the access rules. */
+export function routes(runtime: Runtime, history: History, { token, demo }: InspectorOptions): Route {
+  const views = new Views({ runtime, history, demo });
+  const streams = new Streams(!demo);
+
+  const answer = async (request: IncomingMessage, response: ServerResponse, url: URL): Promise<void> => {
+    const { method, headers, socket } = request;
+    const { pathname, searchParams } = url;
+    const caller = { address: socket.remoteAddress, headers };
+    // A token in base 64 is pasted with its plus signs, which a query reads as spaces.
+    const offered = pathname === '/' ? searchParams.get('token')?.replaceAll(' ', '+') : undefined;
+    if (token !== undefined && offered && sameSecret(offered, token)) {
+      return sendText(response.setHeader('set-cookie', cookieFor(token)).setHeader('location', './'), 303, 'welcome');
+    }
+    if (!isLocal(caller) && !(token !== undefined && presents(caller, token))) return sendText(response, 403, REFUSAL);
+    if (pathname.startsWith('/api/') && isCrossOrigin(headers)) {
+      return sendText(response, 403, 'requests from another origin are refused');
+    }
+    if (demo && pathname === '/api/demo') {
+      if (method === 'POST') return runControl(request, response, demo, runtime);
+      return sendText(response.setHeader('allow', 'POST'), 405, 'use POST');
+    }
+    if (method !== 'GET' && method !== 'HEAD') {
+      return sendText(response.setHeader('allow', 'GET, HEAD'), 405, 'the inspector is read-only');
+    }
+    if (pathname === '/api/stream') return streams.open(response, views.feed(searchParams));
+    return ASSETS.has(pathname) ? sendAsset(request, response, pathname) : sendText(response, 404, 'not found');
+  };
+
+  return async (request, response, url) => {
+    if (!ASSETS.has(url.pathname) && !url.pathname.startsWith('/api/')) return false;
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    await answer(request, response, url);
+    return true;
+  };
+}

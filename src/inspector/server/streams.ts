@@ -1,0 +1,74 @@
+import type { ServerResponse } from 'node:http';
+import { asError } from '../../runtime/bus.ts';
+import { sendText } from '../../server/send-text.ts';
+import { type Clock, sleep, systemClock } from '../../time/clock.ts';
+
+/** Makes one viewer's next frame. Each frame is whole, so any may be left out. */
+export type Feed = () => Promise<object>;
+
+export const MAX_VIEWERS = 16;
+/** A viewer that has taken nothing for this long gives up its place. */
+export const STALL_MS = 60_000;
+
+/** A viewer's frames may take one part in this many of a core. Where they would take more, they come less often. */
+const SHARE = 500;
+const INTERVAL = { shortestMs: 500, longestMs: 3000 } as const;
+/** However dear frames are, they never take more than one part in this many. */
+const WORST_SHARE = 25;
+
+export function frameInterval(costMs: number, thrifty: boolean): number {
+  const fair = Math.min(INTERVAL.longestMs, Math.max(INTERVAL.shortestMs, thrifty ? costMs * SHARE : 0));
+  return Math.max(fair, costMs * WORST_SHARE);
+}
+
+/** Server-sent events. At most one frame waits for a viewer: until it has left, no other is even made. */
+export class Streams {
+  readonly #clock: Clock;
+  readonly #thrifty: boolean;
+  #viewers = 0;
+
+  /** Where `thrifty` is false, as in the demo, liveliness comes first. */
+  constructor(thrifty: boolean, clock: Clock = systemClock) {
+    this.#thrifty = thrifty;
+    this.#clock = clock;
+  }
+
+  /** Resolves when the viewer has gone. */
+  async open(response: ServerResponse, feed: Feed): Promise<void> {
+    if (response.destroyed) return;
+    if (this.#viewers >= MAX_VIEWERS)
+      return sendText(response, 503, `the inspector serves ${MAX_VIEWERS} viewers at most`);
+    response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
+    if (response.req.method === 'HEAD') return void response.end();
+    const gone = new AbortController();
+    response.once('close', () => gone.abort());
+    this.#viewers++;
+    try {
+      await this.#serve(response, feed, gone.signal);
+    } finally {
+      this.#viewers--;
+      response.destroy();
+    }
+  }
+
+  async #serve(response: ServerResponse, feed: Feed, gone: AbortSignal): Promise<void> {
+    const clock = this.#clock;
+    let sentAt = clock.monotonic();
+    // The first frame runs cold code, and any one may be interrupted, so the cheaper of the last two sets the pace.
+    let costs = [0, 0];
+    while (!gone.aborted && clock.monotonic() - sentAt < STALL_MS) {
+      if (response.writableLength === 0) {
+        const startedAt = clock.monotonic();
+        const frame = await feed().catch((thrown: unknown) => ({ fault: asError(thrown).message }));
+        response.write(`data: ${JSON.stringify(frame)}\n\n`);
+        sentAt = clock.monotonic();
+        costs = [...costs.slice(1), sentAt - startedAt];
+      }
+      await sleep(clock, Math.min(STALL_MS / 2, frameInterval(Math.min(...costs), this.#thrifty)), gone);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import type { Labels } from '../../kube/kind.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { clip } from '../clip.ts';
+import type { History } from '../history/history.ts';
+import { isSecret } from '../is-secret.ts';
+import { Explainer } from './explainer.ts';
+import type { ActorDetail, Missing, Pairs } from './frame.ts';
+import type { Roster } from './roster.ts';
+import { summariseOwned } from './summarise-owned.ts';
+
+const SHOWN = 50;
+/** It repeats the whole object. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export function actorView(
+  roster: Roster,
+  key: string,
+  runtime: Runtime,
+  history: History,
+): () => Promise<ActorDetail | Missing> {
+  const { type, actors } = roster.pool;
+  const explainer = new Explainer(runtime);
+  return async () => {
+    const actor = actors.get(key);
+    if (!actor) {
+      const why = `Its ${type.subject.kind} does not exist, was deleted, or is none of this type's business.`;
+      return { view: 'missing', message: `There is no ${type.name} actor for ${clip(key)}. ${why}` };
+    }
+    const { member } = actor;
+    const explanation = await explainer.of(
+      member,
+      history.timeline(member.id).findLast((entry) => entry.type !== 'step')?.at,
+    );
+    const { labels, annotations } = member.subject?.metadata ?? {};
+    return {
+      view: 'actor',
+      ...roster.summaryOf(actor),
+      type: type.name,
+      active: [...roster.activeIn(roster.stateOf(actor))],
+      syncState: type.machine === type.syncMachine ? undefined : actor.syncState,
+      mayWrite: member.mayWrite,
+      siblings: [...runtime.pools].flatMap(([name, pool]) =>
+        pool !== roster.pool && pool.actors.has(key) ? name : [],
+      ),
+      subject: {
+        kind: type.subject.kind,
+        exists: member.subject !== undefined,
+        labels: pairsOf(labels),
+        annotations: isSecret(type.subject) ? [] : pairsOf(annotations),
+      },
+      owned: summariseOwned(member),
+      differences: runtime.drift
+        .of(member.id)
+        .slice(0, SHOWN)
+        .map(({ message }) => clip(message)),
+      explanation,
+      timeline: history.timeline(member.id),
+    };
+  };
+}
+
+function pairsOf(labels: Labels = {}): Pairs {
+  const pairs = Object.entries(labels).filter(([key]) => key !== LAST_APPLIED);
+  return pairs.slice(0, SHOWN).map(([key, value]) => [key, clip(value)]);
+}

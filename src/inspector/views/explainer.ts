@@ -1,0 +1,53 @@
+import { setImmediate } from 'node:timers/promises';
+import { explainActor } from '../../explain/explain-actor.ts';
+import { asError } from '../../runtime/bus.ts';
+import type { Member } from '../../runtime/member.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
+import { clip } from '../clip.ts';
+import type { ActorDetail } from './frame.ts';
+
+type Explanation = ActorDetail['explanation'];
+
+const ROWS_SHOWN = 250;
+const FINDINGS_SHOWN = 50;
+/** Some things that it mentions, such as Pods that nearly match, wake no actor. */
+const STALE_MS = 10_000;
+
+/** One viewer's explanation of one actor. It costs a plan from scratch, so it is kept until the actor does something. */
+export class Explainer {
+  readonly #runtime: Runtime;
+  #last: { readonly activeAt: number; readonly madeAt: number } | undefined;
+  #making: Promise<void> | undefined;
+  #explanation: Explanation;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  /** `activeAt` is when the actor last acted. A planner that takes its time is not waited for. */
+  async of(member: Member, activeAt = 0): Promise<Explanation> {
+    const now = this.#runtime.clock.monotonic();
+    const fresh = this.#last?.activeAt === activeAt && now - this.#last.madeAt < STALE_MS;
+    if (!fresh && !this.#making) {
+      this.#last = { activeAt, madeAt: now };
+      this.#making = this.#make(member).finally(() => (this.#making = undefined));
+      await Promise.race([this.#making, setImmediate()]);
+    }
+    return this.#explanation;
+  }
+
+  async #make(member: Member): Promise<void> {
+    const { rows, findings } = await explainActor(member.type, member, this.#runtime.caches).catch(
+      (thrown: unknown) => ({
+        rows: [],
+        findings: [{ reason: 'ExplainFailed', message: asError(thrown).message }],
+      }),
+    );
+    const remarkableFirst = rows.toSorted((a, b) => Number(a.ready) - Number(b.ready));
+    this.#explanation = {
+      rows: remarkableFirst.slice(0, ROWS_SHOWN).map((row) => ({ ...row, message: clip(row.message) })),
+      total: rows.length,
+      findings: findings.slice(0, FINDINGS_SHOWN).map(({ reason, message }) => ({ reason, message: clip(message) })),
+    };
+  }
+}
