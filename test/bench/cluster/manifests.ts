@@ -5,8 +5,8 @@ import { type NodeFacts, type PodFacts, range, type ServiceFacts } from './layou
 
 const STARTED = '2025-01-01T00:00:00Z';
 const CONTAINERS = [
-  { name: 'app', port: { name: 'http', containerPort: 8080 }, settings: 12 },
-  { name: 'proxy', port: { name: 'metrics', containerPort: 9090 }, settings: 4 },
+  { name: 'app', port: { name: 'http', containerPort: 8080 }, settings: 4 },
+  { name: 'proxy', port: { name: 'metrics', containerPort: 9090 }, settings: 2 },
 ];
 const imageOf = (name: string) => `registry.example.test/shop/${name}:1.42.7`;
 const digestOf = (name: string) => `registry.example.test/shop/${name}@sha256:${'5f'.repeat(32)}`;
