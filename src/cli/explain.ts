@@ -40,7 +40,7 @@ export function define(command: Command): void {
         : await fromCluster(values, async (client, current) => {
             return [await readAround(client, types, subjectIn(current)), subjectIn(current)] as const;
           });
-    const explanation = await explainService(types, inventory, subject);
+    const explanation = await explainService(types.filter(inventory.serves), inventory, subject);
     const { pods, findings } = explanation;
     await printAnswer(values.output, { pods, findings }, () => explanationLines(explanation, values.all));
   });

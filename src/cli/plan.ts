@@ -34,9 +34,9 @@ export function define(command: Command): void {
       ? await fromCluster(values, (client) => readCluster(client, chosen, namespaces))
       : await fromFiles(values, kindsOf(chosen), namespaces.length === 1 ? namespaces[0] : undefined);
     // As in a run, a type does nothing while a cluster withholds one of its kinds.
-    const types = chosen.filter(
-      ({ kinds }) => !isLive || kinds.every((kind) => kind === nodeKind || inventory.knows(kind)),
-    );
+    const types = chosen
+      .filter(inventory.serves)
+      .filter(({ kinds }) => !isLive || kinds.every((kind) => kind === nodeKind || inventory.knows(kind)));
     const rehearsals = (await rehearse(types, inventory.storeOf)).filter(
       ({ scope: { namespace } }) => namespaces.length === 0 || namespace === '' || namespaces.includes(namespace),
     );

@@ -2,7 +2,7 @@ import type { Kind, View } from '../kube/kind.ts';
 import type { Store } from '../kube/store.ts';
 import { asError } from '../runtime/bus.ts';
 import type { ActorType } from '../runtime/define-actor.ts';
-import type { Finding, Row, Surroundings } from '../runtime/explanation.ts';
+import type { Explanation, Finding, Row, Surroundings } from '../runtime/explanation.ts';
 import { firstTurn } from '../runtime/rehearse.ts';
 import type { Scope } from '../runtime/scope.ts';
 import { TerminalError } from '../runtime/terminal-error.ts';
@@ -56,7 +56,7 @@ export async function explainActor(
     plan: rehearsal.plan,
     objects: (kind) => (knows(kind) ? world.storeOf(kind).in(kind.namespaced ? namespace : '') : new Map()),
   };
-  const { rows = [], findings = [], covers = [] } = type.explain?.(muted, surroundings) ?? {};
+  const { rows = [], findings = [], covers = [] } = ask(type, muted, surroundings);
   const covered = new Set([...covers, ...findings.map(({ reason }) => reason)]);
   const { error } = rehearsal;
   return {
@@ -68,6 +68,16 @@ export async function explainActor(
       ...explainDrift(rehearsal, knows),
     ],
   };
+}
+
+/** One type's fault does not cost the others' answers. */
+function ask(type: ActorType, scope: Scope, surroundings: Surroundings): Explanation {
+  try {
+    return type.explain?.(scope, surroundings) ?? {};
+  } catch (thrown) {
+    const message = `The ${type.name} actor cannot explain itself: ${asError(thrown).message}`;
+    return { findings: [{ reason: 'ExplainFailed', message }] };
+  }
 }
 
 function failureOf({ name }: ActorType, error: Error): Finding {

@@ -3,6 +3,7 @@ import { nodeKind } from '../kinds/node.ts';
 import { podKind } from '../kinds/pod.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import { Store } from '../kube/store.ts';
+import type { ActorType } from '../runtime/define-actor.ts';
 import { ZONE_LABEL } from '../slices/hints/zone-capacity.ts';
 import { detailedPodKind } from './detailed-pod.ts';
 
@@ -29,6 +30,12 @@ export class Inventory {
     this.#known.add(kind);
     for (const view of views) this.storeOf(kind).put(view);
   }
+
+  /** False for an optional type none of whose custom kinds was read: it would take all its objects for unwanted. */
+  readonly serves = ({ optional, kinds }: ActorType): boolean => {
+    const custom = kinds.filter(({ apiVersion }) => apiVersion.includes('.') && !apiVersion.includes('.k8s.io/'));
+    return !optional || custom.length === 0 || custom.some(this.knows);
+  };
 
   /** Gives every Pod a Node, in the zone that the published slices tell, if any. Nodes still count as unknown. */
   assumeNodes(): void {

@@ -5,6 +5,7 @@ import type { TextWindow } from './text-window.ts';
 
 const [SPACE, QUOTE, HASH, APOSTROPHE, COMMA, COLON] = [0x20, 0x22, 0x23, 0x27, 0x2c, 0x3a];
 const [OPEN_LIST, BACKSLASH, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [0x5b, 0x5c, 0x5d, 0x7b, 0x7d];
+const SPACES = / */y;
 const ITEMS_KEY = /[\s{,](["']?)items\1\s*:\s*$/;
 
 /**
@@ -23,7 +24,10 @@ export function* splitFlow(window: TextWindow): Generator<Piece> {
 
   while (at < window.text.length || window.has(at)) {
     const code = window.text.charCodeAt(at++);
-    if (code <= SPACE) continue;
+    if (code <= SPACE) {
+      at = endOfSpace(window.text, at);
+      continue;
+    }
     if (code === COLON) keys++;
     else if (code === QUOTE || code === APOSTROPHE) {
       if (startsValue(previous)) at = endOfString(window, at, code);
@@ -52,6 +56,13 @@ export function* splitFlow(window: TextWindow): Generator<Piece> {
     previous = code;
   }
   yield cut('', '');
+}
+
+/** Most of an indented dump is white space. */
+function endOfSpace(text: string, start: number): number {
+  SPACES.lastIndex = start;
+  SPACES.test(text);
+  return SPACES.lastIndex;
 }
 
 /** Elsewhere, a quotation mark is part of an unquoted YAML string. */

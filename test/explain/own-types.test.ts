@@ -1,0 +1,65 @@
+import { describe, expect, it } from 'vitest';
+import { defineActor, defineKind, serviceKind } from 'kube-troupe';
+import peers from '../../actors/examples/peers.ts';
+import { collectPlan } from '../../src/explain/collect-plan.ts';
+import { explainService } from '../../src/explain/explain-service.ts';
+import { Inventory } from '../../src/explain/inventory.ts';
+import { planLines } from '../../src/explain/plan-lines.ts';
+import { podKind } from '../../src/kinds/pod.ts';
+import { rehearse } from '../../src/runtime/rehearse.ts';
+import { pod, service } from './manifests.ts';
+
+const subject = { namespace: 'shop', name: 'web' };
+
+function inventory(): Inventory {
+  const result = new Inventory();
+  result.add(serviceKind, [
+    serviceKind.fromJson(service({}, { ...subject, annotations: { 'example.com/peers': 'true' } })),
+  ]);
+  result.add(podKind, [podKind.fromJson(pod(1, { metadata: { namespace: 'shop' } }))]);
+  return result;
+}
+
+const typeWith = (name: string, more: object) =>
+  defineActor({ name, subject: serviceKind, desired: () => ({}), ...more });
+const fail = () => {
+  throw new Error('oops');
+};
+
+describe("a user's actor type", () => {
+  it('is planned like any other', async () => {
+    expect(planLines(collectPlan(await rehearse([peers], inventory().storeOf)))).toEqual(
+      expect.arrayContaining([
+        '+ create ConfigMap shop/web-peers (peers, for shop/web)',
+        '    + data.peers: "10.0.0.1"',
+      ]),
+    );
+  });
+
+  it('adds its rows and Warnings to an explanation, even where another type throws', async () => {
+    const row = { name: 'vm-1', published: true, ready: true, reason: 'Healthy', message: '' };
+    const types = [
+      typeWith('mute', { explain: fail }),
+      typeWith('broken', { desired: fail }),
+      typeWith('vms', { explain: () => ({ rows: [row] }) }),
+      typeWith('warner', { desired: (scope: any) => (scope.event('Warning', 'Odd', 'It is odd'), {}) }),
+    ];
+    expect(await explainService(types, inventory(), subject)).toEqual({
+      verdict: 'Service shop/web has 1 ready endpoint.',
+      pods: [row],
+      findings: [
+        { reason: 'ExplainFailed', message: 'The mute actor cannot explain itself: oops' },
+        { reason: 'PlanFailed', message: 'The broken actor cannot plan: oops' },
+        { reason: 'Odd', message: 'It is odd' },
+      ],
+    });
+  });
+
+  it('is left out, if it is optional, until one of its custom kinds has been read', () => {
+    const kind = defineKind({ apiVersion: 'example.test/v1', kind: 'Machine', plural: 'machines' });
+    const [type, read] = [typeWith('machines', { subject: kind, optional: true }), inventory()];
+    expect(read.serves(type)).toBe(false);
+    read.add(kind, []);
+    expect(read.serves(type)).toBe(true);
+  });
+});
