@@ -9,6 +9,11 @@ const STOCK_MANAGERS = new Set(['kube-controller-manager', 'hyperkube', 'k3s', '
 
 /** The wait before the nth repair in a row. */
 const YIELD: Backoff = { firstMs: 1000, maxMs: 30_000 };
+/**
+ * Whoever undoes this many repairs in a row, each this soon, is no person. The garbage collector does, and names no
+ * manager, while a lagging cache still shows an owner that is gone.
+ */
+const FIGHT = { rounds: 10, withinMs: 1000 };
 /** A rival that has been quiet for this long has gone. */
 const TRUCE_MS = 120_000;
 /** How long a write under our own name may yet turn up: the last leader's, or one of ours whose answer was lost. */
@@ -32,6 +37,8 @@ export class Rivalry {
   #seenAt = -Infinity;
   #repairs = 0;
   #repairedAt = -Infinity;
+  /** Repairs in a row that were undone at once, by whomever. */
+  #rounds = 0;
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -43,10 +50,14 @@ export class Rivalry {
 
   /** How long the next repair should wait. Even the first does, as the rival may have heard of a Pod before we have. */
   get holdMs(): number {
-    if (!this.contested) return 0;
     const paced = this.#repairedAt + backoffDelay(YIELD, this.#repairs + 1, () => 0);
-    const dueAt = Math.max(this.#seenAt + YIELD.firstMs, paced);
+    const dueAt = this.contested ? Math.max(this.#seenAt + YIELD.firstMs, paced) : this.#nextRoundAt;
     return Math.max(0, Math.ceil(dueAt - this.#clock.monotonic()));
+  }
+
+  get #nextRoundAt(): number {
+    const extra = this.#rounds - FIGHT.rounds;
+    return this.#repairedAt + (extra < 0 ? 0 : backoffDelay(YIELD, extra + 1, () => 0));
   }
 
   wrote(version: string): void {
@@ -76,16 +87,17 @@ export class Rivalry {
     if (!awaitsEcho) this.#unechoed = undefined;
     if (!sightings?.length) return undefined;
     const opens = !this.contested;
-    if (opens) this.#repairs = 0;
+    if (opens) [this.#repairs, this.#repairedAt] = [0, -Infinity];
     this.#seenAt = this.#clock.monotonic();
     return sightings.map((sighting, at) => ({ ...sighting, first: opens && at === 0 }));
   }
 
   /** It is about to write for no other reason than that its objects were changed. */
   repairing(): void {
-    if (!this.contested) return;
-    this.#repairs++;
-    this.#repairedAt = this.#clock.monotonic();
+    const now = this.#clock.monotonic();
+    this.#rounds = now - this.#nextRoundAt < FIGHT.withinMs ? this.#rounds + 1 : 1;
+    if (this.contested) this.#repairs++;
+    this.#repairedAt = now;
   }
 }
 

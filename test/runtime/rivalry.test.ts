@@ -42,8 +42,34 @@ test.each([STOCK, 'kube-troupe'])('repairs after %s come ever more slowly, with 
 });
 
 test("a person's edits are repaired at once, however many", async () => {
-  const { rivals, rounds } = await start();
-  expect([await rounds('kubectl-edit', 5), rivals]).toEqual([[0, 0, 0, 0, 0], []]);
+  const { clock, rivals, rounds } = await start();
+  for (let edits = 0; edits < 30; edits += 5) {
+    expect([await rounds('kubectl-edit', 5), rivals]).toEqual([[0, 0, 0, 0, 0], []]);
+    await clock.advance(1000);
+  }
+});
+
+test('whoever undoes every repair at once is answered ever more slowly', async () => {
+  const { rounds } = await start();
+  expect((await rounds('some-operator', 17)).slice(9)).toEqual([0, 1, 2, 4, 8, 16, 30, 30]);
+});
+
+test('it does not race the garbage collector while its cache still shows a deleted Service', async () => {
+  let stalled = false;
+  const intercept = (transport) => ({
+    async send(request) {
+      const response = await transport.send(request);
+      if (!request.path.includes('/services?watch')) return response;
+      return { ...response, read: (onChunk) => response.read((chunk) => stalled || onChunk(chunk)) };
+    },
+  });
+  const { clock, cluster } = await start({ intercept });
+  let creates = 0;
+  cluster.onRequest(({ verb }) => (creates += Number(verb === 'create')));
+  stalled = true;
+  cluster.delete('Service', 'default', 'web');
+  await clock.advance(60_000);
+  expect(creates).toBe(15);
 });
 
 test("a Pod's change is never held back", async () => {
