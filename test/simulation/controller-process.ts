@@ -27,7 +27,7 @@ export class ControllerProcess {
   readonly #referee: Referee;
 
   constructor(world: World, referee: Referee) {
-    const { flags, namespaced, namespaces, elect } = world.settings;
+    const { flags, namespaced, namespaces, elect, retryPeriodMs } = world.settings;
     this.#world = world;
     this.#referee = referee;
     this.name = `troupe-${world.serial()}`;
@@ -38,7 +38,7 @@ export class ControllerProcess {
       types: world.parts.flatMap((part) => part.types(flags, world)),
       mode: 'replace',
       namespaces: namespaced ? namespaces : [],
-      election: elect ? { identity: this.name } : undefined,
+      election: elect ? { identity: this.name, retryPeriodMs } : undefined,
       rate: flags.rate,
       clock: this.clock,
       random: world.dice.fork().random,

@@ -17,6 +17,8 @@ export interface Settings {
   readonly namespaced: boolean;
   /** Two processes compete for the Lease. */
   readonly elect: boolean;
+  /** The default, or a longer one that makes a run cheaper. */
+  readonly retryPeriodMs: number;
   /** What the server cuts a list's `limit` down to. */
   readonly pageSize: number;
   /** Changed only while no process runs. */
@@ -38,6 +40,7 @@ export function drawSettings(dice: Dice): Settings {
     namespaces: dice.chance(0.3) ? ['shop', 'lab'] : ['shop'],
     namespaced: dice.chance(0.15),
     elect: dice.chance(0.3),
+    retryPeriodMs: dice.pick([2000, 4500, 4500]),
     pageSize: dice.pick([3, 500, 500]),
     flags: drawFlags(dice),
   };

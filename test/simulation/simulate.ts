@@ -22,13 +22,13 @@ export interface Run {
   readonly virtualMs: number;
 }
 
-/** Longer than the longest back-off. */
-const SILENCE_MS = 65_000;
+/** Mostly just past the wait for an echo, as idle time is dear. The longest is past the longest back-off. */
+const SILENCES_MS = [6000, 6000, 6000, 65_000];
 
 /** One life of a cluster. The seed decides all of it. */
 export async function simulate(seed: number): Promise<Run> {
   const dice = new Dice(seed);
-  const chosen = dice.some(ALL_PARTS, 0.45);
+  const chosen = ALL_PARTS.filter((_, at) => dice.chance(at === 0 ? 0.65 : 0.4));
   const world = new World(dice, drawSettings(dice), chosen.length > 0 ? chosen : [dice.pick(ALL_PARTS)]);
   world.note(`${world.parts.map(({ name }) => name).join()} ${JSON.stringify(world.settings)}`);
   const violation = await live(world, new Fleet(world)).then(
@@ -50,7 +50,7 @@ async function live(world: World, fleet: Fleet): Promise<void> {
   if (dice.chance(0.5)) await comeToRest(world, fleet);
   await storm(world, fleet);
   await comeToRest(world, fleet);
-  await expectSilence(world, SILENCE_MS);
+  await expectSilence(world, dice.pick(SILENCES_MS));
   await compareWithFaultFreeRun(world);
 
   for (const name of ['a readiness change', dice.pick(Object.keys(PROBES))]) {

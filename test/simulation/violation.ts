@@ -8,6 +8,7 @@ export const INVARIANTS = {
   'caches-first': 'A type writes nothing before the caches that it reads are complete.',
   lease: 'Nothing is sent without the Lease, or after it has lapsed.',
   preconditions: 'Updates and deletes carry preconditions.',
+  'no-fight': 'The same write is not made over and over, as against the garbage collector.',
   'no-crash': 'No actor, input or listener throws.',
   converges: 'Once faults stop, the objects become what the model says.',
   equivalent: 'The result is equivalent to that of a fault-free run from scratch.',

@@ -19,7 +19,7 @@ export async function checkNothingRemains(world: World, fleet: Fleet): Promise<v
     await comeToRest(world, fleet);
   }
   // Events that are still queued go out, and an actor that has crashed is restarted to find nothing left.
-  await world.pass(15_000);
+  await world.pass(8000);
 
   const remains = fleet.processes.flatMap(({ runtime: { pools, router, caches }, gauges }) => [
     ...[...pools].flatMap(([type, { actors }]) =>

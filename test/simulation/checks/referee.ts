@@ -14,6 +14,9 @@ interface Sent extends Pick<Write, 'call' | 'author' | 'told'> {
   readonly late: boolean;
 }
 
+/** More than a storm's changes and restarts can call for. */
+const MAX_REPEATS = 60;
+
 /** Judges every request as it leaves a process, and every write as the server commits it. */
 export class Referee {
   /** As the server has it. The times inside the Lease are a process's, whose clock may be wrong. */
@@ -21,6 +24,8 @@ export class Referee {
   readonly #world: World;
   readonly #slices: SliceWrites;
   readonly #sent = new Map<number, Sent>();
+  /** When each content was written of late. */
+  readonly #repeats = new Map<string, number[]>();
   #change: { before?: Json; after?: Json } | undefined;
 
   constructor(world: World) {
@@ -80,6 +85,23 @@ export class Referee {
     }
   }
 
+  #checkRepeats({ kind, metadata, endpoints, ports, subsets }: Json = {}): void {
+    if (kind !== 'EndpointSlice' && kind !== 'Endpoints') return;
+    const { now } = this.#world;
+    const key = JSON.stringify([
+      kind,
+      metadata.namespace,
+      metadata.labels,
+      metadata.generateName ?? metadata.name,
+      endpoints,
+      ports,
+      subsets,
+    ]);
+    const times = [...(this.#repeats.get(key) ?? []).filter((at) => at > now - 10_000), now];
+    this.#repeats.set(key, times);
+    if (times.length > MAX_REPEATS) throw new Violation('no-fight', `${times.length} writes in 10 s of ${key}`);
+  }
+
   #served({ path, status }: ServedRequest): void {
     const world = this.#world;
     const tag = Number(path.slice(path.lastIndexOf('=') + 1));
@@ -97,6 +119,7 @@ export class Referee {
     world.guard(() => {
       if (status === 400 || status === 422) throw new Violation('well-formed', `refused: ${JSON.stringify(body)}`);
       if (!change) return;
+      this.#checkRepeats(change.after);
       const write = { ...sent, ...change };
       if (kind === 'EndpointSlice') this.#slices.check(write);
       for (const part of world.parts) if (part.writes?.includes(kind)) part.checkWrite?.(write, world);

@@ -1,0 +1,125 @@
+export interface PlantedBug {
+  readonly name: string;
+  readonly file: string;
+  /** Occurs exactly once in the file. */
+  readonly right: string;
+  readonly wrong: string;
+}
+
+const bug = (name: string, file: string, right: string, wrong: string): PlantedBug => ({ name, file, right, wrong });
+
+/** Mistakes that the simulator must catch. `plant.ts` makes each in a copy of the source. */
+export const PLANTED_BUGS: readonly PlantedBug[] = [
+  bug(
+    'Slices are rewritten in any order',
+    'src/slices/ready-copies.ts',
+    '&& !kept.has(key)) return false;',
+    '&& !kept.has(key)) return true;',
+  ),
+  bug(
+    'A refused create counts as made',
+    'src/slices/write-order.ts',
+    'if (mayAdd) copies.record(undefined, fresh);',
+    'copies.record(undefined, fresh);',
+  ),
+  bug(
+    'Deletes carry no preconditions',
+    'src/runtime/writer.ts',
+    'delete(kind, namespace, name, { uid, resourceVersion })',
+    'delete(kind, namespace, name)',
+  ),
+  bug(
+    'The managed-by label is not read',
+    'src/slices/owned-slices.ts',
+    'labels[MANAGED_BY_LABEL] === rules.managedBy',
+    'labels[MANAGED_BY_LABEL]',
+  ),
+  bug('Owners are compared without their UID', 'src/slices/slice-template.ts', 'other.uid === uid && ', ''),
+  bug(
+    "A rewrite drops others' annotations",
+    'src/slices/slice-template.ts',
+    'rules.exactAnnotations ? undefined : old',
+    'undefined',
+  ),
+  bug(
+    'Port sets are told apart by name alone',
+    'src/slices/port-set.ts',
+    'ports.map(portKey)',
+    'ports.map(({ name }) => name)',
+  ),
+  bug(
+    'The limit flag is off by one',
+    'actors/endpointslice/index.ts',
+    'limit: maxEndpointsPerSlice',
+    'limit: maxEndpointsPerSlice + 1',
+  ),
+  bug(
+    'Actors start on the first complete cache',
+    'src/runtime/runtime.ts',
+    'caches.incomplete(pool.type.kinds).length === 0',
+    'caches.incomplete([pool.type.subject]).length === 0',
+  ),
+  bug(
+    'A relist keeps what was deleted',
+    'src/kube/informer.ts',
+    'if (view && !signal.aborted) store.remove',
+    'if (view && signal.aborted) store.remove',
+  ),
+  bug("A Node's zone wakes nobody", 'src/slices/pod-publisher.ts', 'reads: zoneOf', "reads: () => ''"),
+  bug(
+    'An event that comes during a write is forgotten',
+    'src/runtime/supervisor.ts',
+    'this.#pool.turns.leave(this);\n    this.#noteNews();',
+    'this.#pool.turns.leave(this);',
+  ),
+  bug(
+    'Retries give up',
+    'src/runtime/sync.ts',
+    'this.retryDelayMs = inMs;',
+    'this.retryDelayMs = failures > 3 ? 1e9 : inMs;',
+  ),
+  bug(
+    'An actor does not read its own writes',
+    'src/runtime/tracker.ts',
+    "this.#expect(object, object, '', now);\n  }",
+    '}',
+  ),
+  bug('Repairs are never paced', 'src/runtime/rivalry.ts', 'rounds: 10', 'rounds: Infinity'),
+  bug(
+    'A placeholder never passes as right',
+    'src/slices/plan-slices.ts',
+    'if (at < 0) packing.drafts',
+    'if (at < 99) packing.drafts',
+  ),
+  bug(
+    'Only one actor writes at a time',
+    'src/runtime/turn-queue.ts',
+    'this.#running.size >= this.#size',
+    'this.#running.size >= 1',
+  ),
+  bug(
+    'The gate trusts the timers after a pause',
+    'src/kube/election/candidate.ts',
+    'if (this.timeLeftMs > 0 && wallAgeMs < this.election.leaseDurationMs) return true;',
+    'if (wallAgeMs < Infinity) return true;',
+  ),
+  bug(
+    'The gate reads only the wall clock',
+    'src/kube/election/candidate.ts',
+    'this.timeLeftMs > 0 && wallAgeMs',
+    'wallAgeMs',
+  ),
+  bug(
+    'The gate reads only the monotonic clock',
+    'src/kube/election/candidate.ts',
+    ' && wallAgeMs < this.election.leaseDurationMs',
+    '',
+  ),
+  bug(
+    'A retired actor keeps its share of a gauge',
+    'src/runtime/member.ts',
+    'if (last) this.#retract(last.metric);',
+    'if (last && value !== 0) this.#retract(last.metric);\n      else if (last) this.#gauges.splice(this.#gauges.indexOf(last), 1);',
+  ),
+  bug('Old bindings are never released', 'src/runtime/member.ts', 'for (const binding of old) binding.release();', ''),
+];
