@@ -1,4 +1,4 @@
-import type { Endpoints, Scope, Service } from 'kube-troupe';
+import type { Endpoints, Service } from 'kube-troupe';
 import {
   type Host,
   type Input,
@@ -7,6 +7,7 @@ import {
   type PlanFor,
   type Planner,
   type SliceRules,
+  type Scope,
 } from 'kube-troupe/unstable';
 import { measureEffect, measureSize, metrics } from './metrics.ts';
 import { optOutOf } from './mirror-rules.ts';
@@ -17,6 +18,8 @@ type Owns = { readonly slices: ReturnType<typeof ownedSlices> };
 export type MirrorScope = Scope<Service, Inputs, Owns>;
 
 const NAMED = 3;
+/** How long a mirror outlives the arrival of a selector, so that the Pods' slices are there before it goes. */
+const OVERLAP_MS = 1000;
 
 /** The decisions for one Service without a selector: the slices that mirror its Endpoints object. */
 export class MirrorPlanner implements Planner<Inputs, Owns> {
@@ -26,6 +29,8 @@ export class MirrorPlanner implements Planner<Inputs, Owns> {
   #startedAt = 0;
   /** From a plan until its report; undefined for a clean-up. */
   #mirror: MirrorPlan | undefined;
+  /** In monotonic time. Infinity while it mirrors. */
+  #keepUntil = 0;
 
   constructor(scope: MirrorScope, rules: SliceRules, clock: Host['clock']) {
     this.#scope = scope;
@@ -40,7 +45,8 @@ export class MirrorPlanner implements Planner<Inputs, Owns> {
     const mirror = endpoints && !optOutOf(endpoints) ? planMirror(endpoints, slices, this.#rules) : undefined;
     this.#mirror = mirror;
     measureSize(scope, mirror);
-    if (!endpoints || !mirror) return { slices: { delete: slices, leftover: slices, ifSubjectGone: !scope.subject } };
+    if (!endpoints || !mirror) return this.#planCleanUp();
+    this.#keepUntil = Infinity;
     if (mirror.invalid.length > 0) this.#tellOfInvalid(endpoints, mirror.invalid);
     return { slices: mirror.changeset };
   }
@@ -52,6 +58,16 @@ export class MirrorPlanner implements Planner<Inputs, Owns> {
     if (!mirror || result === 'withheld') return;
     for (const { verb } of made) scope.measure(metrics.changes, 1, { operation: verb });
     measureEffect(scope, mirror);
+  }
+
+  #planCleanUp(): PlanFor<Owns> {
+    const scope = this.#scope;
+    const { slices } = scope.owned;
+    const now = this.#clock.monotonic();
+    this.#keepUntil = scope.subject?.spec.selector && scope.mayWrite ? Math.min(this.#keepUntil, now + OVERLAP_MS) : 0;
+    if (now >= this.#keepUntil) return { slices: { delete: slices, leftover: slices, ifSubjectGone: !scope.subject } };
+    scope.requeueAfter(this.#keepUntil - now);
+    return {};
   }
 
   #tellOfInvalid({ apiVersion, kind, metadata }: Endpoints, ips: readonly string[]): void {

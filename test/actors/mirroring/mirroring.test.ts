@@ -1,7 +1,11 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { endpointsType } from '../../../actors/endpoints/index.ts';
+import { endpointSliceType } from '../../../actors/endpointslice/index.ts';
+import { mirroringType } from '../../../actors/mirroring/index.ts';
 import { metrics } from '../../../actors/mirroring/metrics.ts';
-import { anEndpoints } from '../../../src/testing.ts';
-import { startMirroring, subset } from './rig.ts';
+import { anEndpoints, aNode, aPod, aService, TestBed } from '../../../src/testing.ts';
+import { sleep } from '../../../src/time/clock.ts';
+import { layoutOf, startMirroring, subset } from './rig.ts';
 
 test.each([
   [
@@ -108,8 +112,33 @@ test.each([
   const { bed, cluster, apply, slices } = startMirroring({}, { garbageCollection: false });
   await apply([subset('10.0.0.1')]);
   change(cluster);
+  await bed.clock.advance(1000);
   await bed.settle();
   expect(slices()).toHaveLength(count);
+});
+
+test('when a Service gains a selector, an address that its Pod takes over is never unpublished', async () => {
+  // A create takes the server longer than a delete.
+  const intercept = (transport) => ({
+    send: (request) => sleep(bed.clock, request.method === 'POST' ? 100 : 0).then(() => transport.send(request)),
+    close() {},
+  });
+  const bed: TestBed = new TestBed([mirroringType(), endpointSliceType(), endpointsType()], { intercept });
+  onTestFinished(() => bed.stop());
+  const { cluster } = bed;
+  cluster.create(aNode('node-1'));
+  cluster.create(aPod('db-1', { ip: '10.0.0.1' }));
+  cluster.create(aService('db', { selector: null }));
+  cluster.create(anEndpoints('db', { subsets: [subset('10.0.0.1', 'http:8080')] }));
+  await bed.settle();
+  const counts = [1];
+  cluster.onChange(() => {
+    const { length } = cluster.list('EndpointSlice');
+    if (length !== counts.at(-1)) counts.push(length);
+  });
+  cluster.patch('Service', 'default', 'db', { spec: { selector: { app: 'db' } } });
+  await bed.clock.advance(1000);
+  expect([counts, layoutOf(cluster.list('EndpointSlice'))]).toEqual([[1, 2, 1], ['http:8080 -> 10.0.0.1']]);
 });
 
 test('an Endpoints object without a Service is not mirrored', async () => {
