@@ -37,7 +37,8 @@ export class Heat {
       heat.published.onSlice(type, object);
     });
     try {
-      return await measure(heat);
+      const cutOff = slices.ended.then(() => Promise.reject(new Error('The API server ended the watch on slices.')));
+      return await Promise.race([measure(heat), cutOff]);
     } finally {
       slices.stop();
       for (const contender of heat.#started) await contender.stop();

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { differences } from '../../oracle/differences.ts';
 import { hintFaults } from '../../oracle/hint-faults.ts';
@@ -21,6 +22,8 @@ export interface AgreeOptions {
    */
   nudgeStock?: boolean;
 }
+
+const STOCK_ECHO_DELAY_MS = 1000;
 
 let nudges = 0;
 
@@ -100,6 +103,12 @@ export class Stage {
   /** Returns once the controllers have seen every change of a Pod, Service or Endpoints so far. */
   async caughtUp(): Promise<void> {
     await Promise.all(this.#sentinels.map((sentinel) => sentinel.pass()));
+  }
+
+  /** Lets the echoes of earlier writes pass, as a sync that one sets off would hide a missing trigger. */
+  async rest(): Promise<void> {
+    await this.caughtUp();
+    await sleep(STOCK_ECHO_DELAY_MS * 1.5);
   }
 
   /** Waits until all sides are equivalent, and each meets `expectation`. Gives their views. */

@@ -17,6 +17,8 @@ export interface Watch {
   events: { type: string; object: Json }[];
   /** What the watch started from. */
   initial: Json[];
+  /** Settles when the watch is over, whoever ended it. */
+  ended: Promise<unknown>;
   stop: () => void;
 }
 
@@ -29,6 +31,9 @@ export class ApiError extends Error {
     super(`${request} answered ${code}: ${body}`);
   }
 }
+
+/** The server drops a watcher that holds it up, which a busy process with HTTP/2's default of 64 KB soon would. */
+const WINDOW = 2 ** 26;
 
 const GROUPS = new Map([
   ['endpointslices', 'discovery.k8s.io/v1'],
@@ -122,7 +127,8 @@ export class Api {
       }
     });
     await new Promise((resolve, reject) => stream.on('response', resolve).on('error', reject));
-    return { events, initial: items, stop: () => stream.close() };
+    const ended = new Promise((resolve) => stream.on('close', resolve));
+    return { events, initial: items, ended, stop: () => stream.close() };
   }
 
   /** A GET in protobuf. The stream gives the body's bytes. */
@@ -174,7 +180,12 @@ export class Api {
   #open(method: string, path: string, more: Record<string, string> = {}): ClientHttp2Stream {
     if (!this.#session || this.#session.closed || this.#session.destroyed) {
       // A session's error also reaches each of its streams.
-      this.#session = connect(this.server.url, { ca: this.server.ca, maxSessionMemory: 1000 }).on('error', () => {});
+      const options = { ca: this.server.ca, maxSessionMemory: 1000, settings: { initialWindowSize: WINDOW } };
+      this.#session = connect(
+        this.server.url,
+        options,
+        (session) => session.destroyed || session.setLocalWindowSize(WINDOW),
+      ).on('error', () => {});
     }
     const authorization = `Bearer ${this.server.token}`;
     const headers = { ':method': method, ':path': path, authorization, ...more };

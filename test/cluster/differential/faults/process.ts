@@ -79,6 +79,7 @@ export const processFaults: Scenarios = {
     await Promise.all([s.service('web'), s.pod(1)]);
     await listed(s, '10.0.0.1');
     expect(await s.writes('endpointslices', () => restart(s))).toEqual([]);
+    await s.rest();
     await s.deleteSlices('web');
     await listed(s, '10.0.0.1');
   },

@@ -158,6 +158,7 @@ export const clusterWideFaults: Scenarios = {
     await s.each((api) => api.createNode({ name: 'moving', zone: 'a', ready: false }));
     await Promise.all([s.service('web', { trafficDistribution: 'PreferClose' }), s.pod(1, { node: 'moving' })]);
     await hinted(s, { a: 1 });
+    await s.rest();
     await s.patch('nodes', 'moving', { metadata: { labels: { [ZONE_LABEL]: 'b' } } });
     await s.agree((v) => expect(v.byPod('web').p1).toMatchObject({ zone: 'b', hints: { forZones: [{ name: 'b' }] } }));
   },
@@ -167,6 +168,7 @@ export const clusterWideFaults: Scenarios = {
     await hinted(s, { a: 1, b: 1, c: 1 });
     await s.each((api) => api.createNode({ name: 'zoneless' }));
     await hinted(s, {});
+    await s.rest();
     await s.delete('nodes', 'zoneless');
     await hinted(s, { a: 1, b: 1, c: 1 });
   },
