@@ -27,11 +27,6 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
   #book: AddressBook | undefined;
   #triggerTime: TriggerTime | undefined;
   /**
-   * The UIDs of a Service and of the first Endpoints object seen with it. A later one may be meant for the Service's
-   * successor, and only seem to overlap because the two watches are not in step.
-   */
-  #pair: { readonly service: string; readonly endpoints: string } | undefined;
-  /**
    * Someone else's edit is yet to be undone. They may have removed the selector just before, unknown to our cache, so the
    * Service is read live before their addresses are overwritten.
    */
@@ -45,9 +40,6 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
   plan(changes: Changes<Inputs>): PlanFor<Owns> {
     const { subject: service, wanted, owned } = this.#scope;
     const [stored] = owned.endpoints;
-    if (service && stored && this.#pair?.service !== service.metadata.uid) {
-      this.#pair = { service: service.metadata.uid, endpoints: stored.metadata.uid };
-    }
     this.#edited ||= changes.owned;
     if (service && wanted) {
       const ifSubjectAt = this.#edited && stored ? service.metadata.resourceVersion : undefined;
@@ -97,7 +89,7 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
 
   /** One that waits for its Service to be applied is left alone. */
   #planOrphan(stored: Endpoints): Writes {
-    const belonged = isLabelled(stored) || this.#pair?.endpoints === stored.metadata.uid;
+    const belonged = isLabelled(stored) || this.#scope.wentAfter(stored);
     return this.#scope.abandoned && belonged ? { delete: [stored], leftover: [stored], ifSubjectGone: true } : {};
   }
 

@@ -39,6 +39,7 @@ export async function explainActor(
     subject,
     wanted,
     abandoned,
+    wentAfter: (object) => scope.wentAfter(object),
     fromStartUp,
     inputs,
     owned,

@@ -1,5 +1,6 @@
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import { type Labels, objectKey, type View } from '../kube/kind.ts';
+import { isAtLeast } from '../kube/resource-version.ts';
 import { sameLabels } from '../labels/labels.ts';
 import { type ActorId, asError } from './bus.ts';
 import type { ActorType } from './define-actor.ts';
@@ -33,6 +34,8 @@ export class Member implements Scope, Author {
   dueAt: number | undefined;
   /** What the type's functions threw for this version of the subject. No plan is made without its inputs. */
   #fault: Error | undefined;
+  /** How far the subject's cache had come when it went. */
+  #goneAt = '';
   readonly #wake: () => void;
   #bindings: Binding<unknown>[] = [];
   #gauges: { metric: Metric; value: number; labels: Labels | undefined }[] = [];
@@ -81,6 +84,8 @@ export class Member implements Scope, Author {
 
   /** Takes the cache's version of the subject, and binds the inputs to it. */
   setSubject(subject: View | undefined, fresh: boolean): void {
+    if (subject) this.#goneAt = '';
+    else if (this.subject) this.#goneAt = this.facilities.router.storeOf(this.type.subject).versionOf(this.namespace);
     this.abandoned = !subject && (this.abandoned || this.subject !== undefined);
     this.subject = subject;
     this.mailbox.noteSubject(fresh);
@@ -96,6 +101,10 @@ export class Member implements Scope, Author {
       this.#fault = asError(thrown);
     }
     for (const binding of old) binding.release();
+  }
+
+  wentAfter({ metadata }: View): boolean {
+    return this.#goneAt !== '' && isAtLeast(this.#goneAt, metadata.resourceVersion);
   }
 
   requeueAfter(ms: number): void {

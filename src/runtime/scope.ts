@@ -26,6 +26,8 @@ export interface Scope<S extends View = View, I extends Inputs = Inputs, O exten
   readonly mayWrite: boolean;
   /** The subject was seen to go, or was missing at start-up. False for one that has not appeared yet. */
   readonly abandoned: boolean;
+  /** Whether the subject was seen to go after this version of an object was written. Watches are not in step; versions are. */
+  wentAfter(object: View): boolean;
   /** The actor was there at start-up, rather than made for something that happened since. */
   readonly fromStartUp: boolean;
   readonly inputs: { readonly [K in keyof I]: I[K]['absent'] };

@@ -116,6 +116,18 @@ test('a hand-made object that is applied for the next Service is not taken for t
   expect(stored()).toBeDefined();
 });
 
+test('nor is one that was applied just after a Service without any went', async () => {
+  const { bed, cluster, stored, lagWatch } = startEndpoints();
+  cluster.create(aService('web', { selector: null }));
+  await bed.settle();
+  lagWatch('services', 2000);
+  cluster.delete('Service', 'default', 'web');
+  cluster.create(anEndpoints('web'));
+  await bed.clock.advance(3000);
+  expect(await bed.settle()).toEqual([]);
+  expect(stored()).toBeDefined();
+});
+
 test('a hand-made object goes with the Service that it was seen with, where the server does not see to that', async () => {
   const { bed, cluster, lagWatch } = startEndpoints();
   const plans: any[] = [];
