@@ -17,7 +17,7 @@ import { decoderOf, Inventory } from './inventory.ts';
 import { workloadKinds } from './workload-kinds.ts';
 
 /** Beyond this many, one list is quicker than a request for each. */
-const MOST_NODES_BY_NAME = 100;
+const MOST_NODES_BY_NAME = 50;
 
 export function kindsOf(types: readonly ActorType[]): Kind[] {
   return [...new Set(types.flatMap(({ kinds }) => kinds))];
@@ -63,6 +63,8 @@ export async function readAround(
   const read = (kind: Kind): Promise<void> => {
     const query = {
       namespace: kind.namespaced ? namespace : '',
+      // Pods are nearly all of the bytes.
+      cached: kind === podKind,
       ...(!inputKinds.includes(kind) && narrowed.get(kind)),
     };
     return fill(inventory, kind, list(client, kind, query), kind === serviceKind || kind === podKind);

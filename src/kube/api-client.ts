@@ -18,6 +18,8 @@ export interface ListQuery {
   readonly namespace?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  /** Accepts the server's cache, which may be a moment behind. It answers in one stream, without reading etcd. */
+  readonly cached?: boolean;
 }
 
 export const FIELD_MANAGER = 'kube-troupe';
@@ -180,6 +182,7 @@ export class ApiClient {
     if (query.labelSelector) path += `&labelSelector=${encodeURIComponent(query.labelSelector)}`;
     if (query.fieldSelector) path += `&fieldSelector=${encodeURIComponent(query.fieldSelector)}`;
     if (token !== '') path += `&continue=${encodeURIComponent(token)}`;
+    else if (query.cached) path += '&resourceVersion=0';
     return this.#exchange(call, { method: 'GET', path, accept: acceptFor(kind), signal }, async (response) => {
       const codec = codecOf(response);
       const decoder = codec.page(kind);

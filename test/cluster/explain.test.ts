@@ -259,7 +259,9 @@ describeCluster('explain and plan, with read-only tokens', () => {
   });
 
   it('reports what is published wrong, and plans an update that the server accepts and that mends it', async () => {
-    await plane.api.setPod(NS, 'solo', { ready: false });
+    const { metadata } = await plane.api.setPod(NS, 'solo', { ready: false });
+    // This returns once the server's cache has the change.
+    await plane.api.list('pods', NS, { resourceVersion: metadata.resourceVersion });
     expect((await explain('solo')).findings).toEqual(
       ['EndpointSlices', 'Endpoints object'].map((where) => ({
         reason: 'Drift',

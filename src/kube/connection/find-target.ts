@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, join, resolve } from 'node:path';
-import { parse, YAMLError } from 'yaml';
+import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { InputError } from '../../input-error.ts';
 import { proxyFor } from './proxy-for.ts';
 import { readText } from './read-text.ts';
@@ -49,10 +49,11 @@ function readKubeconfig(file: string): Section {
   const text = readText(file, 'kubeconfig');
   let document: unknown;
   try {
-    document = parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
+    // `json` lets a repeated key override the first, as kubectl does.
+    [document] = loadAll(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true });
   } catch (error) {
     // The parser's own message quotes the source, which may be a secret.
-    const line = error instanceof YAMLError && error.linePos ? ` at line ${error.linePos[0].line}` : '';
+    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
     throw new InputError(`kubeconfig ${JSON.stringify(file)} is not valid YAML${line}; correct the file`);
   }
   return new Section(document, file);
