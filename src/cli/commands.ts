@@ -12,4 +12,7 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   explain: { summary: 'Say why each Pod is or is not an endpoint of a Service', load: () => import('./explain.ts') },
   plan: { summary: 'Show the writes that the controllers would make', load: () => import('./plan.ts') },
   demo: { summary: 'Run them on a simulated cluster, with no setup', load: () => import('./demo.ts') },
+  chart: { summary: "Print an actor type's statechart", load: () => import('./chart.ts') },
+  new: { summary: 'Write a working actor type and its test', load: () => import('./new.ts') },
+  rbac: { summary: 'Print the least RBAC that a run with these flags needs', load: () => import('./rbac.ts') },
 };
