@@ -6,11 +6,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.mjs';
 
 /** dist/NAME.js and its source. The entries share chunks, so each module exists once. */
 const ENTRIES = {
   troupe: 'src/cli/main.ts',
   index: 'src/index.ts',
+  actors: 'actors/index.ts',
   testing: 'src/testing.ts',
   unstable: 'src/unstable.ts',
   register: 'src/register.ts',
@@ -54,10 +56,8 @@ function bundle() {
 }
 
 /** The licence of each package that went into the bundle. */
-function notices(metafile) {
-  const folders = Object.keys(metafile.inputs).flatMap(
-    (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
-  );
+function notices(inputs) {
+  const folders = Object.keys(inputs).flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
   const sections = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = readJson(join(root, folder, 'package.json'));
     const texts = fs
@@ -109,7 +109,7 @@ function publish(files) {
   }
 }
 
-const { outputFiles, metafile } = await bundle();
+const [{ outputFiles, metafile }, page] = await Promise.all([bundle(), buildPage(root)]);
 const executables = Object.values(manifest.bin).map((file) => join(root, file));
 const scripts = outputFiles.map(({ path, text }) => {
   const executable = executables.includes(path);
@@ -119,8 +119,9 @@ const scripts = outputFiles.map(({ path, text }) => {
 const isEntry = ({ name }) => Object.hasOwn(ENTRIES, name.replace(/\.js$/, ''));
 
 publish([
-  { name: 'THIRD-PARTY-NOTICES.txt', text: notices(metafile) },
+  { name: 'THIRD-PARTY-NOTICES.txt', text: notices({ ...metafile.inputs, ...page.inputs }) },
   ...declarations(),
+  ...page.files,
   // An entry appears only after the chunks that it imports.
   ...scripts.filter((script) => !isEntry(script)),
   ...scripts.filter(isEntry),

@@ -7,6 +7,8 @@ export { type DesiredEndpoint, type EndpointSlicesOptions, endpointSlices } from
 export { endpointsOfPod } from './define/endpoints-of-pod.ts';
 export type { ChangedEvent } from './define/machine-decider.ts';
 export { type Condition, type DesiredCondition, type DesiredStatus, status } from './define/status.ts';
+export { startTroupe, type Troupe, type TroupeEvents, type TroupeOptions } from './embed/start-troupe.ts';
+export { InputError } from './input-error.ts';
 export { type Endpoint, type EndpointPort, type EndpointSlice, endpointSliceKind } from './kinds/endpoint-slice.ts';
 export { type Endpoints, endpointsKind } from './kinds/endpoints.ts';
 export { type Node, nodeKind } from './kinds/node.ts';
@@ -16,5 +18,6 @@ export type { Kind, Labels, Manifest, Metadata, View } from './kube/kind.ts';
 export * from './library/index.ts';
 export type { ActorType } from './runtime/define-actor.ts';
 export type { Metric } from './runtime/metric.ts';
-export type { Changes, Scope } from './runtime/scope.ts';
+export type { Mode } from './runtime/mode.ts';
+export type { Changes } from './runtime/scope.ts';
 export { TerminalError } from './runtime/terminal-error.ts';

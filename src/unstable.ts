@@ -25,7 +25,7 @@ export type { Owned } from './runtime/owned.ts';
 export type { Changeset } from './runtime/plan.ts';
 export type { Input } from './runtime/routing/input.ts';
 export type { SelectedInput } from './runtime/routing/selected.ts';
-export type { Host } from './runtime/scope.ts';
+export type { Host, Scope } from './runtime/scope.ts';
 export { pack, type Wanted } from './slices/pack.ts';
 export { planSlices, type SlicePlan } from './slices/plan-slices.ts';
 export { portSetKey } from './slices/port-set.ts';

@@ -1,5 +1,12 @@
-import type { Metric, Scope, Service } from 'kube-troupe';
-import { distributionOf, doubling, type FamilyReport, type Outcome, wantsAutoHints } from 'kube-troupe/unstable';
+import type { Metric, Service } from 'kube-troupe';
+import {
+  distributionOf,
+  doubling,
+  type FamilyReport,
+  type Outcome,
+  wantsAutoHints,
+  type Scope,
+} from 'kube-troupe/unstable';
 
 function metric(type: Metric['type'], name: string, help: string, more?: Partial<Metric>): Metric {
   return { type, name: `endpoint_slice_controller_${name}`, help, ...more };

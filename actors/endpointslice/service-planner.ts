@@ -1,4 +1,4 @@
-import type { Changes, Scope, Service } from 'kube-troupe';
+import type { Changes, Service } from 'kube-troupe';
 import {
   type FamilyReport,
   type HintState,
@@ -14,6 +14,7 @@ import {
   type SliceRules,
   sizeOf,
   wantsAutoHints,
+  type Scope,
 } from 'kube-troupe/unstable';
 import { measureOutcome, measureSize } from './metrics.ts';
 

@@ -1,5 +1,5 @@
-import type { Metric, Scope } from 'kube-troupe';
-import { doubling, type FamilyReport } from 'kube-troupe/unstable';
+import type { Metric } from 'kube-troupe';
+import { doubling, type FamilyReport, type Scope } from 'kube-troupe/unstable';
 import type { MirrorPlan } from './plan-mirror.ts';
 
 function metric(type: Metric['type'], name: string, help: string, more?: Partial<Metric>): Metric {

@@ -8,7 +8,7 @@ import { systemClock } from '../time/clock.ts';
 import { type ActorScope, actorScope, type Desired, type Outputs } from './actor-scope.ts';
 import { checkDefinition, checkInputs } from './check-definition.ts';
 import { type Decider, type Declared, DesiredPlanner, FINALIZER } from './desired-planner.ts';
-import type { Exact } from './exact.ts';
+import type { WithoutSpareKeys } from './without-spare-keys.ts';
 import { Finalizer } from './finalizer.ts';
 import { type InputKit, inputKit } from './input-kit.ts';
 import { type ChangedEvent, MachineDecider } from './machine-decider.ts';
@@ -33,7 +33,7 @@ export type MachineTypes<S extends View, I extends Inputs, O extends Outputs> = 
   events: ChangedEvent<I> | Event;
 };
 
-export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends Outputs, Result> {
+export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends Outputs, Result = Desired<O>> {
   /** A DNS label. It names the type in `--controllers`, logs and metrics, and marks its objects: keep it. */
   readonly name: string;
   /** There is an actor for each object of this kind that passes `filter`. */
@@ -44,7 +44,8 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   /** What it writes. It can write nothing else. */
   readonly owns?: O;
   /** The simple level: says what the actor's objects should be. It may be async. */
-  desired?(scope: DesiredScope<S, I, O>): Result & NoInfer<Exact<Result, Desired<O>>>;
+  readonly desired?: ((scope: DesiredScope<S, I, O>) => Result | Promise<Result>) &
+    NoInfer<WithoutSpareKeys<Result, Desired<O>>>;
   /** The full level, in place of `desired`: a machine that gets `changed` events and calls `scope.publish`. */
   machine?(types: MachineTypes<S, I, O>): AnyStateMachine;
   /** Cleans up outside the cluster, before the subject can go or once it fails the filter. It may run more than once. */
@@ -62,14 +63,14 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   readonly timeoutMs?: number;
 }
 
-export type AnyDefinition = ActorDefinition<View, Inputs<View>, Outputs, unknown>;
+export type AnyDefinition = ActorDefinition<View, Inputs<View>, Outputs>;
 
 /** Declares an actor type. Its watches, routing, RBAC and chart all follow from the declaration. */
 export function defineActor<
   S extends View,
   I extends Inputs<S> = Record<never, never>,
   O extends Outputs = Record<never, never>,
-  Result extends Desired<O> | Promise<Desired<O>> = Desired<O>,
+  const Result extends Desired<O> = Desired<O>,
 >(definition: ActorDefinition<S, I, O, Result>): ActorType {
   // The runtime hands each function only what this definition asked for, so its types can be forgotten here.
   const given = definition as unknown as AnyDefinition;

@@ -19,7 +19,7 @@ async function selecting(text) {
   cluster.create(aPod('api-db', { labels: { app: 'api', tier: 'db' } }));
   cluster.create(aPod('web-canary', { labels: { app: 'web', canary: '' } }));
   await select(text);
-  return { ...rig, select, published: () => published().sort() };
+  return { ...rig, select, published: () => published().sort((a, b) => a.localeCompare(b)) };
 }
 
 test('the annotation takes the full grammar, and follows labels', async () => {

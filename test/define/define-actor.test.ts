@@ -128,7 +128,10 @@ test('endpoints go through the slice engine, less those that slices refuse', asy
   const held = cluster
     .list('EndpointSlice')
     .map(({ endpoints }) => endpoints.flatMap(({ addresses }) => addresses).join());
-  expect([held.sort(), reasons()]).toEqual([['10.0.0.1,10.0.0.2', '10.0.0.3', '2001:db8::1'], ['InvalidAddress']]);
+  expect([held.sort((a, b) => a.localeCompare(b)), reasons()]).toEqual([
+    ['10.0.0.1,10.0.0.2', '10.0.0.3', '2001:db8::1'],
+    ['InvalidAddress'],
+  ]);
   await bed.restart();
   expect(await bed.settle()).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { children, defineActor, TerminalError } from '../../src/index.ts';
 import { aWidget, partKind, plantKind, start, widgetKind } from './rig.ts';
 
 /** A type whose machine takes `busyMs` over each change. */
-function slowType({ onChange, busyMs = 1000, invoke = undefined }) {
+function slowType({ onChange, busyMs = 1000, invoke }) {
   return defineActor({
     name: 'slow',
     subject: widgetKind,

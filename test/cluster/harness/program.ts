@@ -12,8 +12,8 @@ export class Program {
   readonly #child: ChildProcess;
   readonly #ended = new AbortController();
 
-  constructor(file: string, args: string[], options: { env?: NodeJS.ProcessEnv; input?: string } = {}) {
-    const child = spawn(file, args, { env: { ...process.env, ...options.env } });
+  constructor(file: string, args: string[], options: { env?: NodeJS.ProcessEnv; input?: string; cwd?: string } = {}) {
+    const child = spawn(file, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
     this.#child = child;
     const release = child.pid ? ifOrphaned('sh', '-c', `kill -KILL ${child.pid}`) : undefined;
     child.stdin.on('error', () => {}).end(options.input);

@@ -1,0 +1,5 @@
+// The built-in types, for programs that embed the runtime: `kube-troupe/actors`.
+export { type EndpointsOptions, endpointsType } from './endpoints/index.ts';
+export { type EndpointSliceOptions, endpointSliceType } from './endpointslice/index.ts';
+export { type MirroringOptions, mirroringType } from './mirroring/index.ts';
+export { type SelectorOptions, selectorType } from './selector/index.ts';

@@ -1,0 +1,86 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
+const source = (file) => readFileSync(join(root, file), 'utf8');
+
+/** Runs one of the project's tools over these files, and returns those that it names in its output. */
+function blamed(files, tool, ...args) {
+  const folder = mkdtempSync(join(tmpdir(), 'troupe-compile-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
+  cpSync(join(root, '.oxlintrc.json'), join(folder, '.oxlintrc.json'));
+  const tsconfig = { extends: join(root, 'tsconfig.json'), compilerOptions: { rootDir: '/' }, include: ['*.ts'] };
+  const all = { ...files, 'package.json': '{"type":"module"}', 'tsconfig.json': JSON.stringify(tsconfig) };
+  for (const [name, text] of Object.entries(all)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  const { stdout } = spawnSync(join(root, 'node_modules/.bin', tool), args, { cwd: folder, encoding: 'utf8' });
+  return Object.keys(files).filter((name) => stdout.split('\n').some((line) => line.startsWith(name)));
+}
+
+const withStatus = `
+import { defineActor, defineKind, status } from 'kube-troupe';
+const kind = defineKind<{ spec: { size: number }; status?: { made?: number } }>({ apiVersion: 'a/v1', kind: 'W', plural: 'ws' });
+export default defineActor({
+  name: 'w',
+  subject: kind,
+  owns: { status: status(kind) },
+  desired: async ({ subject }) => ({ status: { made: subject.spec.size, conditions: [{ type: 'Ready', status: true, reason: 'Made' }, { type: 'Known', status: 'Unknown', reason: 'New' }] } }),
+});`;
+
+const withBranches = withStatus.replace(
+  /desired: .*/,
+  "desired: ({ subject }) => { if (subject.spec.size) return {}; return { status: { conditions: [{ type: 'A', status: 'Unknown', reason: 'B' }] } }; },",
+);
+
+test('the examples compile without casts, and each typo in them does not', () => {
+  const good = {
+    peers: source('actors/examples/peers.ts'),
+    leader: source('actors/examples/leader.ts'),
+    withStatus,
+    withBranches,
+  };
+  const typos = [
+    ['peers', 'spec.selector', 'spec.selecter'],
+    ['peers', 'metadata.annotations', 'metadata.annotation'],
+    ['peers', 'inputs.pods', 'inputs.pod'],
+    ['peers', 'pod.ready', 'pod.redy'],
+    ['peers', 'return { configMaps', 'return { configmaps'],
+    ['peers', ', data: {', ', dta: {'],
+    ['peers', '{ name: `${name}-peers` }', "{ name, lables: { a: 'b' } }"],
+    ['peers', "peers.join('\\n')", 'peers'],
+    ['peers', '  filter:', '  filtre:'],
+    ['leader', 'publish({ slices: [] })', 'publish({ slice: [] })'],
+    ['leader', 'scope.owned.slices', 'scope.owned.slice'],
+    ['leader', "entry: 'withdraw'", "entry: 'withdrew'"],
+    ['leader', 'on: { changed:', 'on: { chagned:'],
+    ['withStatus', 'made: subject', 'maed: subject'],
+    ['withStatus', 'status: true', "status: 'yes'"],
+  ];
+  const bad = Object.fromEntries(
+    typos.map(([base, right, wrong], at) => [`typo-${at}.ts`, good[base].replace(right, wrong)]),
+  );
+  const files = { ...Object.fromEntries(Object.entries(good).map(([name, text]) => [`${name}.ts`, text])), ...bad };
+  expect(Object.values(good).join()).not.toMatch(/ as (const|any|unknown|[A-Z{])/);
+  expect(blamed(files, 'tsc', '--noEmit', '--pretty', 'false')).toEqual(Object.keys(bad));
+});
+
+test('the linter keeps actor types to the entry points, and the examples to the stable one', () => {
+  const importing = (from) => `import { x } from '${from}';\nexport default x;\n`;
+  const files = {
+    'actors/a/fine.ts': importing('kube-troupe/unstable'),
+    'actors/a/inside.ts': importing('../../src/json.ts'),
+    'actors/examples/fine.ts': importing('kube-troupe'),
+    'actors/examples/inside.ts': importing('../../src/json.ts'),
+    'actors/examples/unstable.ts': importing('kube-troupe/unstable'),
+  };
+  expect(blamed(files, 'oxlint', '--format=unix', 'actors')).toEqual(
+    Object.keys(files).filter((name) => !name.includes('fine')),
+  );
+});
