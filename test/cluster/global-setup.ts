@@ -1,7 +1,11 @@
-import { HOW_TO_GET_BINARIES, provideBinaries } from './harness/binaries.ts';
+import { HOW_TO_GET_BINARIES, provideBinaries, provideHelm } from './harness/binaries.ts';
 
 export default function setup(): void {
-  if (provideBinaries()) return;
-  if (process.env.CI === 'true') throw new Error(`CI must run the real-cluster tests: ${HOW_TO_GET_BINARIES}.`);
-  console.error(`Skipping the real-cluster tests: ${HOW_TO_GET_BINARIES}.`);
+  if (!provideBinaries()) skip('the real-cluster tests', HOW_TO_GET_BINARIES);
+  if (!provideHelm()) skip("the Helm chart's tests", 'put helm, micromamba or conda on PATH');
+}
+
+function skip(what: string, cure: string): void {
+  if (process.env.CI === 'true') throw new Error(`CI must run ${what}: ${cure}.`);
+  console.error(`Skipping ${what}: ${cure}.`);
 }

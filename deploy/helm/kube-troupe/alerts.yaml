@@ -25,7 +25,7 @@ groups:
           severity: warning
         annotations:
           summary: A stock controller is slow to publish changes
-          description: 'More than one in ten changes takes the {{ $labels.type }} controller over 10 s. Its --kube-api-qps may be too low.'
+          description: "More than one in ten changes takes the {{ $labels.type }} controller over 10 s. Its --kube-api-qps may be too low."
   - name: kube-troupe-health
     rules:
       - alert: TroupeAbsent
@@ -44,7 +44,7 @@ groups:
           severity: critical
         annotations:
           summary: troupe works from a stale cache
-          description: '{{ $labels.instance }} cannot watch {{ $labels.resource }}. Its log gives the cause.'
+          description: "{{ $labels.instance }} cannot watch {{ $labels.resource }}. Its log gives the cause."
       - alert: TroupeTypeWaiting
         expr: troupe_type_phase{phase="waiting"} == 1
         for: 10m
@@ -52,7 +52,7 @@ groups:
           severity: warning
         annotations:
           summary: An actor type has not started
-          description: 'On {{ $labels.instance }}, {{ $labels.type }} still waits for its caches. /readyz names them.'
+          description: "On {{ $labels.instance }}, {{ $labels.type }} still waits for its caches. /readyz names them."
       - alert: TroupeWritesFailing
         expr: max_over_time(troupe_actors{state="backingOff"}[2m]) > 0
         for: 10m
@@ -60,7 +60,7 @@ groups:
           severity: warning
         annotations:
           summary: troupe's writes keep failing
-          description: '{{ $value }} actors of type {{ $labels.type }} are retrying. The log and the Events give the cause.'
+          description: "{{ $value }} actors of type {{ $labels.type }} are retrying. The log and the Events give the cause."
       - alert: TroupeActorsCrashing
         expr: increase(troupe_actor_restarts_total[10m]) > 3
         labels:
@@ -75,11 +75,11 @@ groups:
           severity: critical
         annotations:
           summary: No troupe replica holds the Lease
-          description: 'Nothing is being written. The log gives the reason why the Lease {{ $labels.name }} is not taken.'
+          description: "Nothing is being written. The log gives the reason why the Lease {{ $labels.name }} is not taken."
       - alert: TroupeRivalWriter
         expr: increase(troupe_rival_writes_total[10m]) > 10
         labels:
           severity: warning
         annotations:
           summary: Another controller writes troupe's objects
-          description: '{{ $labels.manager }} keeps changing objects of type {{ $labels.type }}. Turn one of the two off.'
+          description: "{{ $labels.manager }} keeps changing objects of type {{ $labels.type }}. Turn one of the two off."

@@ -7,7 +7,10 @@ const NAMES = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl'] a
 export type Binaries = Record<(typeof NAMES)[number], string>;
 
 const version = process.env.KUBE_TROUPE_K8S_VERSION || '1.34.3';
-const prefix = join(homedir(), '.cache', 'kube-troupe', `k8s-${version}`);
+const cache = join(homedir(), '.cache', 'kube-troupe');
+const prefix = join(cache, `k8s-${version}`);
+const HELM_VERSION = '4.2.0';
+const helmPrefix = join(cache, `helm-${HELM_VERSION}`);
 
 export const HOW_TO_GET_BINARIES =
   `set KUBEBUILDER_ASSETS to a folder with ${NAMES.join(', ')}, ` +
@@ -23,12 +26,24 @@ export function findBinaries(): Binaries | undefined {
 /** Like `findBinaries`, but first fills the cache from conda-forge if that is needed and possible. */
 export function provideBinaries(): Binaries | undefined {
   const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, 'etcd'];
+  return provide(findBinaries, prefix, packages);
+}
+
+export function findHelm(): string | undefined {
+  return [join(helmPrefix, 'bin', 'helm'), 'helm'].find((file) => spawnSync(file, ['version']).status === 0);
+}
+
+export function provideHelm(): string | undefined {
+  return provide(findHelm, helmPrefix, [`kubernetes-helm=${HELM_VERSION}`]);
+}
+
+function provide<T>(find: () => T | undefined, folder: string, packages: string[]): T | undefined {
   for (const installer of ['micromamba', 'conda']) {
-    if (findBinaries()) break;
+    if (find()) break;
     if (spawnSync(installer, ['--version']).status !== 0) continue;
-    console.error(`Installing Kubernetes ${version} from conda-forge into ${prefix}`);
-    const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+    console.error(`Installing ${packages.join(', ')} from conda-forge into ${folder}`);
+    const args = ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
     spawnSync(installer, [...args, ...packages], { stdio: ['ignore', 2, 2] });
   }
-  return findBinaries();
+  return find();
 }
