@@ -98,7 +98,14 @@ export class Runtime {
     const client = new ApiClient(transport, clock);
     const limiter = new RateLimiter(rate, clock);
     const leads = (): boolean => this.#leadership.leads;
-    const writer = new Writer({ client, limiter, clock, bus, mayWrite: (type) => this.#leadership.mayWrite(type) });
+    const writer = new Writer({
+      client,
+      limiter,
+      clock,
+      bus,
+      namespaces,
+      mayWrite: (type) => this.#leadership.mayWrite(type),
+    });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
     const kinds = types.flatMap((type) => type.kinds);
     const reader = new ApiClient(transport, clock);

@@ -39,6 +39,7 @@ export class Writer {
   readonly #limiter: RateLimiter;
   readonly #clock: Clock;
   readonly #bus: Bus;
+  readonly #namespaces: readonly string[];
   #term = 0;
   /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
   #pastPredecessor: Map<Kind, string> | undefined;
@@ -48,12 +49,15 @@ export class Writer {
     limiter: RateLimiter;
     clock: Clock;
     bus: Bus;
+    /** Default: all. */
+    namespaces?: readonly string[];
     mayWrite: Writer['mayWrite'];
   }) {
     this.#client = options.client;
     this.#limiter = options.limiter;
     this.#clock = options.clock;
     this.#bus = options.bus;
+    this.#namespaces = options.namespaces ?? [];
     this.mayWrite = options.mayWrite;
   }
 
@@ -90,12 +94,22 @@ export class Writer {
 
   async #readLive(author: Author, owned: Owned, tracker: Tracker): Promise<void> {
     const [term, past] = [this.#term, this.#pastPredecessor];
-    const namespace = (owned.kind.namespaced && author.namespace) || undefined;
-    const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
-    const objects = list.items.filter((object) => belongsTo(author, owned, object));
-    tracker.reread(objects, list.resourceVersion, this.#clock.monotonic());
+    const objects: View[] = [];
+    let oldest = '';
+    for (const namespace of this.#placesOf(author, owned)) {
+      const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
+      for (const object of list.items) if (belongsTo(author, owned, object)) objects.push(object);
+      oldest ||= list.resourceVersion;
+    }
+    tracker.reread(objects, oldest, this.#clock.monotonic());
     tracker.readInTerm = term;
-    if (!past?.has(owned.kind)) past?.set(owned.kind, list.resourceVersion);
+    if (!past?.has(owned.kind)) past?.set(owned.kind, oldest);
+  }
+
+  /** Where to list; undefined is everywhere. A cluster-scoped subject's objects may be in any watched namespace. */
+  #placesOf(author: Author, { kind }: Owned): Iterable<string | undefined> {
+    if (kind.namespaced && author.namespace) return [author.namespace];
+    return kind.namespaced && this.#namespaces.length > 0 ? new Set(this.#namespaces) : [undefined];
   }
 
   /**
