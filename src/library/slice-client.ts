@@ -1,4 +1,5 @@
-import type { V1EndpointSlice } from '@kubernetes/client-node';
+// The package's main declarations do not compile without @types/ws, which it does not bring.
+import type { V1EndpointSlice } from '@kubernetes/client-node/dist/gen/models/V1EndpointSlice.js';
 import { type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
 import { type ApiCall, failureOf } from '../kube/api-call.ts';
 import { ApiError } from '../kube/api-error.ts';
