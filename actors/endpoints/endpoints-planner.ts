@@ -28,9 +28,9 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
   #triggerTime: TriggerTime | undefined;
   /**
    * Someone else's edit is yet to be undone. They may have removed the selector just before, unknown to our cache, so the
-   * Service is read live before their addresses are overwritten.
+   * Service is read live before their addresses are overwritten. A new planner cannot know, and assumes so.
    */
-  #edited = false;
+  #edited = true;
 
   constructor(scope: EndpointsScope, pruneLeftovers: boolean) {
     this.#scope = scope;

@@ -96,6 +96,8 @@ export class Tracker<V extends View = View> {
 
   /** A live list at `version` found exactly these objects. */
   reread(objects: readonly V[], version: string, now: number): void {
+    const believed = new Map([...this.#keys()].map((key) => [key, this.#current(key)?.metadata.resourceVersion]));
+    const news = [...this.#news];
     const live = new Set(objects.map(({ metadata }) => objectKey(metadata.namespace, metadata.name)));
     for (const key of this.#keys()) {
       const known = this.#current(key) ?? this.#cached.get(key);
@@ -104,6 +106,11 @@ export class Tracker<V extends View = View> {
     }
     for (const object of objects) this.#expect(object, object, '', now);
     for (const [key, expectation] of this.#expected) this.#expected.set(key, { ...expectation, since: now });
+    // Unlike the reply to a write, a read may show another's doing, and explains nothing that was news before.
+    for (const key of news) this.#news.add(key);
+    for (const key of new Set([...believed.keys(), ...live])) {
+      if (this.#current(key)?.metadata.resourceVersion !== believed.get(key)) this.#news.add(key);
+    }
     this.inDoubt = false;
   }
 

@@ -50,6 +50,20 @@ test('addresses put in by hand right after the selector is removed survive a Ser
   expect(subsets()).toEqual(['-> 10.9.9.9']);
 });
 
+test('they survive too where a conflict, and not the watch, brings them to light', async () => {
+  const { bed, cluster, subsets, addPods, lagWatch } = startEndpoints();
+  cluster.create(aService('web'));
+  await bed.settle();
+  lagWatch('services', 2000);
+  addPods(0, 1);
+  cluster.patch('Service', 'default', 'web', NO_SELECTOR);
+  bed.runtime.bus.once('plan', () => {
+    cluster.patch('Endpoints', 'default', 'web', { subsets: [{ addresses: [VM] }] });
+  });
+  expect(await bed.settle()).toEqual([]);
+  expect(subsets()).toEqual(['-> 10.9.9.9']);
+});
+
 test('a change to a Pod costs one request', async () => {
   const { bed, cluster, addPods } = startEndpoints();
   cluster.create(aService('web'));
