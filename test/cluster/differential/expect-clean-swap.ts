@@ -52,13 +52,14 @@ export async function expectCleanSwap(s: Stage): Promise<void> {
   await Promise.all([taken.run(successor), returned.run('stock')]);
   await Promise.all([taken.drained(), returned.drained()]);
   await s.agree();
+
+  const writes = taken.plane.writesBy(successor).slice(earlier);
+  expect(writes.filter(({ namespace, resource }) => isScenario(namespace) && resource !== 'events')).toEqual([]);
+
   // The watches are ordered, so with this Service's objects they have delivered all that came before.
   await s.service('last');
   const hasLast = ({ events }: Watch) => events.some(({ object }) => object.metadata.name.startsWith('last'));
   await returned.until(() => hasLast(slices) && hasLast(endpoints));
-
-  const writes = taken.plane.writesBy(successor).slice(earlier);
-  expect(writes.filter(({ namespace, resource }) => isScenario(namespace) && resource !== 'events')).toEqual([]);
   expect([...everMissing(slices, readyInSlice), ...everMissing(endpoints, readyInEndpoints)]).toEqual([]);
   slices.stop();
   endpoints.stop();
