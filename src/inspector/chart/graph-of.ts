@@ -135,7 +135,7 @@ function nodeOf(id: string, box: Box, live: boolean, ports: string): ElkNode {
   const width = Math.max(textWidth(title, TYPE.title), ...widths) + 2 * TYPE.inset;
   const height = TYPE.titleHeight + (lines.length > 0 ? lines.length * TYPE.lineHeight + 3 : 0);
   if (!hasChildren(box)) return { id, width, height };
-  const node = holder(id, 'RIGHT', `[top=${height - 2},left=12,bottom=12,right=12]`, ports);
+  const node = holder(id, 'RIGHT', `[top=${height + 2},left=12,bottom=12,right=12]`, ports);
   const size = { 'elk.nodeSize.constraints': 'MINIMUM_SIZE', 'elk.nodeSize.minimum': `(${width},${height})` };
   return { ...node, width, height, layoutOptions: { ...node.layoutOptions, ...size } };
 }

@@ -14,5 +14,5 @@ export function preparedLayouts(): Promise<[key: string, layout: Layout][]> {
     layoutKey(sketch, live),
     await layOut(sketch, live, runElk),
   ];
-  return Promise.all([prepare(root, true), prepare(standard, true), prepare(standard, false)]);
+  return Promise.all([prepare(root, false), prepare(standard, true), prepare(standard, false)]);
 }

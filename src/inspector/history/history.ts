@@ -12,6 +12,7 @@ import { TypeRecord } from './type-record.ts';
 
 type Heard<Name extends keyof BusEvents> = Parameters<BusEvents[Name]>[0];
 
+const CLOCK_JUMP_MS = 1000;
 const NO_TRANSITION: readonly Tally[] = [];
 
 /**
@@ -25,10 +26,12 @@ export class History {
   readonly #trails = new Trails();
   readonly #types = new Map<string, TypeRecord>();
   readonly #origin: number;
+  #epoch: number;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     this.#origin = runtime.clock.monotonic();
+    this.#epoch = runtime.clock.now();
     runtime.bus
       .on('spawn', ({ actor, state }) => {
         this.of(actor.type).census++;
@@ -54,9 +57,11 @@ export class History {
     return Math.floor(this.#runtime.clock.monotonic() - this.#origin);
   }
 
-  /** When the history began, by the wall clock as it is set now. */
+  /** When the history began, by the wall clock. It moves only if that clock jumps, so that an entry keeps its time. */
   get epoch(): number {
-    return this.#runtime.clock.now() - this.now;
+    const epoch = this.#runtime.clock.now() - this.now;
+    if (Math.abs(epoch - this.#epoch) > CLOCK_JUMP_MS) this.#epoch = epoch;
+    return this.#epoch;
   }
 
   of(type: string): TypeRecord {

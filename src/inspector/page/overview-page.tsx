@@ -62,7 +62,8 @@ export function OverviewPage({
         <ChartPane
           chart={chart}
           state={(id) => ({ lit: active.has(id) })}
-          flow={flow}
+          rates={false}
+          flow={(ids) => ({ lit: flow(ids).lit })}
           caption="Filled states are active. Dashed regions run side by side. Point at a state to read what it means."
         />
       </Card>

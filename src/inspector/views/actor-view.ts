@@ -27,10 +27,8 @@ export function actorView(
       return { view: 'missing', message: `There is no ${type.name} actor for ${clip(key)}. ${why}` };
     }
     const { member } = actor;
-    const explanation = await explainer.of(
-      member,
-      history.timeline(member.id).findLast((entry) => entry.type !== 'step')?.at,
-    );
+    const timeline = history.timeline(member.id);
+    const explanation = await explainer.of(member, timeline);
     const { labels, annotations } = member.subject?.metadata ?? {};
     return {
       view: 'actor',
@@ -54,7 +52,7 @@ export function actorView(
         .slice(0, SHOWN)
         .map(({ message }) => clip(message)),
       explanation,
-      timeline: history.timeline(member.id),
+      timeline,
     };
   };
 }

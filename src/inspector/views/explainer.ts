@@ -4,6 +4,7 @@ import { asError } from '../../runtime/bus.ts';
 import type { Member } from '../../runtime/member.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { clip } from '../clip.ts';
+import type { Entry } from '../history/entry.ts';
 import type { ActorDetail } from './frame.ts';
 
 type Explanation = ActorDetail['explanation'];
@@ -16,7 +17,7 @@ const STALE_MS = 10_000;
 /** One viewer's explanation of one actor. It costs a plan from scratch, so it is kept until the actor does something. */
 export class Explainer {
   readonly #runtime: Runtime;
-  #last: { readonly activeAt: number; readonly madeAt: number } | undefined;
+  #last: { readonly notesSeen: string; readonly madeAt: number } | undefined;
   #making: Promise<void> | undefined;
   #explanation: Explanation;
 
@@ -24,12 +25,14 @@ export class Explainer {
     this.#runtime = runtime;
   }
 
-  /** `activeAt` is when the actor last acted. A planner that takes its time is not waited for. */
-  async of(member: Member, activeAt = 0): Promise<Explanation> {
+  /** A planner that takes its time is not waited for. */
+  async of(member: Member, timeline: readonly Entry[]): Promise<Explanation> {
     const now = this.#runtime.clock.monotonic();
-    const fresh = this.#last?.activeAt === activeAt && now - this.#last.madeAt < STALE_MS;
+    const notes = timeline.filter(({ type }) => type !== 'step');
+    const notesSeen = `${notes.length} until ${notes.at(-1)?.at}`;
+    const fresh = this.#last?.notesSeen === notesSeen && now - this.#last.madeAt < STALE_MS;
     if (!fresh && !this.#making) {
-      this.#last = { activeAt, madeAt: now };
+      this.#last = { notesSeen, madeAt: now };
       this.#making = this.#make(member).finally(() => (this.#making = undefined));
       await Promise.race([this.#making, setImmediate()]);
     }

@@ -1,0 +1,62 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { DEMO_ZONES } from '../../src/sim/demo/demo-services.ts';
+import { Troupe } from '../cluster/harness/troupe.ts';
+import { ask } from '../inspector/ask.ts';
+import { describeBrowser, expectText, useBrowser } from './use-browser.ts';
+
+describeBrowser("the demo's controls", () => {
+  const open = useBrowser();
+  let demo: Troupe;
+  beforeAll(async () => {
+    demo = await new Troupe(['demo', '--listen=127.0.0.1:0']).ready();
+  });
+  afterAll(() => demo?.stop());
+
+  const post = (body: string, headers = {}) =>
+    ask(`${demo.url}/api/demo`, { 'content-type': 'application/json', ...headers }, 'POST', body);
+
+  it('disturb an actor, which is seen to recover', async () => {
+    const { page } = await open(`${demo.url}/#/actor/endpointslice/shop/queue`);
+    // Any control also makes the demo's own script hold still.
+    for (const zone of DEMO_ZONES) await post(JSON.stringify({ action: 'restoreZone', zone }));
+    const timeline = page.getByRole('region', { name: 'Timeline' });
+    const press = async (name: string, narration: RegExp) => {
+      await page.getByRole('button', { name }).click();
+      await expectText(page.locator('output')).toMatch(narration);
+    };
+    await press('Tamper', /slice queue-\w+ by hand/);
+    await expectText(timeline).toContain('its objects were changed by someone else');
+    await press('Crash', /Crashed the endpointslice actor of shop\/queue/);
+    await expectText(timeline).toMatch(/the root restarted it.*crashed on purpose/s);
+    await press('Fail zone-a', /Lost zone-a/);
+    await page.getByRole('img', { name: /zone-a: \d+ not ready/ }).waitFor();
+    await press('Restore zone-a', /Regained zone-a/);
+    await press('Break the watch', /Cut every watch/);
+    await press('Scale up', /Scaling queue/);
+    await press('Roll', /Rolling queue/);
+    await expectText(timeline).toMatch(/→ (draining|terminating)/);
+    expect(await page.locator('.heading').innerText()).toContain('1 restart');
+  });
+
+  it.each([
+    [{ origin: 'http://other.example' }, 403],
+    [{ origin: 'http://127.0.0.1:1' }, 403],
+    [{ origin: 'null' }, 403],
+    [{ 'sec-fetch-site': 'same-site' }, 403],
+    [{ 'content-type': 'text/plain' }, 415],
+  ])('refuse a request with %j', async (headers, status) => {
+    expect((await post('{"action":"scale","service":"search","replicas":777}', headers)).status).toBe(status);
+    expect((await ask(`${demo.url}/api/stream`)).text).not.toContain('"replicas":777');
+  });
+
+  it.each([
+    ['{', 400, 'JSON'],
+    ['null', 400, '"action" must be a string'],
+    ['{"action":"constructor"}', 400, 'must be one of scale, roll'],
+    ['{"action":"scale","service":"queue","replicas":1e9}', 400, 'from 0 to 1000'],
+    ['{"action":"crash","type":"endpointslice","key":"x"}', 400, 'there is no endpointslice actor for x'],
+    [' '.repeat(2000), 413, '1024 at most'],
+  ])('answer bad input %# with the cause', async (body, status, cause) => {
+    expect(await post(body)).toMatchObject({ status, text: expect.stringContaining(cause) });
+  });
+});

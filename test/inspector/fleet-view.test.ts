@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { WINDOW } from '../../src/inspector/views/fleet-view.ts';
+import { aPod, aService } from '../../src/sim/builders.ts';
+import { inspected, playerType } from './rig.ts';
+
+const type = 'endpointslice';
+
+async function fleet(size: number) {
+  const rig = inspected();
+  for (let n = size - 1; n >= 0; n--) rig.cluster.create(aService(`s${String(n).padStart(3, '0')}`));
+  await rig.bed.settle();
+  const names = async (query) =>
+    (await rig.view({ type, ...query })).rows.map(({ key }) => key.slice('default/'.length));
+  const crash = (name: string) =>
+    rig.bed.runtime.pools.get(type)!.actors.get(`default/${name}`)!.fail(new Error('boom'));
+  return { ...rig, names, crash };
+}
+
+test('a frame holds one window of the list, wherever it is asked to start', async () => {
+  const { view, names } = await fleet(250);
+  expect(await view({ type })).toMatchObject({
+    matching: 250,
+    offset: 0,
+    counts: { idle: 250 },
+    rows: { length: WINDOW },
+  });
+  expect((await names({ offset: '120' }))[0]).toBe('s120');
+  for (const offset of ['9999', 'Infinity']) expect((await names({ offset })).at(-1)).toBe('s249');
+  for (const offset of ['-5', 'x']) expect((await names({ offset, sort: 'constructor' }))[0]).toBe('s000');
+  expect(await names({ q: ' S24' })).toHaveLength(10);
+  expect(await names({ q: '.*' })).toEqual([]);
+});
+
+test('the list sorts by longest unsettled, restarts or writes, and filters by state', async () => {
+  const { bed, cluster, view, names, crash } = await fleet(5);
+  cluster.create(aPod('s002-a'));
+  await bed.settle();
+  crash('s004');
+  await bed.clock.advance(10);
+  crash('s001');
+  await bed.clock.advance(10);
+  expect(await names({})).toEqual(['s004', 's001', 's000', 's002', 's003']);
+  expect(await names({ state: '(crashed)', sort: 'name' })).toEqual(['s001', 's004']);
+  expect(await view({ type })).toMatchObject({ counts: { idle: 3, '(crashed)': 2 }, type: { unsettled: 2 } });
+  await bed.settle();
+  expect(await names({ sort: 'restarts' })).toEqual(['s001', 's004', 's000', 's002', 's003']);
+  expect(await names({ sort: 'writes' })).toEqual(['s002', 's000', 's001', 's003', 's004']);
+});
+
+test('an open list follows actors that come and go, and each transition is counted under its id in the chart', async () => {
+  const { bed, cluster, feed } = await fleet(2);
+  const next = feed({ type });
+  const { chart } = await next();
+  cluster.delete('Service', 'default', 's000');
+  cluster.create(aService('new'));
+  await bed.settle();
+  const { body, chart: again } = await next();
+  expect([body.rows.map(({ key }) => key), again]).toEqual([['default/new', 'default/s001'], undefined]);
+  const writing = chart.transitions.find(({ source, guard }) => source === 'syncing.planning' && guard === 'hasWrites');
+  expect(body.taken[writing.id]).toBe(3);
+  expect(chart.transitions.map(({ id }) => id)).toEqual(expect.arrayContaining(Object.keys(body.taken)));
+});
+
+test("an actor in a user's parallel machine counts in each of its states", async () => {
+  const { bed, cluster, view } = inspected([playerType()]);
+  cluster.create(aService('a'));
+  await bed.settle();
+  const { counts, rows } = await view({ type: 'player', state: 'on.volume' });
+  expect(counts).toEqual({ on: 1, 'on.track': 1, 'on.track.loading': 1, 'on.volume': 1, 'on.volume.loud': 1 });
+  expect(rows).toMatchObject([{ key: 'default/a', unsettledMs: undefined }]);
+});
+
+test('the overview has the wiring, the watches and the write rate', async () => {
+  const { bed, view } = await fleet(3);
+  await bed.clock.advance(2000);
+  const { types, kinds, writes, latest } = await view();
+  expect(types).toMatchObject([
+    { name: type, reads: ['Service', 'Pod', 'Node'], owns: ['EndpointSlice'], actors: 3, writes: true },
+  ]);
+  expect(kinds[0]).toEqual({ kind: 'Service', objects: 3, phase: 'watching', ageMs: 2000 });
+  expect([writes, latest.length]).toEqual([[3, 0], 3]);
+});
