@@ -28,6 +28,8 @@ export interface EmbeddedClusterOptions {
   readonly random?: Random;
   /** Whether objects go when their owners do, in the clock's next turn. Default: true. */
   readonly garbageCollection?: boolean;
+  /** How long the garbage collector takes to act. Default: 0. */
+  readonly collectionDelayMs?: number;
   /** Each kind remembers at least this many changes, and fewer than twice as many. Default: 1,000. */
   readonly historyLimit?: number;
 }
@@ -65,7 +67,9 @@ export class EmbeddedCluster {
     ];
     for (const rules of builtIn) this.#storage.add(rules);
     if (garbageCollection) {
-      const collector = new GarbageCollector(this.#storage, this.#registry, clock);
+      const { collectionDelayMs: ms } = options;
+      const later = (sweep: () => void): unknown => (ms ? clock.setTimeout(sweep, ms) : clock.defer(sweep));
+      const collector = new GarbageCollector(this.#storage, this.#registry, later);
       this.onChange((before, after) => collector.observe(before, after));
     }
   }

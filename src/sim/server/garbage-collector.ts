@@ -1,5 +1,4 @@
 import type { OwnerReference } from '../../kube/kind.ts';
-import type { Clock } from '../../time/clock.ts';
 import type { Stored } from '../wire-objects.ts';
 import { POLICY_FINALIZERS } from './deletion.ts';
 import type { Registry, Target } from './registry.ts';
@@ -12,16 +11,16 @@ import type { Storage } from './storage.ts';
 export class GarbageCollector {
   readonly #storage: Storage;
   readonly #registry: Registry;
-  readonly #clock: Clock;
+  readonly #later: (sweep: () => void) => void;
   /** By the owner's UID, then by their own. */
   readonly #dependents = new Map<string, Map<string, Stored>>();
   /** By UID. */
   readonly #suspects = new Map<string, Stored>();
 
-  constructor(storage: Storage, registry: Registry, clock: Clock) {
+  constructor(storage: Storage, registry: Registry, later: (sweep: () => void) => void) {
     this.#storage = storage;
     this.#registry = registry;
-    this.#clock = clock;
+    this.#later = later;
   }
 
   observe(before: Stored | undefined, after: Stored | undefined): void {
@@ -48,7 +47,7 @@ export class GarbageCollector {
   }
 
   #suspect(object: Stored): void {
-    if (this.#suspects.size === 0) this.#clock.defer(() => this.#sweep());
+    if (this.#suspects.size === 0) this.#later(() => this.#sweep());
     this.#suspects.set(object.metadata.uid, object);
   }
 
