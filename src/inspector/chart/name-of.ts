@@ -6,7 +6,8 @@ export function nameOf(given: unknown): string {
   if (typeof given === 'string') return given;
   const { type, name = '', guards, stateValue } = given as Record<string, unknown>;
   if (typeof type === 'string') return type;
-  if (Array.isArray(guards)) return `${String(name)}(${guards.map(nameOf).join(', ')})`;
+  // A bundler may have numbered the name of `and`, `or` or `not`.
+  if (Array.isArray(guards)) return `${String(name).replace(/\d+$/, '')}(${guards.map(nameOf).join(', ')})`;
   if (stateValue !== undefined) return `in ${typeof stateValue === 'string' ? stateValue : JSON.stringify(stateValue)}`;
   return typeof name !== 'string' || ANONYMOUS.has(name) ? 'inline' : name;
 }
