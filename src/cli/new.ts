@@ -14,10 +14,9 @@ export function define(command: Command): void {
 
   watch it   troupe demo --actor ${name}.ts
   test it    ${testCommand(name)}
-  allow it   troupe rbac --mode alongside --actor ${name}.ts --controllers ${name} | kubectl apply -f -
-  run it     troupe run --mode alongside --actor ${name}.ts --controllers ${name}
+  run it     troupe run --mode alongside --namespace default --leader-elect=false --actor ${name}.ts --controllers ${name}
 
-The test needs kube-troupe installed in this project.
+The test needs kube-troupe installed in this project. "troupe rbac" with the flags of a run prints the rights it needs.
 `);
   });
 }

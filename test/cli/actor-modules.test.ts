@@ -67,6 +67,20 @@ describe('--actor', () => {
     expect(await loaded(bare, '--actor=typed.ts', '--controllers=endpointslice,-two')).toEqual(['one']);
   });
 
+  it('is taken by plan, explain and chart', async () => {
+    await bare.troupe('new', 'roster');
+    const spec = { selector: { app: 'web' }, ports: [{ port: 80 }] };
+    bare.write({ 'web.json': JSON.stringify({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec }) });
+    const plan = await bare.troupe('plan', '-f', 'web.json', '-o', 'json', '--actor=roster.ts');
+    expect(JSON.parse(plan.stdout).create.map(({ metadata }) => metadata.name)).toContain('web-roster');
+    for (const args of [
+      ['explain', 'default/web', '-f', 'web.json'],
+      ['chart', 'roster', '--format=json'],
+    ]) {
+      expect(await bare.troupe(...args, '--actor=roster.ts')).toMatchObject({ code: 0, stderr: '' });
+    }
+  });
+
   it.each([
     ['absent.ts', 'there is no such file; check the path'],
     ['absent', 'there is no such file or package'],
