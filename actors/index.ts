@@ -3,3 +3,4 @@ export { type EndpointsOptions, endpointsType } from './endpoints/index.ts';
 export { type EndpointSliceOptions, endpointSliceType } from './endpointslice/index.ts';
 export { type MirroringOptions, mirroringType } from './mirroring/index.ts';
 export { type SelectorOptions, selectorType } from './selector/index.ts';
+export { type CatalogOptions, catalogTypes } from './catalog/index.ts';

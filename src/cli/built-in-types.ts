@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type ActorType, DEFAULT_CONCURRENCY } from '../runtime/define-actor.ts';
-import { booleanFlag, type Flag, type FlagValues, flag, readFlags } from './flags/flag.ts';
-import { duration, integer } from './flags/value-types.ts';
+import { booleanFlag, type Flag, type FlagValues, flag, listFlag, readFlags } from './flags/flag.ts';
+import { cidr, duration, integer, ipAndPort } from './flags/value-types.ts';
 
 export interface BuiltInGroup {
   /** The name in `--controllers`, which is the `group` of its types. */
@@ -9,14 +9,14 @@ export interface BuiltInGroup {
   /** kube-controller-manager's names for it, which `--controllers` takes too. */
   readonly aliases?: readonly string[];
   readonly flags: Readonly<Record<string, Flag>>;
-  /** Loads the group's code, and makes its types with the command's flags. */
-  load(command: Command): Promise<readonly ActorType[]>;
+  /** Loads the group's code, and makes its types with the command's flags. `overrides` win over those. */
+  load(command: Command, overrides?: object): Promise<readonly ActorType[]>;
 }
 
 function group<F extends Readonly<Record<string, Flag>>>(
   row: Omit<BuiltInGroup, 'load'> & { readonly flags: F; types(values: FlagValues<F>): Promise<readonly ActorType[]> },
 ): BuiltInGroup {
-  return { ...row, load: (command) => row.types(readFlags(command, row.flags)) };
+  return { ...row, load: (command, overrides) => row.types({ ...readFlags(command, row.flags), ...overrides }) };
 }
 
 const concurrency = (name: string, subjects: string, max?: number): Flag<number> =>
@@ -72,5 +72,30 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
     name: 'selector',
     flags: { maxEndpointsPerSlice },
     types: async (options) => [(await import('../../actors/selector/index.ts')).selectorType(options)],
+  }),
+  group({
+    name: 'catalog',
+    flags: {
+      maxEndpointsPerSlice,
+      allowCidrs: listFlag(
+        '--allow-cidr',
+        cidr,
+        'the catalog publishes and probes only these addresses; repeatable (default: none)',
+        ',',
+      ),
+      dnsServers: listFlag(
+        '--catalog-dns-server',
+        ipAndPort,
+        "who resolves Workloads' names; repeatable (default: the system's)",
+        ',',
+      ),
+      concurrentProbes: flag(
+        '--catalog-concurrent-probes',
+        integer(1, 10_000),
+        'how many probes may be under way',
+        '256',
+      ),
+    },
+    types: async (options) => (await import('../../actors/catalog/index.ts')).catalogTypes(options),
   }),
 ];

@@ -23,13 +23,19 @@ export function addTypeFlags(command: Command): void {
   command.optionsGroup('Options:');
 }
 
-/** The types that the flags of `addTypeFlags` ask for, built-in ones first. Only their code is loaded. */
-export async function chooseTypes(command: Command): Promise<ActorType[]> {
+/**
+ * The types that the flags of `addTypeFlags` ask for, built-in ones first. Only their code is loaded.
+ * `overrides` holds options by group.
+ */
+export async function chooseTypes(
+  command: Command,
+  overrides: Readonly<Record<string, object>> = {},
+): Promise<ActorType[]> {
   const own = await loadOwnTypes(actorFlag.read(command));
   const list = controllersFlag.read(command);
   const chosen = chooseGroups(list, [...new Set(own.map(({ type }) => type.group))]);
   const groups = BUILT_IN_GROUPS.filter(({ name }) => chosen.has(name));
-  const builtIn = (await Promise.all(groups.map((group) => group.load(command)))).flat();
+  const builtIn = (await Promise.all(groups.map((group) => group.load(command, overrides[group.name])))).flat();
 
   const sources = new Map(builtIn.map(({ name }) => [name, 'a built-in type']));
   const added = own.filter(({ type }) => chosen.has(type.group));

@@ -15,4 +15,5 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   chart: { summary: "Print an actor type's statechart", load: () => import('./chart.ts') },
   new: { summary: 'Write a working actor type and its test', load: () => import('./new.ts') },
   rbac: { summary: 'Print the least RBAC that a run with these flags needs', load: () => import('./rbac.ts') },
+  crds: { summary: "Print the catalog's CustomResourceDefinitions", load: () => import('./crds.ts') },
 };

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { CatalogDemo } from '../../actors/catalog/demo.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { DemoScenario } from '../sim/demo/demo-scenario.ts';
+import { DEMO_NAMESPACE } from '../sim/demo/demo-services.ts';
 import { EmbeddedCluster } from '../sim/embedded-cluster.ts';
 import { systemClock } from '../time/clock.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
@@ -11,7 +13,8 @@ export function define(command: Command): void {
   addFlags(command, serveFlags);
   addTypeFlags(command);
   command.action(async () => {
-    const types = await chooseTypes(command);
+    const catalog = new CatalogDemo();
+    const types = await chooseTypes(command, { catalog: catalog.options });
     const cluster = new EmbeddedCluster();
     for (const { kinds } of types) for (const kind of kinds) cluster.register(kind);
     let tell: (text: string) => void;
@@ -29,7 +32,12 @@ export function define(command: Command): void {
         onStart(log) {
           tell = (text) => log.info(text);
           demo.start();
-          return () => demo.stop();
+          const hasCatalog = types.some(({ name }) => name === 'catalog');
+          const stopCatalog = hasCatalog ? catalog.start(cluster, DEMO_NAMESPACE, systemClock, tell) : undefined;
+          return () => {
+            demo.stop();
+            stopCatalog?.();
+          };
         },
       });
     } finally {

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { Document, isScalar, visit } from 'yaml';
 import { ownElection } from '../kube/election/own-election.ts';
 import { grantsFor } from '../rbac/grants-for.ts';
 import { rbacObjects, type ServiceAccountName } from '../rbac/rbac-objects.ts';
@@ -9,6 +8,7 @@ import { electionFlags } from './flags/election-flags.ts';
 import { addFlags, flag, readFlags, type ValueType } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { namespaceName } from './flags/value-types.ts';
+import { toYaml } from './to-yaml.ts';
 
 const serviceAccount: ValueType<ServiceAccountName> = {
   placeholder: 'namespace/name',
@@ -36,17 +36,6 @@ export function define(command: Command): void {
     const { mode, namespaces, account, leaderElect } = readFlags(command, flags);
     const lease = leaderElect ? ownElection(readFlags(command, electionFlags), account.namespace) : undefined;
     const grants = grantsFor({ mode, namespaces, lease, types: await chooseTypes(command) });
-    process.stdout.write(rbacObjects(grants, account).map(toYaml).join('---\n'));
+    process.stdout.write(toYaml(rbacObjects(grants, account)));
   });
-}
-
-function toYaml(object: object): string {
-  // kubectl reads YAML 1.1, in which a namespace named `no` needs quotes.
-  const document = new Document(object, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
-  visit(document, {
-    Seq(_key, list) {
-      list.flow = list.items.every(isScalar);
-    },
-  });
-  return document.toString({ flowCollectionPadding: false });
 }

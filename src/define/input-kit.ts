@@ -1,7 +1,10 @@
 import type { Kind, Labels, View } from '../kube/kind.ts';
+import { type ExternalOptions, external } from '../runtime/routing/external.ts';
 import type { Input } from '../runtime/routing/input.ts';
 import { named } from '../runtime/routing/named.ts';
+import { type NameSelector, prefixed } from '../runtime/routing/prefixed.ts';
 import { type Lookup, type Reference, referenced } from '../runtime/routing/referenced.ts';
+import { referring, type Target } from '../runtime/routing/referring.ts';
 import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
 
 /** The ways to declare an input of an actor whose subject is an `S`. Each is indexed, so a change wakes only its readers. */
@@ -24,6 +27,20 @@ export interface InputKit<S extends View> {
     kind: Kind<V>,
     reference: Reference<S, From, V>,
   ) => Input<S, Lookup<V>>;
+  /** The objects in the subject's namespace with one of these names, or a name that starts with one of these prefixes. */
+  readonly prefixed: <V extends View>(
+    kind: Kind<V>,
+    selectorOf: (subject: S) => NameSelector | undefined,
+  ) => SelectedInput<S, V>;
+  /** The objects in the subject's namespace whose `target` is the subject's name, or else `name`. */
+  readonly referring: <V extends View>(
+    kind: Kind<V>,
+    options: { readonly target: Target<V>; name?(subject: S): string | undefined },
+  ) => Input<S, V[]>;
+  /** Values from outside the cluster, such as probes. They are followed only while the actor may write. */
+  readonly external: <Config, Value, Using = undefined>(
+    options: ExternalOptions<S, Config, Value, Using>,
+  ) => Input<S, ReadonlyMap<string, Value>>;
 }
 
-export const inputKit: InputKit<View> = { selected, named, referenced };
+export const inputKit: InputKit<View> = { selected, named, referenced, prefixed, referring, external };

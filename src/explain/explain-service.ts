@@ -35,17 +35,27 @@ export async function explainService(
   subject: SubjectName,
 ): Promise<ServiceExplanation> {
   const { namespace, name } = subject;
-  const service = inventory.storeOf(serviceKind).get(namespace, name);
-  if (!service) throw unknownService(subject, [...inventory.storeOf(serviceKind).all()]);
+  const actors = findActors(types, inventory.storeOf, subject);
+  const stored = inventory.storeOf(serviceKind).get(namespace, name);
+  // Another kind's actor may have yet to make the Service.
+  const maker = actors.find(
+    ({ type, wanted }) => wanted && type.explain && Object.values(type.owns).some(({ kind }) => kind === serviceKind),
+  );
+  if (!stored && !maker) throw unknownService(subject, [...inventory.storeOf(serviceKind).all()]);
+  const service = stored ?? serviceKind.fromJson({ metadata: subject });
+  const unmade = {
+    reason: 'NoService',
+    message: `The Service does not exist yet: the ${maker?.type.name} type makes it, in alongside or replace mode.`,
+  };
   const slices = [...inventory.storeOf(endpointSliceKind).in(namespace).values()].filter(
     ({ metadata }) => metadata.labels[SERVICE_NAME_LABEL] === name,
   );
-  const actors = findActors(types, inventory.storeOf, subject);
   const parts = await Promise.all(actors.map((actor) => explainActor(actor.type, actor, inventory)));
   const pods = parts.flatMap(({ rows }) => rows);
   const needsNodes = pods.length > 0 && actors.some(({ type, wanted }) => wanted && type.kinds.includes(nodeKind));
   const findings = [
-    ...(pods.length === 0 ? selectorFindings(service) : []),
+    ...(stored ? [] : [unmade]),
+    ...(pods.length === 0 && !maker ? selectorFindings(service) : []),
     ...parts.flatMap((part) => part.findings),
     ...otherManagers(slices, types),
     ...gaps(inventory, types, needsNodes),

@@ -51,7 +51,7 @@ export function verdictOf(
   const portless = ready.filter(({ reason }) => reason === 'PortNotFound').length;
   const unready = rows.filter((row) => !row.ready);
   return [
-    `${subject} ${found('Drift') ? 'should have' : 'has'} ${readyText(ready.length)}`,
+    `${subject} ${found('Drift') || found('NoService') ? 'should have' : 'has'} ${readyText(ready.length)}`,
     portless > 0 ? `, ${count(portless)} of them without a target port` : '',
     unready.length > 0 ? ` (${ready.length > 0 ? 'also ' : ''}${tally(unready)})` : '',
     found('Drift') ? ', but what is published differs.' : '.',

@@ -72,6 +72,19 @@ export class ApiClient {
     }
   }
 
+  /** Asks discovery, which every user may read. */
+  async serves(resource: Resource, signal?: AbortSignal): Promise<boolean> {
+    const request = { method: 'GET', path: `/apis/${resource.apiVersion}`, accept: JSON_TYPE, signal } as const;
+    try {
+      const body = await this.#exchange({ verb: 'list', resource, namespace: '' }, request, readBody);
+      const { resources } = JSON.parse(body.toString()) as { resources: { name: string }[] };
+      return resources.some(({ name }) => name === resource.plural);
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) return false;
+      throw error;
+    }
+  }
+
   /** A live read of all that matches, as of one resourceVersion. */
   async list<V extends View>(kind: Kind<V>, query: ListQuery = {}): Promise<{ items: V[]; resourceVersion: string }> {
     let items: V[] = [];

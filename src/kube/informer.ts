@@ -1,5 +1,6 @@
 import { type Backoff, backoffDelay } from '../time/backoff.ts';
 import { type Clock, type Random, sleep } from '../time/clock.ts';
+import { failureOf } from './api-call.ts';
 import type { ApiClient } from './api-client.ts';
 import { ApiError } from './api-error.ts';
 import type { View } from './kind.ts';
@@ -101,7 +102,8 @@ export class Informer<V extends View = View> {
       try {
         if (this.#cursor === '') await this.#list(signal);
         if (await this.#watch(signal)) continue;
-      } catch (error) {
+      } catch (thrown) {
+        const error = await this.#clarify(thrown, signal);
         if (signal.aborted) return;
         this.#recover(error instanceof Error ? error : new Error(String(error)));
         if (error instanceof ApiError) askedMs = error.retryAfterMs ?? 0;
@@ -113,7 +115,7 @@ export class Informer<V extends View = View> {
   async #list(signal: AbortSignal): Promise<void> {
     const { client, store, fieldSelector } = this.#options;
     let newest = '';
-    if (this.#status.phase !== 'retrying') this.#report('listing');
+    if (this.#status.phase === 'stopped') this.#report('listing');
     let unlisted = new Set<V | undefined>();
     const onPage = (items: V[], first: boolean): void => {
       this.#hear();
@@ -177,8 +179,23 @@ export class Informer<V extends View = View> {
     if (isAtLeast(resourceVersion, store.versionOf(this.#scope))) store.advance(this.#scope, resourceVersion);
   }
 
+  /** The server checks rights first, so it also answers 403 for a kind that it does not have. */
+  async #clarify(thrown: unknown, signal: AbortSignal): Promise<unknown> {
+    const { client, store } = this.#options;
+    const mayBeAbsent = store.kind.emptyIfUnserved ?? !/^(v1$|[a-z]+\/|.*\.k8s\.io\/)/.test(store.kind.apiVersion);
+    if (!mayBeAbsent || !(thrown instanceof ApiError) || thrown.status !== 403) return thrown;
+    if (await client.serves(store.kind, signal).catch(() => true)) return thrown;
+    const call = { verb: 'list', resource: store.kind, namespace: this.#scope } as const;
+    return new ApiError(failureOf(call, 'the cluster does not serve this kind; install its CRD'), { status: 404 });
+  }
+
   #recover(error: Error): void {
     const status = error instanceof ApiError ? error.status : 0;
+    if (status === 404 && this.#options.store.kind.emptyIfUnserved && this.#cursor === '') {
+      // Asking again and again stands in for a watch.
+      this.#hear();
+      return this.#report('watching', true);
+    }
     // Outliving the server's history is routine, and so no failure to report.
     const expired = this.#cursor !== '' && status === 410;
     const otherHistory = status === 404 || (error instanceof ApiError && error.hasCause('ResourceVersionTooLarge'));

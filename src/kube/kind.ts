@@ -63,6 +63,8 @@ export interface Kind<V extends View = View> extends Resource {
    * only the reply's metadata, so its manifest must be a whole view, defaults included.
    */
   readonly storedAsSent?: true;
+  /** A cluster that does not serve the kind is taken to have none of it. */
+  readonly emptyIfUnserved?: true;
 }
 
 /** `namespace/name`, or the bare name of a cluster-scoped object. */

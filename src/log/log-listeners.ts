@@ -2,6 +2,8 @@ import { logDrift } from '../drift/log-drift.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { ConnectionError } from '../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../runtime/bus.ts';
+import type { WatchStatus } from '../runtime/caches.ts';
+import type { ActorType } from '../runtime/define-actor.ts';
 import { rivalMessage } from '../runtime/rivalry.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Log } from './create-log.ts';
@@ -28,14 +30,23 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
         log.warn({ ...fieldsOf(actor), name, manager }, rivalMessage(manager));
       }
     },
-    watch({ kind, namespace, status: { phase, error } }) {
-      const watch = `${kind.apiVersion}/${kind.plural}/${namespace}`;
-      if (phase === 'watching' && faults.release(watch)) log.info({ resource: kind.plural }, 'watching again');
-      if (!error || !faults.hold(watch, causeOf(error))) return;
-      const readers = types.filter(({ kinds }) => kinds.includes(kind));
-      if (error instanceof ApiError && error.status === 404 && readers.every(({ optional }) => optional)) {
-        log.debug({ resource: kind.plural }, 'the cluster does not serve this kind yet');
-      } else log[levelOf(error)](error.message);
+    watch({ kind, namespace, status }) {
+      if (status.phase === 'watching' && faults.release(watchKey({ kind, namespace }))) {
+        log.info({ resource: kind.plural }, 'watching again');
+      }
+      const { types: now } = runtime.status;
+      // An optional type's faults wait until it is known that the cluster serves its kinds.
+      const asleep = now.filter(
+        ({ phase, waitingFor }) => phase === 'dormant' || waitingFor.some(({ error }) => !error),
+      );
+      const needs = (type: ActorType): boolean => !type.optional || !asleep.some(({ name }) => name === type.name);
+      for (const { error, ...watch } of [
+        { kind, namespace, ...status },
+        ...now.flatMap(({ waitingFor }) => waitingFor),
+      ]) {
+        if (!error || !types.some((type) => type.kinds.includes(watch.kind) && needs(type))) continue;
+        if (faults.hold(watchKey(watch), causeOf(error))) log[levelOf(error)](error.message);
+      }
     },
     retry({ actor, outcome }) {
       for (const { error } of outcome.failures) {
@@ -66,6 +77,10 @@ function debugListeners(log: Log): Partial<BusEvents> {
     },
     event: ({ actor, reason, message }) => log.debug({ ...fieldsOf(actor), reason }, message),
   };
+}
+
+function watchKey({ kind, namespace }: Pick<WatchStatus, 'kind' | 'namespace'>): string {
+  return `${kind.apiVersion}/${kind.plural}/${namespace}`;
 }
 
 function fieldsOf({ type, key }: ActorId): object {

@@ -107,6 +107,12 @@ export class Member implements Scope, Author {
     return this.#goneAt !== '' && isAtLeast(this.#goneAt, metadata.resourceVersion);
   }
 
+  inputValue(input: object): unknown {
+    const binding = this.#bindings[Object.values<object>(this.type.inputs).indexOf(input)];
+    if (!binding) throw new Error(`an input of ${this.type.name} uses another that "inputs" does not return`);
+    return binding.read();
+  }
+
   requeueAfter(ms: number): void {
     if (!(ms >= 0)) throw new RangeError(`cannot requeue after ${ms} ms: give 0 or more`);
     this.dueAt = Math.min(this.dueAt ?? Infinity, this.facilities.clock.monotonic() + ms);
@@ -117,6 +123,7 @@ export class Member implements Scope, Author {
     this.dueAt = undefined;
     const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
     if (this.#fault) throw this.#fault;
+    for (const binding of this.#bindings) binding.prepare?.(this);
     return changes;
   }
 

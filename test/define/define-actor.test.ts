@@ -39,6 +39,20 @@ test.each(['filter', 'inputs'])('a throw in %s crashes that actor alone, and its
   expect([actor('w').state, cluster.list('Part').length]).toEqual(['crashed', 2]);
 });
 
+test('a source that cannot start crashes its actor, and is tried again', async () => {
+  let attempts = 0;
+  const begin = (_, emit) => {
+    if (++attempts < 3) throw new Error('not yet');
+    emit('p');
+    return () => {};
+  };
+  const inputs = ({ external }) => ({ names: external({ sources: () => ({ one: 1 }), start: begin }) });
+  const desired = (scope) => ({ parts: [...scope.inputs.names.values()].map((name) => ({ metadata: { name } })) });
+  const { bed, cluster, crashes } = start(defineActor({ ...base, inputs, desired }));
+  cluster.create(aWidget('w'));
+  expect([(await bed.settle()).length, crashes]).toEqual([1, ['default/w: not yet', 'default/w: not yet']]);
+});
+
 test('a terminal error keeps the children, warns, and waits for a change', async () => {
   let calls = 0;
   const desired = (scope) => {

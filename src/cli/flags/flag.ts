@@ -31,10 +31,12 @@ export function flag<T>(name: string, type: ValueType<T>, help: string, fallback
 
 /** May be given many times. Where `separator` is set, each may also be a list. */
 export function listFlag<T>(name: string, type: ValueType<T>, help: string, separator?: string): Flag<readonly T[]> {
-  const option: Option = new Option(`${name} <${type.placeholder}>`, help).argParser((text, earlier: T[] = []) => {
-    const parts = separator === undefined ? [text] : text.split(separator).map((part) => part.trim());
-    return [...earlier, ...parts.map((part) => parse(option, type, part))];
-  });
+  const option: Option = new Option(`${name} <${type.placeholder}>`, help).argParser(
+    (text, earlier: T[] | undefined) => {
+      const parts = separator === undefined ? [text] : text.split(separator).map((part) => part.trim());
+      return [...(earlier ?? []), ...parts.map((part) => parse(option, type, part))];
+    },
+  );
   return flagOf<readonly T[]>(option, []);
 }
 

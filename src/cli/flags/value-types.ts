@@ -1,3 +1,5 @@
+import { parseCidr } from '../../net/cidr.ts';
+import { parseIp } from '../../net/ip.ts';
 import { parseDuration } from '../../time/parse-duration.ts';
 import type { ValueType } from './flag.ts';
 
@@ -45,6 +47,22 @@ export const namespaceName: ValueType<string> = {
   placeholder: 'name',
   expected: 'the name of a namespace: at most 63 lower-case letters, digits and inner dashes',
   parse: (value) => (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(value) ? value : undefined),
+};
+
+export const cidr: ValueType<string> = {
+  placeholder: 'range',
+  expected: 'a range such as 192.0.2.0/24 or 2001:db8::/32',
+  parse: (value) => parseCidr(value) && value,
+};
+
+export const ipAndPort: ValueType<string> = {
+  placeholder: 'ip[:port]',
+  expected: 'an IP address, with or without a port, such as 192.0.2.53 or [2001:db8::53]:5353',
+  parse(value) {
+    const { host, port } = listenAddress.parse(value) ?? { host: value, port: 53 };
+    const ip = parseIp(host);
+    return ip && port > 0 ? `${ip.family === 'IPv6' ? `[${ip.canonical}]` : ip.canonical}:${port}` : undefined;
+  },
 };
 
 export interface ListenAddress {

@@ -1,6 +1,7 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { constant, type Input } from './input.ts';
 import { MultiMap } from './multi-map.ts';
+import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
 
 export interface Lookup<V> {
@@ -10,8 +11,8 @@ export interface Lookup<V> {
 export interface Reference<S extends View, From extends View, V extends View> {
   /** Another input of the same type, whose objects hold the references. */
   readonly from: SelectedInput<S, From>;
-  /** The name that an object refers to; empty for none. */
-  name(object: From): string;
+  /** The name that an object refers to, if any. */
+  name(object: From): string | undefined;
   /** The part of the referent that matters, compared with `===`. By default all of it does. */
   reads?(referent: V): unknown;
 }
@@ -25,26 +26,37 @@ export function referenced<S extends View, From extends View, V extends View>(
   reference: Reference<S, From, V>,
 ): Input<S, Lookup<V>> {
   const { from } = reference;
-  const keyOf = (object: From): string =>
-    objectKey(kind.namespaced ? object.metadata.namespace : '', reference.name(object));
   return {
     kinds: [kind, from.kind],
     absent: { get: () => undefined },
     route(router) {
-      const referrers = new MultiMap<From>();
-      for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
-      router.listen(from.kind, (before, after) => {
-        if (before) referrers.delete(keyOf(before), before);
-        if (after) referrers.add(keyOf(after), after);
-      });
+      const touch = touchReferrers(router, from, kind, (object) => reference.name(object) ?? '');
       router.listen(kind, (before, after) => {
         if (before && after && reference.reads && reference.reads(before) === reference.reads(after)) return;
         const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
-        for (const object of referrers.get(objectKey(namespace, name)))
-          router.selectorsOf(from.kind).touch(object, from);
+        touch(objectKey(namespace, name));
       });
       const store = router.storeOf(kind);
       return ({ metadata }) => constant({ get: (name) => store.get(kind.namespaced ? metadata.namespace : '', name) });
     },
+  };
+}
+
+/** Returns the way to report as changed the objects of `from` that refer to one `namespace/name` of the kind. */
+export function touchReferrers<S extends View, From extends View>(
+  router: Router,
+  from: SelectedInput<S, From>,
+  kind: Kind,
+  nameOf: (object: From) => string,
+): (key: string) => void {
+  const keyOf = (object: From): string => objectKey(kind.namespaced ? object.metadata.namespace : '', nameOf(object));
+  const referrers = new MultiMap<From>();
+  for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
+  router.listen(from.kind, (before, after) => {
+    if (before) referrers.delete(keyOf(before), before);
+    if (after) referrers.add(keyOf(after), after);
+  });
+  return (key) => {
+    for (const object of referrers.get(key)) from.touch(router, object);
   };
 }

@@ -70,7 +70,7 @@ export class Router {
         this.#bindings--;
         binding.release();
       };
-      return { read: () => binding.read(), release };
+      return { ...binding, release };
     };
   }
 }

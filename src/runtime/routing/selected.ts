@@ -1,6 +1,7 @@
 import { type Kind, type Labels, objectKey, type View } from '../../kube/kind.ts';
 import { hasLabels } from '../../labels/labels.ts';
 import { constant, type Input } from './input.ts';
+import type { Router } from './router.ts';
 import { EVERY_NAMESPACE } from './selector-index.ts';
 import { selectorOfText } from './selector-of-text.ts';
 
@@ -14,6 +15,8 @@ export interface Selection<V> {
 
 export interface SelectedInput<S extends View, V extends View> extends Input<S, Selection<V>> {
   readonly kind: Kind<V>;
+  /** For the runtime: reports the object as changed to the actors that select it. */
+  touch(router: Router, object: V): void;
 }
 
 /**
@@ -29,6 +32,7 @@ export function selected<S extends View, V extends View>(
     kind,
     kinds: [kind],
     absent,
+    touch: (router, object) => router.selectorsOf(kind).touch(object, input),
     route: (router) => (subject, notify) => {
       const given = selectorOf(subject);
       if (given === undefined || given === null) return constant(absent);

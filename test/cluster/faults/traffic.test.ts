@@ -1,16 +1,15 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, get, type Server } from 'node:http';
-import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { type ControlPlane, eventually, Program, startControlPlane, type Troupe } from '../control-plane.ts';
-import { addAddresses, describeInNamespace, ip } from '../harness/netns.ts';
+import { type ControlPlane, eventually, type Program, startControlPlane, type Troupe } from '../control-plane.ts';
+import { startKubeProxy } from '../harness/kube-proxy.ts';
+import { addAddresses, describeInNamespace } from '../harness/netns.ts';
 import { leaderOf, SHORT_LEASE, startReplica } from './replicas.ts';
 import { POD_RANGE, Rollout } from './rollout.ts';
 
-const NODE_IP = '10.0.0.1';
 const REPLICAS = 4;
 
 /** Asks the ClusterIP over a new connection, again and again. */
@@ -80,26 +79,10 @@ function suite() {
   const start = () => startReplica(plane, rollout.namespace, ...SHORT_LEASE);
 
   beforeAll(async () => {
-    addAddresses(NODE_IP, POD_RANGE);
-    ip('route', 'add', '10.96.0.0/16', 'dev', 'lo', 'src', NODE_IP);
+    addAddresses(POD_RANGE);
     plane = await startControlPlane();
-    await plane.api.createNode({ name: 'n1' });
-    await plane.api.patch('nodes', '', 'n1/status', {
-      status: { addresses: [{ type: 'InternalIP', address: NODE_IP }] },
-    });
     stock = await plane.startStock({ args: ['--max-endpoints-per-slice=3'] });
-    proxy = new Program(join(dirname(plane.binaries['kube-controller-manager']), 'kube-proxy'), [
-      `--kubeconfig=${plane.kubeconfig}`,
-      '--proxy-mode=nftables',
-      '--feature-gates=NFTablesProxyMode=true',
-      '--hostname-override=n1',
-      '--iptables-min-sync-period=0s',
-      // These keep it from changing settings that reach beyond its namespace.
-      '--conntrack-max-per-core=0',
-      '--conntrack-tcp-timeout-established=0',
-      '--conntrack-tcp-timeout-close-wait=0',
-      '--oom-score-adj=0',
-    ]);
+    proxy = await startKubeProxy(plane);
     rollout = await Rollout.start(plane.api, REPLICAS, hooks);
     for (const address of rollout.ips) await proxy.until(() => isRouted(address));
     client = new Client(rollout.clusterIp);

@@ -1,0 +1,72 @@
+import { type Explanation, type Finding, familiesOf, type Row, type Scope } from 'kube-troupe/unstable';
+import type { CatalogService, ServiceEndpoints } from './kinds.ts';
+import type { Member } from './member.ts';
+import { MOST_LISTED, type Roster } from './roster.ts';
+import { isManaged, passesSelector, type ServiceInputs } from './service-inputs.ts';
+import { ServiceView } from './service-view.ts';
+
+/** A row for each Workload that the names and prefixes match, or for each hand-written endpoint. */
+export function explain(
+  service: CatalogService,
+  inputs: Scope<CatalogService, ServiceInputs>['inputs'],
+  listing: ServiceEndpoints | undefined,
+): Explanation {
+  const { front, roster, conditions } = new ServiceView(service, inputs, listing);
+  const clash = front.role === 'clash';
+  const members = [...roster.members];
+  const rows = members.map((member) => ({
+    ...rowOf(member, roster),
+    ...(clash && { published: false, ready: false }),
+  }));
+  for (const workload of inputs.workloads.all()) {
+    if (passesSelector(service, workload)) continue;
+    const message = 'Its name matches, but its labels do not pass spec.workloads.selector.';
+    rows.push({ name: workload.metadata.name, published: false, ready: false, reason: 'SelectorNearMiss', message });
+  }
+  const findings: Finding[] = conditions.flatMap(({ type, reason, message }) =>
+    message && (type === 'Published' || type === 'HoldingLastGood') ? [{ reason, message: sentence(message) }] : [],
+  );
+  if (members.length === 0) {
+    const message = isManaged(service)
+      ? 'No Workload in its namespace matches spec.workloads.'
+      : 'The CatalogService selects no Workloads, and has no hand-written endpoints.';
+    findings.push({ reason: 'NoWorkloads', message });
+  }
+  if (isManaged(service) && roster.listing.truncated) {
+    findings.push({
+      reason: 'Truncated',
+      message: `Its ServiceEndpoints lists only the first ${MOST_LISTED}. The slices are complete.`,
+    });
+  }
+  const families = inputs.service && familiesOf(inputs.service);
+  const stray =
+    families &&
+    members
+      .flatMap(({ published }) => [...published.keys()])
+      .find((ip) => !families.includes(ip.includes(':') ? 'IPv6' : 'IPv4'));
+  if (stray)
+    findings.push({
+      reason: 'WrongFamily',
+      message: `The Service is ${families.join(' and ')}, so ${stray} gets no traffic.`,
+    });
+  return { rows, findings };
+}
+
+function rowOf(member: Member, roster: Roster): Row {
+  const { name, verdict, published, problems } = member;
+  const ips = [...published.keys()];
+  const ready = ips.some((ip) => roster.isReady(member, ip));
+  const held = ready && !ips.some((ip) => verdict.ready.has(ip));
+  const faults = problems.map(({ message }) => message.slice(name.length + 2));
+  const [problem] = problems;
+  if (ips.length === 0 && problem)
+    return { name, published: false, ready, reason: problem.reason, message: sentence(faults.join('; ')) };
+  const message = sentence(
+    [`${ips.join(', ')} is ${verdict.health}`, verdict.why, ...faults].filter(Boolean).join('; '),
+  );
+  return { name, published: ips.length > 0, ready, reason: held ? 'HeldLastGood' : verdict.health, message };
+}
+
+function sentence(text: string): string {
+  return `${text.replace(/^(the|its|no|every) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
+}

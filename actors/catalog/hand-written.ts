@@ -1,0 +1,40 @@
+import { type ActorType, defineActor, status } from 'kube-troupe';
+import { destinationsOf } from './destinations.ts';
+import { followName, latestResolutions, namesToFollow } from './follow-name.ts';
+import { type Resolution, type ServiceEndpoints, serviceEndpointsKind } from './kinds.ts';
+import type { Outside } from './outside.ts';
+import { problemCondition } from './problem-condition.ts';
+
+/** On the ServiceEndpoints that we write. */
+export const MANAGED_LABEL = 'catalog.kube-troupe.dev/managed';
+
+export function isHandWritten({ metadata }: ServiceEndpoints): boolean {
+  return metadata.labels[MANAGED_LABEL] !== 'true';
+}
+
+const namesOf = ({ spec, status }: ServiceEndpoints) => namesToFollow(spec?.endpoints ?? [], status?.resolved);
+
+/** Resolves the DNS names in hand-written ServiceEndpoints, and says which addresses are refused. */
+export function handWrittenType({ guard, lookup }: Outside): ActorType {
+  return defineActor({
+    name: 'catalog-endpoints',
+    group: 'catalog',
+    optional: true,
+    subject: serviceEndpointsKind,
+    filter: isHandWritten,
+    inputs: ({ external }) => ({
+      guard,
+      dns: external({
+        sources: namesOf,
+        start: (last, emit: (next: Resolution) => void, clock) => followName(lookup, last, emit, clock),
+      }),
+    }),
+    owns: { status: status(serviceEndpointsKind) },
+    desired({ subject, inputs }) {
+      const resolved = latestResolutions(namesOf(subject), inputs.dns);
+      const endpoints = subject.spec?.endpoints ?? [];
+      const problems = endpoints.flatMap((endpoint) => destinationsOf(endpoint, resolved ?? [], inputs.guard).problems);
+      return { status: { resolved, conditions: [problemCondition('AddressesAccepted', 'Accepted', problems)] } };
+    },
+  });
+}

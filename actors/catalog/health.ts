@@ -1,0 +1,107 @@
+import type { DesiredCondition } from 'kube-troupe';
+import type { Destination } from './destinations.ts';
+import { type CheckResult, HEALTHS, type Health, type HealthStatus, type Workload } from './kinds.ts';
+import { probeTargets, windowOf } from './probe-targets.ts';
+
+export interface Verdict {
+  readonly health: Health;
+  /** Empty if it is passing. */
+  readonly why: string;
+}
+
+export interface WorkloadVerdict extends Verdict {
+  /** The addresses that should take traffic. */
+  readonly ready: ReadonlySet<string>;
+  /** Some probe of it passes, so our own network works. */
+  readonly reached: boolean;
+  /** The addresses that would take traffic but for probes that once passed: when each stopped, and the check's window. */
+  readonly lost: ReadonlyMap<string, { readonly at: number; readonly windowMs: number }>;
+}
+
+/** What bears on a Workload's health besides itself. */
+export interface Reports {
+  readonly own: readonly HealthStatus[];
+  readonly nodeExists: boolean;
+  readonly ofNode: readonly HealthStatus[];
+}
+
+const PASSING: Verdict = { health: 'Passing', why: '' };
+
+export function isReady(health: Health): boolean {
+  return health === 'Passing' || health === 'Warning';
+}
+
+export function targetOf(kind: 'Workload' | 'CatalogNode'): (report: HealthStatus) => string | undefined {
+  return ({ spec }) => (spec?.targetRef?.kind === kind ? spec.targetRef.name : undefined);
+}
+
+/** The worst of the reports. No report is passing. */
+export function reportedHealth(reports: readonly HealthStatus[]): Verdict {
+  const sorted = reports.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  const verdicts = sorted.map(({ metadata, spec }) => {
+    const health = spec?.status && HEALTHS.includes(spec.status) ? spec.status : 'Critical';
+    return { health, why: `the HealthStatus ${metadata.name} is ${health}` };
+  });
+  return verdicts.reduce(worse, PASSING);
+}
+
+/** It is computed from the reports themselves, so that it never lags behind another object's status. */
+export function workloadHealth(
+  workload: Workload,
+  reports: Reports,
+  destinations: readonly Destination[],
+  results: readonly CheckResult[] = [],
+): WorkloadVerdict {
+  const { nodeName, maintenance } = workload.spec ?? {};
+  const node = reports.nodeExists
+    ? reportedHealth(reports.ofNode)
+    : { health: 'Critical' as const, why: 'it does not exist' };
+  const told: Verdict[] = [
+    maintenance ? { health: 'Maintenance', why: 'spec.maintenance is set' } : PASSING,
+    reportedHealth(reports.own),
+    nodeName ? { health: node.health, why: `its node ${nodeName} is ${node.health}: ${node.why}` } : PASSING,
+  ];
+  const probed = probedHealth(workload, destinations, results);
+  const all = [...told, probed];
+  const usable = isReady(told.reduce(worse).health);
+  return {
+    health: all.reduce(worse).health,
+    why: all.flatMap(({ health, why }) => (health === 'Passing' ? [] : [why])).join('; '),
+    ready: usable ? probed.ready : new Set(),
+    reached: probed.reached,
+    lost: usable ? probed.lost : new Map(),
+  };
+}
+
+export function healthyCondition({ health, why }: Verdict): DesiredCondition {
+  return { type: 'Healthy', status: health === 'Passing', reason: health, message: why };
+}
+
+/** Critical if no address passes all of its checks, and Warning if only some do. */
+function probedHealth(
+  workload: Workload,
+  destinations: readonly Destination[],
+  results: readonly CheckResult[],
+): WorkloadVerdict {
+  const ready = new Set(destinations.map(({ ip }) => ip));
+  const lost = new Map<string, { at: number; windowMs: number }>();
+  const unproven = new Set<string>();
+  let [why, reached] = ['', false];
+  for (const probe of probeTargets(workload, destinations)) {
+    const result = results.find(({ target }) => target === probe.target);
+    reached ||= result?.passing ?? false;
+    if (result?.passing) continue;
+    ready.delete(probe.ip);
+    why ||= `the check ${probe.target} ${result ? `fails: ${result.message}` : 'has not passed yet'}`;
+    const at = result?.everPassed ? Date.parse(result.lastTransitionTime) : Number.NaN;
+    if (Number.isNaN(at)) unproven.add(probe.ip);
+    else if (at < (lost.get(probe.ip)?.at ?? Infinity)) lost.set(probe.ip, { at, windowMs: windowOf(probe) });
+  }
+  for (const ip of unproven) lost.delete(ip);
+  if (destinations.length === 0 && workload.spec?.checks?.length) why = 'it has no address that may be probed';
+  return { health: why === '' ? 'Passing' : ready.size > 0 ? 'Warning' : 'Critical', why, ready, reached, lost };
+}
+
+function worse(a: Verdict, b: Verdict): Verdict {
+  return HEALTHS.indexOf(b.health) > HEALTHS.indexOf(a.health) ? b : a;
+}

@@ -1,0 +1,62 @@
+import type { Destination } from './destinations.ts';
+import type { Check, Workload } from './kinds.ts';
+
+/** One check on one address, with the defaults of Pod probes. */
+export interface ProbeTarget {
+  /** Identifies its result in the Workload's status. */
+  readonly target: string;
+  readonly ip: string;
+  readonly port: number;
+  /** Undefined for a TCP check. */
+  readonly http?: {
+    readonly tls: boolean;
+    readonly path: string;
+    /** For the Host header and for SNI. It is never resolved. */
+    readonly dnsName: string | undefined;
+    readonly headers: readonly { readonly name: string; readonly value: string }[];
+  };
+  readonly initialDelayMs: number;
+  readonly periodMs: number;
+  readonly timeoutMs: number;
+  readonly successThreshold: number;
+  readonly failureThreshold: number;
+}
+
+/** A check on a named port is for the addresses that serve that port, and one on a number for all. */
+export function probeTargets({ spec }: Workload, destinations: readonly Destination[]): ProbeTarget[] {
+  const targets = new Map<string, ProbeTarget>();
+  for (const check of spec?.checks ?? []) {
+    const given = (check.tcpSocket ?? check.httpGet)?.port;
+    const port = typeof given === 'string' ? spec?.ports?.[given]?.port : given;
+    for (const destination of destinations) {
+      if (!port || (typeof given === 'string' && !destination.ports.has(given))) continue;
+      const probe = targetOf(check, destination, port);
+      if (!targets.has(probe.target)) targets.set(probe.target, probe);
+    }
+  }
+  return [...targets.values()];
+}
+
+/** The longest that a probe takes to call a dead address failing. */
+export function windowOf({ periodMs, timeoutMs, failureThreshold }: ProbeTarget): number {
+  return Math.max(periodMs, timeoutMs) * failureThreshold + timeoutMs;
+}
+
+function targetOf(check: Check, { ip, dnsName }: Destination, port: number): ProbeTarget {
+  const { name, httpGet, initialDelaySeconds = 0, periodSeconds = 10, timeoutSeconds = 1 } = check;
+  const { successThreshold = 1, failureThreshold = 3 } = check;
+  const { path = '/', scheme = 'HTTP', httpHeaders: headers = [] } = httpGet ?? {};
+  const authority = `${ip.includes(':') ? `[${ip}]` : ip}:${port}`;
+  const url = httpGet ? `${scheme.toLowerCase()}://${authority}${path}` : `tcp://${authority}`;
+  return {
+    target: name ? `${name} ${url}` : url,
+    ip,
+    port,
+    http: httpGet && { tls: scheme === 'HTTPS', path, dnsName, headers },
+    initialDelayMs: initialDelaySeconds * 1000,
+    periodMs: periodSeconds * 1000,
+    timeoutMs: timeoutSeconds * 1000,
+    successThreshold,
+    failureThreshold,
+  };
+}

@@ -1,0 +1,112 @@
+import { FamilyLedger, type Wanted } from 'kube-troupe/unstable';
+import type { Problem } from './destinations.ts';
+import type { ServiceEndpoints } from './kinds.ts';
+import type { Member } from './member.ts';
+
+/** ServiceEndpoints lists this many, the first by name. */
+export const MOST_LISTED = 250;
+
+const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+
+/** One CatalogService's members, with running totals, so that a change costs the same however many there are. */
+export class Roster {
+  readonly ledgers = { IPv4: new FamilyLedger(), IPv6: new FamilyLedger() };
+  readonly #members = new Map<string, Member>();
+  /** The members that have an entry, sorted. */
+  readonly #listed: string[] = [];
+  readonly #troubled = new Set<Member>();
+  readonly #counts = { ready: 0, reached: 0 };
+  #problems: readonly Problem[] | undefined;
+  /** `name ip` of the endpoints that stay ready though their probes fail. */
+  #held: ReadonlySet<string> = new Set();
+
+  get members(): Iterable<Member> {
+    return this.#members.values();
+  }
+
+  /** The same array, until a problem comes or goes. */
+  get problems(): readonly Problem[] {
+    return (this.#problems ??= [...this.#troubled].flatMap(({ problems }) => problems));
+  }
+
+  get isHolding(): boolean {
+    return this.#held.size > 0;
+  }
+
+  get hasReady(): boolean {
+    return this.#counts.ready > 0 || this.isHolding;
+  }
+
+  get listing(): NonNullable<ServiceEndpoints['spec']> {
+    const endpoints = this.#listed.slice(0, MOST_LISTED).flatMap((name) => this.#members.get(name)?.entry ?? []);
+    const total = this.#listed.length;
+    return { endpoints, total, ready: this.#counts.ready, truncated: total > MOST_LISTED };
+  }
+
+  set(name: string, member: Member | undefined): void {
+    const before = this.#members.get(name);
+    if (before) this.#count(before, -1);
+    if (member) this.#count(member, 1);
+    if (member) this.#members.set(name, member);
+    else this.#members.delete(name);
+    if (JSON.stringify(before?.problems ?? []) !== JSON.stringify(member?.problems ?? [])) this.#problems = undefined;
+    if (!before?.entry === !member?.entry) return;
+    const at = this.#placeOf(name);
+    if (member?.entry) this.#listed.splice(at, 0, name);
+    else this.#listed.splice(at, 1);
+  }
+
+  /**
+   * Call it after the changes. Where nothing is ready and no probe passes, the fault may be in our own network, so the
+   * endpoints that were lost last, within one check window of each other, stay ready.
+   */
+  holdLastGood(allowed: boolean): void {
+    const dark = allowed && this.#counts.ready + this.#counts.reached === 0;
+    const losses = [...(dark ? this.#members.values() : [])].flatMap(({ name, verdict, published }) =>
+      [...verdict.lost].flatMap(([ip, loss]) => (published.has(ip) ? [{ key: `${name} ${ip}`, ...loss }] : [])),
+    );
+    const latest = losses.reduce((most, { at }) => Math.max(most, at), 0);
+    const windowMs = losses.reduce((most, loss) => Math.max(most, loss.windowMs), 0);
+    const held = new Set(losses.filter(({ at }) => at >= latest - windowMs).map(({ key }) => key));
+    for (const key of [...held, ...this.#held]) if (held.has(key) !== this.#held.has(key)) this.#touch(key);
+    this.#held = held;
+  }
+
+  isReady({ name, verdict }: Member, ip: string): boolean {
+    return verdict.ready.has(ip) || this.#held.has(`${name} ${ip}`);
+  }
+
+  /** The endpoint for a key of the ledgers. A headless Service's members get DNS records of their own. */
+  wantedOf(key: string, headless: boolean): Wanted | undefined {
+    const [name = '', ip = ''] = key.split(' ');
+    const member = this.#members.get(name);
+    const ports = member?.published.get(ip);
+    if (!member || !ports) return undefined;
+    const ready = this.isReady(member, ip);
+    const named = headless && member.details.targetRef && DNS_LABEL.test(name);
+    const conditions = { ready, serving: ready, terminating: false };
+    return { ports, endpoint: { addresses: [ip], conditions, ...member.details, ...(named && { hostname: name }) } };
+  }
+
+  #count(member: Member, sign: 1 | -1): void {
+    const ips = [...member.published.keys()];
+    for (const ip of ips) this.#touch(`${member.name} ${ip}`);
+    if (ips.some((ip) => member.verdict.ready.has(ip))) this.#counts.ready += sign;
+    if (member.verdict.reached) this.#counts.reached += sign;
+    if (member.problems.length > 0) this.#troubled[sign > 0 ? 'add' : 'delete'](member);
+  }
+
+  #touch(key: string): void {
+    this.ledgers[key.includes(':') ? 'IPv6' : 'IPv4'].touch(key);
+  }
+
+  #placeOf(name: string): number {
+    let [low, high] = [0, this.#listed.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#listed[middle] ?? '') < name) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

@@ -1,0 +1,79 @@
+import { serviceKind } from 'kube-troupe';
+import {
+  matchesLabelSelector,
+  named,
+  prefixed,
+  type Requirement,
+  referenced,
+  referringToEach,
+  type Scope,
+} from 'kube-troupe/unstable';
+import { destinationsOf } from './destinations.ts';
+import { isReady, targetOf, workloadHealth } from './health.ts';
+import {
+  API_VERSION,
+  type CatalogService,
+  catalogNodeKind,
+  healthStatusKind,
+  type ServiceEndpoints,
+  type Workload,
+  workloadKind,
+} from './kinds.ts';
+import type { Candidate } from './member.ts';
+import type { Outside } from './outside.ts';
+
+// oxlint-disable-next-line typescript/explicit-module-boundary-types -- the inferred type is the declaration
+export function serviceInputs(guard: Outside['guard']) {
+  const from = prefixed(workloadKind, ({ spec }: CatalogService) => spec?.workloads);
+  const nodeName = ({ spec }: Workload): string | undefined => spec?.nodeName;
+  return {
+    guard,
+    workloads: from,
+    reports: referringToEach(healthStatusKind, { from, target: targetOf('Workload') }),
+    nodes: referenced(catalogNodeKind, { from, name: nodeName, reads: () => true }),
+    nodeReports: referringToEach(healthStatusKind, { from, target: targetOf('CatalogNode'), name: nodeName }),
+    service: named(serviceKind, ({ metadata }: CatalogService) => metadata.name),
+  };
+}
+
+export type ServiceInputs = ReturnType<typeof serviceInputs>;
+type Values = Scope<CatalogService, ServiceInputs>['inputs'];
+
+/** It chooses Workloads. Otherwise its ServiceEndpoints is written by hand. */
+export function isManaged({ spec }: CatalogService): boolean {
+  return Boolean(spec?.workloads?.names?.length || spec?.workloads?.prefixes?.length);
+}
+
+export function passesSelector({ spec }: CatalogService, { metadata }: Workload): boolean {
+  const { matchLabels = {}, matchExpressions = [] } = spec?.workloads?.selector ?? {};
+  const requirements: Requirement[] = [
+    ...Object.entries(matchLabels).map(([key, value]) => ({ key, operator: 'In' as const, values: [value] })),
+    ...matchExpressions.map(({ key, operator, values = [] }) => ({ key, operator, values })),
+  ];
+  return matchesLabelSelector(requirements, metadata.labels);
+}
+
+export function workloadCandidate(workload: Workload, inputs: Values): Candidate {
+  const { metadata, spec = {}, status } = workload;
+  const { namespace, name, uid } = metadata;
+  const found = destinationsOf(spec, status?.resolved, inputs.guard);
+  const reports = {
+    own: inputs.reports.of(name),
+    nodeExists: inputs.nodes.get(spec.nodeName ?? '') !== undefined,
+    ofNode: inputs.nodeReports.of(spec.nodeName),
+  };
+  const verdict = workloadHealth(workload, reports, found.destinations, status?.checks);
+  const targetRef = { apiVersion: API_VERSION, kind: 'Workload', namespace, name, uid };
+  return { name, reachable: spec, targetRef, verdict, ...found };
+}
+
+export function handWrittenCandidates({ spec, status }: ServiceEndpoints, { guard }: Values): Candidate[] {
+  return (spec?.endpoints ?? []).map((endpoint, at) => {
+    const found = destinationsOf(endpoint, status?.resolved, guard);
+    const health = endpoint.healthStatus ?? 'Passing';
+    const ready = new Set(isReady(health) ? found.destinations.map(({ ip }) => ip) : []);
+    const why = health === 'Passing' ? '' : `its healthStatus is ${health}`;
+    const verdict = { health, why, ready, reached: false, lost: new Map() };
+    return { name: `endpoints[${at}]`, reachable: endpoint, targetRef: undefined, verdict, ...found };
+  });
+}

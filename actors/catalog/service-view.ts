@@ -1,0 +1,86 @@
+import type { DesiredCondition } from 'kube-troupe';
+import type { Scope } from 'kube-troupe/unstable';
+import type { Problem } from './destinations.ts';
+import { type Front, frontOf } from './front.ts';
+import { isHandWritten } from './hand-written.ts';
+import type { CatalogService, ServiceEndpoints, Workload } from './kinds.ts';
+import { memberOf } from './member.ts';
+import { problemCondition } from './problem-condition.ts';
+import { Roster } from './roster.ts';
+import {
+  handWrittenCandidates,
+  isManaged,
+  passesSelector,
+  type ServiceInputs,
+  workloadCandidate,
+} from './service-inputs.ts';
+
+type Values = Scope<CatalogService, ServiceInputs>['inputs'];
+
+const isAboutPorts = ({ reason }: Problem): boolean => reason === 'ProtocolMismatch' || reason === 'PortNotFound';
+
+/** All that follows from one version of a CatalogService. The planner keeps one up to date, and `explain` makes its own. */
+export class ServiceView {
+  readonly front: Front;
+  readonly roster = new Roster();
+  readonly #service: CatalogService;
+  #judged: { problems: readonly Problem[]; conditions: DesiredCondition[] } | undefined;
+
+  constructor(service: CatalogService, inputs: Values, listing: ServiceEndpoints | undefined) {
+    this.#service = service;
+    this.front = frontOf(service, inputs.service);
+    const byHand =
+      !isManaged(service) && listing && isHandWritten(listing) ? handWrittenCandidates(listing, inputs) : [];
+    for (const candidate of byHand) this.roster.set(candidate.name, memberOf(candidate, this.front.ports));
+    const names = inputs.workloads.all().map(({ metadata }) => metadata.name);
+    this.update(names.sort(), inputs);
+  }
+
+  /** These Workloads, their reports or their nodes may have changed. */
+  update(names: Iterable<string>, inputs: Values): void {
+    for (const name of names) {
+      const workload = inputs.workloads.get(name);
+      const chosen = workload && this.#chooses(workload);
+      this.roster.set(name, chosen ? memberOf(workloadCandidate(workload, inputs), this.front.ports) : undefined);
+    }
+    this.roster.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw');
+  }
+
+  /** They hold no counts: a write to the status costs a plan from scratch. */
+  get conditions(): DesiredCondition[] {
+    const { problems, hasReady, isHolding } = this.roster;
+    if (this.#judged?.problems !== problems) {
+      const conditions = [
+        problemCondition(
+          'AddressesAccepted',
+          'Accepted',
+          problems.filter((problem) => !isAboutPorts(problem)),
+        ),
+        problemCondition('PortsMatched', 'Matched', problems.filter(isAboutPorts)),
+      ];
+      this.#judged = { problems, conditions };
+    }
+    const managed = isManaged(this.#service);
+    const holding = 'every probe fails, which may be a fault of our own network, so the last good endpoints stay ready';
+    return [
+      { type: 'EndpointsManaged', status: managed, reason: managed ? 'SelectorFound' : 'SelectorNotFound' },
+      this.front.condition,
+      {
+        type: 'Ready',
+        status: hasReady && this.front.role !== 'clash',
+        reason: this.front.role === 'clash' ? 'NameClash' : hasReady ? 'EndpointsReady' : 'NoReadyEndpoints',
+      },
+      ...this.#judged.conditions,
+      {
+        type: 'HoldingLastGood',
+        status: isHolding,
+        reason: isHolding ? 'AllProbesFailing' : 'FollowingHealth',
+        message: isHolding ? holding : '',
+      },
+    ];
+  }
+
+  #chooses(workload: Workload): boolean {
+    return !workload.metadata.deletionTimestamp && passesSelector(this.#service, workload);
+  }
+}

@@ -1,0 +1,28 @@
+import { dirname, join } from 'node:path';
+import type { ControlPlane } from './control-plane.ts';
+import { addAddresses, ip } from './netns.ts';
+import { Program } from './program.ts';
+
+const NODE_IP = '10.0.0.1';
+
+/** Starts the real kube-proxy as the Node `n1`. It refuses outside a test's network namespace. */
+export async function startKubeProxy(plane: ControlPlane): Promise<Program> {
+  addAddresses(NODE_IP);
+  ip('route', 'add', '10.96.0.0/16', 'dev', 'lo', 'src', NODE_IP);
+  await plane.api.createNode({ name: 'n1' });
+  await plane.api.patch('nodes', '', 'n1/status', {
+    status: { addresses: [{ type: 'InternalIP', address: NODE_IP }] },
+  });
+  return new Program(join(dirname(plane.binaries['kube-controller-manager']), 'kube-proxy'), [
+    `--kubeconfig=${plane.kubeconfig}`,
+    '--proxy-mode=nftables',
+    '--feature-gates=NFTablesProxyMode=true',
+    '--hostname-override=n1',
+    '--iptables-min-sync-period=0s',
+    // These keep it from changing settings that reach beyond its namespace.
+    '--conntrack-max-per-core=0',
+    '--conntrack-tcp-timeout-established=0',
+    '--conntrack-tcp-timeout-close-wait=0',
+    '--oom-score-adj=0',
+  ]);
+}
