@@ -14,7 +14,7 @@ const LINES_SHOWN = 3;
 
 /** What woke the actor, a line for each source. */
 export function describeCause({ subject, inputs, owned }: Changes, type: ActorType): string {
-  const lines = subject ? [`${type.subject.kind} changed, or a fresh start`] : [];
+  const lines = subject ? [`${type.subject.kind} changed, or a full replan`] : [];
   for (const name in inputs) {
     const keys = inputs[name] ?? new Set<string>();
     const shown: string[] = [];

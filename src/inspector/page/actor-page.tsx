@@ -75,7 +75,7 @@ function PairList({ name, pairs }: { name: string; pairs: Pairs }): JSX.Element 
     <>
       <dt>{name}</dt>
       <dd>
-        {pairs.length === 0 && <span class="quiet">none shown</span>}
+        {pairs.length === 0 && <span class="quiet">none to show</span>}
         {pairs.map(([key, value]) => (
           <code>
             {key}: {value}

@@ -39,6 +39,7 @@ export function DemoDock({
     const type = typeFor(services.find((each) => each.key === next)?.types ?? []);
     if (place.key !== undefined && type) location.hash = hrefOf({ type, key: next });
   };
+  const victim = place.key === undefined ? { type: typeFor(types), key } : place;
   const failed = zones.find((zone) => zone.failed);
   const zone = (failed ?? zones[0])?.name;
   return (
@@ -62,7 +63,7 @@ export function DemoDock({
         {control('Scale down', `Half of its ${replicas}`, { action: 'scale', replicas: Math.floor(replicas / 2) })}
         {control('Roll', 'Replace every Pod', { action: 'roll' })}
         {control('Tamper', 'Edit or delete one of its slices by hand', { action: 'tamper' })}
-        {control('Crash', 'Make its actor throw', { action: 'crash', type: typeFor(types), key })}
+        {control('Crash', `Make the actor of ${victim.key} throw`, { action: 'crash', ...victim })}
       </span>
       <span class="group">
         {control(`${failed ? 'Restore' : 'Fail'} ${zone}`, "The zone's Nodes and Pods", {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { activeStates, type Chart } from '../chart/chart.ts';
-import type { Overview, Shell } from '../views/frame.ts';
+import type { Overview, Shell, WatchedKind } from '../views/frame.ts';
 import { ChartPane } from './chart-pane.tsx';
 import { number, plural, rate, timeOfDay } from './format.ts';
 import { NoteLine } from './note-line.tsx';
@@ -31,13 +31,18 @@ export function OverviewPage({
       <header class="heading">
         <h1>Overview</h1>
         <p>
-          Each Service has an actor: a statechart that keeps its endpoints right. The root routes the cluster's changes
-          to the actors, and makes their writes.
+          Each Service has actors: statecharts that keep its endpoints right. The root routes the cluster's changes to
+          the actors, and makes their writes.
         </p>
       </header>
       <Tiles overview={overview} shell={shell} />
       <Card title="Wiring" hint="Choose a type to see its actors.">
         <Wiring kinds={overview.kinds} types={overview.types} />
+        {[...new Set(neededKinds(overview).flatMap(({ error }) => error ?? []))].map((error) => (
+          <p class="caption note-line">
+            <Sign tone="bad" /> {error}
+          </p>
+        ))}
       </Card>
       <Card title="Latest activity" hint="Choose a line to see its cause." class="latest">
         {overview.latest.length === 0 ? (
@@ -49,8 +54,8 @@ export function OverviewPage({
             {overview.latest.map(({ at, actor, note }) => (
               <li>
                 <a href={hrefOf(actor)}>
-                  <time>{timeOfDay(at)}</time>
                   <strong>{actor.key}</strong>
+                  <time>{timeOfDay(at)}</time>
                   <NoteLine note={note} />
                 </a>
               </li>
@@ -71,17 +76,16 @@ export function OverviewPage({
   );
 }
 
-function Tiles({
-  overview: { types, kinds, writes, leader },
-  shell,
-}: {
-  overview: Overview;
-  shell: Shell;
-}): JSX.Element {
+/** Those of a dormant type alone are not missed. */
+function neededKinds({ kinds, types }: Overview): WatchedKind[] {
+  const active = types.filter(({ phase }) => phase !== 'dormant');
+  return kinds.filter(({ kind }) => active.some(({ reads, owns }) => reads.includes(kind) || owns.includes(kind)));
+}
+
+function Tiles({ overview, shell }: { overview: Overview; shell: Shell }): JSX.Element {
+  const { types, writes, leader } = overview;
   const sum = (field: 'actors' | 'unsettled' | 'drifting'): number => types.reduce((n, type) => n + type[field], 0);
-  const needed = kinds.filter(({ kind }) =>
-    types.some((type) => type.phase !== 'dormant' && [...type.reads, ...type.owns].includes(kind)),
-  );
+  const needed = neededKinds(overview);
   const down = needed.filter(({ phase }) => phase !== 'watching');
   const recent = writes.slice(-10);
   const drifting = types.find((type) => type.drifting > 0);

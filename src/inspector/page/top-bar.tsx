@@ -15,35 +15,51 @@ interface Props {
 
 const TONES = { live: 'good', paused: 'warn', connecting: 'plain', disconnected: 'bad' } as const;
 
+/** A tab for each group of types. A group of several gets a second row. */
 export function TopBar({ shell, place, status, paused, onPause }: Props): JSX.Element {
+  const { types = [] } = shell ?? {};
+  const membersOf = (group: string | undefined): Shell['types'] => types.filter((type) => type.group === group);
+  const siblings = membersOf(types.find(({ name }) => name === place.type)?.group);
+  const tab = (label: string, members: Shell['types']): JSX.Element => (
+    <a
+      key={label}
+      href={hrefOf({ type: members[0]?.name })}
+      aria-current={members.some(({ name }) => name === place.type) ? 'page' : undefined}
+    >
+      {label} <span class="count">{number(members.reduce((sum, { actors }) => sum + actors, 0))}</span>
+    </a>
+  );
   return (
-    <header class="top-bar">
-      <a class="brand" href="#/">
-        <img src="assets/icon.svg" alt="" width={24} height={24} />
-        troupe
-      </a>
-      <nav aria-label="Views">
-        <a href="#/" aria-current={place.type === undefined ? 'page' : undefined}>
-          Overview
+    <header>
+      <div class="top-bar">
+        <a class="brand" href="#/">
+          <img src="assets/icon.svg" alt="" width={24} height={24} />
+          troupe
         </a>
-        {shell?.types.map(({ name, actors }) => (
-          <a key={name} href={hrefOf({ type: name })} aria-current={place.type === name ? 'page' : undefined}>
-            {name} <span class="count">{number(actors)}</span>
+        <nav aria-label="Views">
+          <a href="#/" aria-current={place.type === undefined ? 'page' : undefined}>
+            Overview
           </a>
-        ))}
-      </nav>
-      {shell && (
-        <span class="quiet mode">
-          {shell.mode} · {shell.role}
+          {[...new Set(types.map(({ group }) => group))].map((group) => tab(group, membersOf(group)))}
+        </nav>
+        {shell && (
+          <span class="quiet mode">
+            {shell.mode} · {shell.role}
+          </span>
+        )}
+        <span role="status">
+          <Tag tone={TONES[status]}>{status}</Tag>
         </span>
+        <button type="button" class="pause" onClick={onPause} aria-keyshortcuts="p" title="Hold the view still (P)">
+          {paused ? 'Resume' : 'Pause'}
+        </button>
+        <ThemeButton />
+      </div>
+      {siblings.length > 1 && (
+        <div class="top-bar second">
+          <nav aria-label="Types in this group">{siblings.map((type) => tab(type.name, [type]))}</nav>
+        </div>
       )}
-      <span role="status">
-        <Tag tone={TONES[status]}>{status}</Tag>
-      </span>
-      <button type="button" class="pause" onClick={onPause} aria-keyshortcuts="p" title="Hold the view still (P)">
-        {paused ? 'Resume' : 'Pause'}
-      </button>
-      <ThemeButton />
     </header>
   );
 }

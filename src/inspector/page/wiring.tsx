@@ -42,12 +42,12 @@ export function Wiring({
     types.some((type) => type.phase === 'dormant' && type.waitingFor.includes(kind));
   return (
     <div class="wiring">
-      <h3>Watched kinds</h3>
+      <h3>Watched kinds, and when last heard</h3>
       <h3>Actor types</h3>
       <h3>Written kinds</h3>
       <ul>
         {kinds.map((kind) => (
-          <li key={kind.kind}>
+          <li>
             <Watch watch={kind} unserved={isUnserved(kind.kind)} />
           </li>
         ))}
@@ -67,12 +67,14 @@ export function Wiring({
                 onBlur={leave}
               >
                 <strong>{type.name}</strong>
-                <TypeTag type={type} />
                 <span class="quiet">
-                  {plural(type.actors, 'actor')}
-                  {type.unsettled > 0 && `, ${number(type.unsettled)} unsettled`}
-                  {type.drifting > 0 && `, ${number(type.drifting)} with drift`}
+                  {type.drifting > 0
+                    ? `${number(type.drifting)} with drift`
+                    : type.unsettled > 0
+                      ? `${number(type.unsettled)} of ${number(type.actors)} unsettled`
+                      : plural(type.actors, 'actor')}
                 </span>
+                <TypeTag type={type} />
                 <span class="unseen">
                   Reads {type.reads.join(', ')}. Owns {type.owns.join(', ')}.
                 </span>
@@ -107,15 +109,12 @@ function Watch({
   watch: WatchedKind;
   unserved: boolean;
 }): JSX.Element {
-  const heard = ageMs < 1000 ? 'heard just now' : `heard ${duration(ageMs)} ago`;
+  const heard = ageMs < 1000 ? 'just now' : `${duration(ageMs)} ago`;
   return (
     <div class="node" title={error}>
-      <strong>{kind}</strong>
-      <span class="count">{number(objects)}</span>
-      <span class="quiet">
-        <Sign tone={unserved ? 'plain' : phase === 'watching' ? 'good' : error ? 'bad' : 'warn'} />{' '}
-        {unserved ? 'not installed' : phase === 'watching' ? heard : [phase, error].filter(Boolean).join(': ')}
-      </span>
+      <Sign tone={unserved ? 'plain' : phase === 'watching' ? 'good' : error ? 'bad' : 'warn'} />
+      <strong>{kind}</strong> <span class="count">{number(objects)}</span>{' '}
+      <span class="quiet">{unserved ? 'not installed' : phase === 'watching' ? heard : phase}</span>
     </div>
   );
 }
