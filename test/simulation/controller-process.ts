@@ -35,7 +35,7 @@ export class ControllerProcess {
     this.link = new FaultyLink(world, this);
     this.runtime = new Runtime({
       transport: this.link,
-      types: world.parts.flatMap((part) => part.types(flags, world)),
+      types: world.parts.flatMap((part) => part.types(flags, world, this.clock)),
       mode: 'replace',
       namespaces: namespaced ? namespaces : [],
       election: elect ? { identity: this.name, retryPeriodMs } : undefined,
@@ -87,7 +87,7 @@ export class ControllerProcess {
   }
 
   #listen(): void {
-    const { bus, pools } = this.runtime;
+    const { bus } = this.runtime;
     bus.on('plan', ({ actor: { type, key } }) => {
       this.toldAtPlan = { ...this.toldAtPlan, [`${type} ${key}`]: this.link.toldIn(key.split('/')[0]) };
     });
@@ -103,9 +103,5 @@ export class ControllerProcess {
     bus.on('warning', ({ message, error }) => {
       if (/threw|did not stop/.test(message)) this.#fail(new Violation('no-crash', `${message}: ${error.stack}`));
     });
-    for (const kind of [...pools.values()].flatMap(({ type }) => type.kinds)) {
-      this.#world.cluster.register(kind);
-      this.#world.kinds.set(kind.plural, kind.kind);
-    }
   }
 }

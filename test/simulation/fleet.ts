@@ -20,7 +20,7 @@ export class Fleet {
 
   /** All replicas run, and where they elect a leader, one of them holds the Lease. */
   get isComplete(): boolean {
-    const running = this.processes.filter(({ stopping }) => !stopping);
+    const running = this.processes.filter(({ stopping, runtime }) => !stopping && runtime.status.ready);
     if (!this.#world.settings.elect) return running.length === 1;
     const { holder } = this.#referee.lease;
     return (

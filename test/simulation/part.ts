@@ -1,4 +1,5 @@
 import type { ActorType } from '../../src/runtime/define-actor.ts';
+import type { Clock } from '../../src/time/clock.ts';
 import type { Json } from '../oracle/snapshot.ts';
 import type { Write } from './checks/write.ts';
 import type { Sight } from './history.ts';
@@ -19,6 +20,8 @@ export interface Due {
   /** The families that have an empty slice if they have no other. */
   readonly placeholders?: readonly string[];
   readonly entries: readonly { ports: Json[]; endpoint: Json }[];
+  /** Where the past decides between the entries and these. */
+  readonly alsoAllowed?: Due['entries'];
 }
 
 export interface SliceModel {
@@ -27,8 +30,6 @@ export interface SliceModel {
   readonly anyPortSets?: boolean;
   /** Its slices carry nobody else's annotations. */
   readonly exactAnnotations?: boolean;
-  /** It may give a slice to the owner's successor. */
-  readonly reowns?: boolean;
   /** Undefined where the slices stay as they are. */
   due(sight: Sight, namespace: string, name: string, flags: Flags): Due | undefined;
 }
@@ -36,13 +37,15 @@ export interface SliceModel {
 /** One `--controllers` name in the simulation. Only `types` may use the product's code. */
 export interface Part {
   readonly name: string;
-  types(flags: Flags, world: World): ActorType[];
+  types(flags: Flags, world: World, clock: Clock): ActorType[];
   /** The kinds whose caches it needs before it writes. */
   readonly reads: readonly string[];
-  /** The kinds that it writes, slices aside. */
-  readonly writes?: readonly string[];
+  /** The kinds that it writes, slices aside, each with the caches that must be complete first. */
+  readonly writes?: Record<string, readonly string[]>;
+  /** The kinds of its own that a fault-free run starts from, owners first. Their status is left behind. */
+  readonly inputs?: readonly string[];
   populate?(world: World): void;
-  /** Beside those on Pods, Services, Nodes and slices, which every run has. */
+  /** Beside those on Pods, Services, Nodes and slices, which follow from `reads`. */
   readonly operations?: Record<string, Operation>;
   readonly slices?: SliceModel;
   /** Throws a Violation for a bad write to one of `writes`. */

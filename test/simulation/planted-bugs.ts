@@ -84,6 +84,24 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     "this.#expect(object, object, '', now);\n  }",
     '}',
   ),
+  bug(
+    'A change rewrites slices that are right',
+    'src/slices/pack.ts',
+    'removed + changed === 0 && fitsTemplate',
+    'group.pending.size === 0 && removed + changed === 0 && fitsTemplate',
+  ),
+  bug(
+    "A live read's findings are no news",
+    'src/runtime/tracker.ts',
+    '!== believed.get(key)) this.#news.add(key);',
+    '!== believed.get(key)) this.#news.delete(key);',
+  ),
+  bug(
+    'A Workload in maintenance takes traffic',
+    'actors/catalog/health.ts',
+    'ready: usable ? probed.ready',
+    'ready: usable || maintenance ? probed.ready',
+  ),
   bug('Repairs are never paced', 'src/runtime/rivalry.ts', 'rounds: 10', 'rounds: Infinity'),
   bug(
     'A placeholder never passes as right',

@@ -19,6 +19,7 @@ export interface Settings {
   readonly elect: boolean;
   /** The default, or a longer one that makes a run cheaper. */
   readonly retryPeriodMs: number;
+  readonly collectionDelayMs: number;
   /** What the server cuts a list's `limit` down to. */
   readonly pageSize: number;
   /** Changed only while no process runs. */
@@ -41,6 +42,7 @@ export function drawSettings(dice: Dice): Settings {
     namespaced: dice.chance(0.15),
     elect: dice.chance(0.3),
     retryPeriodMs: dice.pick([2000, 4500, 4500]),
+    collectionDelayMs: dice.pick([0, 200, 1500]),
     pageSize: dice.pick([3, 500, 500]),
     flags: drawFlags(dice),
   };

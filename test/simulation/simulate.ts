@@ -26,10 +26,10 @@ export interface Run {
 const SILENCES_MS = [6000, 6000, 6000, 65_000];
 
 /** One life of a cluster. The seed decides all of it. */
-export async function simulate(seed: number): Promise<Run> {
+export async function simulate(seed: number, parts = ALL_PARTS): Promise<Run> {
   const dice = new Dice(seed);
-  const chosen = ALL_PARTS.filter((_, at) => dice.chance(at === 0 ? 0.65 : 0.4));
-  const world = new World(dice, drawSettings(dice), chosen.length > 0 ? chosen : [dice.pick(ALL_PARTS)]);
+  const chosen = parts.filter((_, at) => dice.chance(at === 0 ? 0.6 : 0.3));
+  const world = new World(dice, drawSettings(dice), chosen.length > 0 ? chosen : [dice.pick(parts)]);
   world.note(`${world.parts.map(({ name }) => name).join()} ${JSON.stringify(world.settings)}`);
   const violation = await live(world, new Fleet(world)).then(
     () => undefined,

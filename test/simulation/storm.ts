@@ -7,8 +7,18 @@ import { SLICE_OPERATIONS } from './operations/slices.ts';
 import type { Operation, Part } from './part.ts';
 import type { World } from './world.ts';
 
+/** These move endpoints between slices, which is where the order of writes matters. */
+const STAPLES = ['flip a Pod', 'scale up', 'scale down', 'change ports', 'rewrite Endpoints', 'apply a Workload'];
+
+/** Those on the kinds that the parts read, and their own. */
 export function operationsOf(parts: readonly Part[]): Record<string, Operation> {
-  const common = [POD_OPERATIONS, SERVICE_OPERATIONS, NODE_OPERATIONS, SLICE_OPERATIONS];
+  const byKind = {
+    Pod: POD_OPERATIONS,
+    Service: SERVICE_OPERATIONS,
+    Node: NODE_OPERATIONS,
+    EndpointSlice: SLICE_OPERATIONS,
+  };
+  const common = parts.flatMap(({ reads }) => reads.map((kind) => byKind[kind]));
   return Object.assign({}, ...common, ...parts.map(({ operations }) => operations));
 }
 
@@ -16,8 +26,10 @@ export function operationsOf(parts: readonly Part[]): Record<string, Operation> 
 export async function storm(world: World, fleet: Fleet): Promise<void> {
   const { dice, weather } = world;
   const operations = operationsOf(world.parts);
-  const own = world.parts.flatMap((part) => dice.some(Object.keys(part.operations ?? {})));
-  const changes = ['flip a Pod', ...own, ...dice.some(Object.keys(operations), dice.pick([0.1, 0.3, 1]))];
+  const own = world.parts.flatMap((part) => dice.some(Object.keys(part.operations ?? {}), 0.4));
+  const names = Object.keys(operations);
+  const staples = dice.some(STAPLES.filter((name) => name in operations));
+  const changes = [dice.pick(names), ...staples, ...own, ...dice.some(names, dice.pick([0.1, 0.3, 0.7]))];
   const incidents = dice.some(Object.keys(INCIDENTS), dice.pick([0.15, 0.4]));
   const longestGapMs = dice.pick([30, 1000, world.settings.elect ? 30_000 : 10_000]);
   world.note('== a storm');

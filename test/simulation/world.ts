@@ -22,9 +22,13 @@ export class World {
     ['events', 'Event'],
     ['leases', 'Lease'],
   ]);
+  /** Beyond the cluster: the addresses that fail their probes, and what DNS says. */
+  outside = { down: new Set<string>(), answers: ['198.51.100.254'], dnsFailsUntil: 0 };
   readonly trace: string[] = [];
   /** How often each fault and operation has happened. */
   readonly tally = new Map<string, number>();
+  /** How many changes the cluster has seen, Events and Leases aside. */
+  changes = 0;
   writesUnderWay = 0;
   /** The controller's write requests that reached the server, Events and Leases aside. */
   readonly writes: { at: number; kind: string; object: Json; text: string }[] = [];
@@ -36,9 +40,19 @@ export class World {
     this.dice = dice;
     this.settings = settings;
     this.parts = parts;
-    this.cluster = new EmbeddedCluster({ clock: this.clock, random: dice.fork().random });
+    const { collectionDelayMs } = settings;
+    this.cluster = new EmbeddedCluster({ clock: this.clock, random: dice.fork().random, collectionDelayMs });
+    this.cluster.onChange((before, after) => {
+      if (!['Lease', 'Event'].includes((after ?? before).kind)) this.changes++;
+    });
     this.history = new History(this.cluster);
     this.weather = new Weather(dice.fork());
+    for (const kind of parts
+      .flatMap((part) => part.types(settings.flags, this, this.clock))
+      .flatMap(({ kinds }) => kinds)) {
+      this.cluster.register(kind);
+      this.kinds.set(kind.plural, kind.kind);
+    }
   }
 
   get now(): number {

@@ -5,23 +5,19 @@ import { stateFaults } from './state-faults.ts';
 
 /** Above the longest back-off plus the longest wait for a silent watch. */
 const PATIENCE_MS = 420_000;
-/** Above the batch period and the delay with which a change of capacity is passed on. */
+/** Above the batch period, the garbage collector's delay and the delay with which a change of capacity is passed on. */
 const STILL_MS = 2000;
 
 /** Lets time pass, without faults, until every process has heard everything and the cluster is as the models say. */
 export async function comeToRest(world: World, fleet: Fleet): Promise<void> {
   const deadline = world.now + PATIENCE_MS;
-  for (let judged = { version: 0, faults: [] as string[] }; ; ) {
-    const writes = world.writes.length;
+  for (;;) {
+    const before = world.writes.length + world.changes;
     fleet.replenish();
     await world.pass(STILL_MS);
-    const busy = world.writes.length > writes || world.writesUnderWay > 0;
+    const busy = world.writes.length + world.changes > before || world.writesUnderWay > 0;
     const unheard = busy ? [] : unheardBy(fleet, world);
-    const { version } = world.cluster;
-    if (!busy && unheard.length === 0) {
-      if (judged.version !== version) judged = { version, faults: stateFaults(world) };
-      if (judged.faults.length === 0) return;
-    }
+    if (!busy && unheard.length === 0 && stateFaults(world).length === 0) return;
     if (world.now < deadline) continue;
     const recent = world.writes.filter(({ at }) => at > deadline - 90_000).map(({ text }) => text);
     const faults = [...unheard, ...stateFaults(world)];

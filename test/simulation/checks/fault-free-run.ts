@@ -12,6 +12,7 @@ import { maintained } from './state-faults.ts';
 export async function compareWithFaultFreeRun(world: World): Promise<void> {
   const fresh = new World(world.dice.fork(), { ...world.settings, elect: false }, world.parts);
   const fleet = new Fleet(fresh);
+  fresh.outside = { ...world.outside, dnsFailsUntil: 0 };
   copyInputs(world, fresh);
   try {
     await comeToRest(fresh, fleet);
@@ -26,11 +27,12 @@ export async function compareWithFaultFreeRun(world: World): Promise<void> {
 function copyInputs(from: World, to: World): void {
   const uids = new Map<string, string>();
   const fed = fedEndpoints(from);
-  const kinds = ['Node', 'Pod', 'Service', 'Endpoints'];
+  const own = from.parts.flatMap(({ inputs = [] }) => inputs);
+  const kinds = [...own, 'Node', 'Pod', 'Service', 'Endpoints'];
   const objects = kinds.flatMap((kind) => from.history.now.list(kind)).filter((object) => !fed.includes(object));
   const made = [...objects, ...from.history.now.list('Namespace')].map((object) => {
     const text = JSON.stringify(object).replace(/(?<="uid":")[^"]+/g, (uid) => uids.get(uid) ?? uid);
-    const copy = to.cluster.create(JSON.parse(text));
+    const copy = to.cluster.create({ ...JSON.parse(text), ...(own.includes(object.kind) && { status: undefined }) });
     uids.set(object.metadata.uid, copy.metadata.uid);
     return object.metadata.deletionTimestamp && copy;
   });

@@ -76,10 +76,10 @@ export class Referee {
     }
     const manager = body?.metadata?.labels?.[MANAGED_BY];
     const part = this.#world.parts.find(({ slices, writes }) =>
-      kind === 'EndpointSlice' ? manager && slices?.managedBy === manager : writes?.includes(kind),
+      kind === 'EndpointSlice' ? manager && slices?.managedBy === manager : writes?.[kind],
     );
     const told = link.toldIn(namespace);
-    const missing = (part?.reads ?? []).filter((read) => told[read] === undefined);
+    const missing = (part?.writes?.[kind] ?? part?.reads ?? []).filter((read) => told[read] === undefined);
     if (missing.length > 0) {
       throw new Violation('caches-first', `${name} sends a ${kind} ${verb} before it has listed ${missing.join(', ')}`);
     }
@@ -122,7 +122,7 @@ export class Referee {
       this.#checkRepeats(change.after);
       const write = { ...sent, ...change };
       if (kind === 'EndpointSlice') this.#slices.check(write);
-      for (const part of world.parts) if (part.writes?.includes(kind)) part.checkWrite?.(write, world);
+      for (const part of world.parts) if (part.writes?.[kind]) part.checkWrite?.(write, world);
     });
     if (sent.late || sent.process.ended) this.#slices.noteUnforeseeable(change?.before);
   }

@@ -38,7 +38,7 @@ export class SliceWrites {
     const taken = after && [SERVICE_NAME, MANAGED_BY].some((key) => after.metadata.labels?.[key] !== labels[key]);
     if (!part || taken) throw new Violation('ownership', `${slice} belongs to ${labels[MANAGED_BY]} and ${name}`);
 
-    const told = write.told(part.slices.type ?? part.name, namespace, name);
+    const told = write.told(part.name, namespace, name);
     const inputs = part.reads.filter((kind) => kind !== 'EndpointSlice');
     const dueIn = (sight: Sight) => part.slices.due(sight, namespace, name, settings.flags);
     const mayHaveSeen: MayHaveSeen = (test) => history.some(inputs, told, namespace, (sight) => test(dueIn(sight)));
@@ -54,13 +54,13 @@ export class SliceWrites {
     if (entries.length > limit) throw new Violation('limit', `${name} has ${entries.length} endpoints, over ${limit}`);
     const owns = ({ metadata }: Json, owner: Json) =>
       metadata.ownerReferences?.some(({ uid }) => uid === owner?.metadata.uid);
-    if (!mayHaveSeen((due) => owns(after, due?.owner) && (!before || model.reowns || owns(before, due.owner)))) {
+    if (!mayHaveSeen((due) => owns(after, due?.owner) && (!before || owns(before, due.owner)))) {
       throw new Violation('ownership', `${name} is written, and its owners are ${JSON.stringify(ownerReferences)}`);
     }
     const strays = entries.filter(({ endpoint }) => familyOf(endpoint.addresses[0]) !== after.addressType);
     let unfounded = factsOf(entries, model);
     const founded = mayHaveSeen((due) => {
-      const facts = new Set(factsOf(due?.entries ?? [], model));
+      const facts = new Set(factsOf([...(due?.entries ?? []), ...(due?.alsoAllowed ?? [])], model));
       unfounded = unfounded.filter((fact) => !facts.has(fact));
       return unfounded.length === 0;
     });

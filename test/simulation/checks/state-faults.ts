@@ -3,7 +3,7 @@ import { type Json, MANAGED_BY, SERVICE_NAME, type Snapshot } from '../../oracle
 import type { Sight } from '../history.ts';
 import type { Due, SliceModel } from '../part.ts';
 import type { World } from '../world.ts';
-import { entriesOf, factsOf, familyOf, mapText, mismatches, slicesOf } from './slice-facts.ts';
+import { entriesOf, factsOf, familyOf, mapText, mismatches, portText, slicesOf } from './slice-facts.ts';
 
 /** Nothing can be created for an owner that is being deleted, or in a namespace that is. */
 export function isClosing(sight: Sight, { metadata }: Json): boolean {
@@ -37,11 +37,20 @@ export function* maintained(world: World, parts = world.parts) {
     for (const key of model ? keys : []) {
       const [namespace, name] = key.split('/');
       const due = model.due(now, namespace, name, settings.flags);
-      if (!due || (due.owner && isClosing(now, due.owner))) continue;
+      if (!due || due.alsoAllowed || (due.owner && isClosing(now, due.owner))) continue;
       const slices = slicesOf(now, model.managedBy, namespace, name).filter(
         ({ metadata }) => !metadata.deletionTimestamp,
       );
-      yield { model, namespace, name, due, slices };
+      // A slice that an outsider has emptied may stay while its ports are in use, as under the stock controller.
+      const groupOf = ({ addressType, ports }) => `${addressType} ${(ports ?? []).map(portText).sort().join()}`;
+      const inUse = slices.filter(({ endpoints, ports }) => endpoints?.length && ports?.length).map(groupOf);
+      yield {
+        model,
+        namespace,
+        name,
+        due,
+        slices: slices.filter((it) => it.endpoints?.length || !inUse.includes(groupOf(it))),
+      };
     }
   }
 }

@@ -36,7 +36,7 @@ export const SLICE_OPERATIONS: Record<string, Operation> = {
       [...(endpoints ?? []), { addresses: [addressType === 'IPv4' ? '192.0.2.1' : '2001:db8::1'] }],
       endpoints?.map((endpoint) => ({ ...endpoint, conditions: { ready: false } })),
       endpoints?.map((endpoint) => ({ ...endpoint, hints: undefined })),
-      endpoints?.map((endpoint) => ({ ...endpoint, hints: { forZones: [{ name: 'elsewhere' }] } })),
+      endpoints?.map((it) => (it.conditions?.ready ? { ...it, hints: { forZones: [{ name: 'elsewhere' }] } } : it)),
     ]),
   })),
   'edit ports': edit((_, { dice }) => ({ ports: dice.pick([null, [{ name: 'http', port: 1 }]]) })),

@@ -24,6 +24,8 @@ function found({ subsets = [] }: Json): string[] {
   ]);
 }
 
+const onlyPods = (object: Json) => found(object).every((fact) => !fact.endsWith('undefined'));
+
 function due(sight: Sight, service: Json): string[] {
   const always = service.spec.publishNotReadyAddresses ?? false;
   return selectedPods(sight, service).flatMap((pod) => {
@@ -50,10 +52,19 @@ export const endpoints: Part = {
   name: 'endpoints',
   types: (flags) => [endpointsType(flags)],
   reads: ['Service', 'Pod', 'Endpoints'],
-  writes: ['Endpoints'],
+  writes: { Endpoints: ['Service', 'Pod', 'Endpoints'] },
   operations: {
     'delete Endpoints': (world) => world.delete(world.any('Endpoints')),
     'empty Endpoints': (world) => world.patch(world.any('Endpoints'), { subsets: null }),
+    'take Endpoints over by hand'(world) {
+      const service = world.any('Service', selectsPods);
+      if (!service) return;
+      world.patch(service, { spec: { selector: null } });
+      world.patch({ ...service, kind: 'Endpoints' }, { subsets: [{ addresses: [{ ip: '192.0.2.99' }] }] });
+      world.later(world.dice.duration(20_000), () =>
+        world.patch(service, { spec: { selector: service.spec.selector } }),
+      );
+    },
     'mark Endpoints'(world) {
       const marks = [
         { annotations: { [`${FOREIGN}note`]: 'x' } },
@@ -72,11 +83,16 @@ export const endpoints: Part = {
     if (write.call.verb !== 'delete') {
       if (!mayHaveSeen(selectsPods))
         throw new Violation('ownership', `the Endpoints ${name} has no selector behind it`);
+      if (!write.before || onlyPods(write.before)) return;
+      const since = { Service: Number(write.before.metadata.resourceVersion) };
+      if (!history.some(['Service'], since, namespace, (sight) => selectsPods(sight.get('Service', namespace, name))))
+        throw new Violation('ownership', `the Endpoints ${name} was filled by hand after its selector had gone`);
       return;
     }
-    const onlyPods = found(write.before).every((fact) => !fact.endsWith('undefined'));
     const prunable =
-      settings.flags.pruneLeftovers && onlyPods && mayHaveSeen((service) => service && !selectsPods(service));
+      settings.flags.pruneLeftovers &&
+      onlyPods(write.before) &&
+      mayHaveSeen((service) => service && !selectsPods(service));
     // One that a person applied ahead of its Service has never been in the cluster together with one.
     const accompanied = history.changes('Service', 0, namespace).some((version) => {
       const sight = history.at({ Service: version - 1, Endpoints: version - 1 });

@@ -1,0 +1,98 @@
+import type { Json } from '../../oracle/snapshot.ts';
+import type { Sight } from '../history.ts';
+import type { Due } from '../part.ts';
+
+export const CATALOG = 'catalog.kube-troupe.dev';
+export const JOIN = 'kube-troupe.dev/catalog';
+const HEALTHS = ['Passing', 'Warning', 'Critical', 'Maintenance'];
+
+const worst = (healths: string[]) => HEALTHS[Math.max(0, ...healths.map((health) => HEALTHS.indexOf(health)))];
+const takesTraffic = (health = 'Passing') => health === 'Passing' || health === 'Warning';
+
+export const isAllowed = (ip: string) => ip.startsWith('198.51.100.') || ip.startsWith('2001:db8:c::');
+
+/** The addresses that may be published, by the DNS answers in the status. */
+export function ipsOf({ spec, status }: Json): string[] {
+  const resolve = ({ host }) =>
+    host.endsWith('.example') ? (status?.resolved?.find((it) => it.host === host)?.ips ?? []) : [host];
+  return [...new Set<string>(spec.addresses.flatMap(resolve))].filter(isAllowed);
+}
+
+/** The stored verdict of the Workload's one check on an address. */
+export function checkOf({ spec, status }: Json, ip: string): Json {
+  const target = `tcp://${ip.includes(':') ? `[${ip}]` : ip}:${spec.checks[0].tcpSocket.port}`;
+  return status?.checks?.find((check) => check.target === target);
+}
+
+export function reportedHealth(sight: Sight, { kind, metadata: { namespace, name } }: Json): string {
+  const reports = sight.list('HealthStatus', namespace).map(({ spec }) => spec);
+  return worst(
+    reports.filter(({ targetRef }) => targetRef.kind === kind && targetRef.name === name).map(({ status }) => status),
+  );
+}
+
+export function healthOf(sight: Sight, workload: Json): { health: string; ready: string[] } {
+  const { nodeName, maintenance, checks } = workload.spec;
+  const node = nodeName && sight.get('CatalogNode', workload.metadata.namespace, nodeName);
+  const ofNode = node ? reportedHealth(sight, node) : nodeName ? 'Critical' : 'Passing';
+  const told = worst([maintenance ? 'Maintenance' : 'Passing', reportedHealth(sight, workload), ofNode]);
+  const ips = ipsOf(workload);
+  const passing = ips.filter((ip) => !checks || checkOf(workload, ip)?.passing);
+  const probed = checks && passing.length === 0 ? 'Critical' : passing.length < ips.length ? 'Warning' : 'Passing';
+  return { health: worst([told, probed]), ready: takesTraffic(told) ? passing : [] };
+}
+
+export function chosenBy(sight: Sight, { metadata, spec: { workloads } }: Json): Json[] {
+  const { prefixes = [], names = [], selector } = workloads ?? {};
+  return sight
+    .list('Workload', metadata.namespace)
+    .filter(({ metadata: { name } }) => names.includes(name) || prefixes.some((prefix) => name.startsWith(prefix)))
+    .filter(({ metadata: { labels } }) => !selector || labels?.tier === selector.matchLabels.tier);
+}
+
+export const isOwnService = (service?: Json) =>
+  !service || service.metadata.ownerReferences?.[0]?.kind === 'CatalogService';
+
+export function catalogDue(sight: Sight, namespace: string, name: string): Due | undefined {
+  const owner = sight.get('CatalogService', namespace, name);
+  if (!owner) return undefined;
+  const service = sight.get('Service', namespace, name);
+  const own = isOwnService(service);
+  if (!own && service.metadata.annotations?.[JOIN] !== 'true') return { entries: [] };
+  const headless = own
+    ? owner.spec.ports.every(({ virtualPort }) => !virtualPort)
+    : (service.spec.clusterIP ?? 'None') === 'None';
+  const entriesFor = ({ ports: offered, locality }: Json, ip: string, ready: boolean, targetRef?: Json) => {
+    const ports = owner.spec.ports.flatMap(({ targetPort }) =>
+      offered[targetPort] ? [{ name: targetPort, ...offered[targetPort] }] : [],
+    );
+    const conditions = { ready, serving: ready, terminating: false };
+    const endpoint = {
+      addresses: [ip],
+      conditions,
+      zone: locality?.zone,
+      targetRef,
+      hostname: headless ? targetRef?.name : undefined,
+    };
+    return ports.length > 0 ? [{ ports, endpoint }] : [];
+  };
+  const due = { owner, labels: { 'service.kubernetes.io/headless': headless ? '' : undefined } };
+
+  if (!owner.spec.workloads) {
+    const listing = sight.get('ServiceEndpoints', namespace, name);
+    const written = listing?.metadata.labels?.[`${CATALOG}/managed`] ? [] : (listing?.spec.endpoints ?? []);
+    const entries = written.flatMap((spec) =>
+      ipsOf({ spec }).flatMap((ip) => entriesFor(spec, ip, takesTraffic(spec.healthStatus))),
+    );
+    return { ...due, entries };
+  }
+  const workloads = chosenBy(sight, owner);
+  const entriesIf = (isReady: (workload: Json, ip: string) => boolean) =>
+    workloads.flatMap((it) => ipsOf(it).flatMap((ip) => entriesFor(it.spec, ip, isReady(it, ip), it.metadata)));
+  const entries = entriesIf((workload, ip) => healthOf(sight, workload).ready.includes(ip));
+  const dark = entries.every(({ endpoint }) => !endpoint.conditions.ready) && workloads.some(({ spec }) => spec.checks);
+  // Which endpoints were the last good ones depends on the past.
+  const held =
+    dark && owner.spec.whenAllProbesFail !== 'Withdraw' ? entriesIf(({ spec }) => Boolean(spec.checks)) : undefined;
+  return { ...due, entries, alsoAllowed: held };
+}
