@@ -37,6 +37,7 @@ describeCluster('troupe run', () => {
     await Promise.all([one, two, other].map(webService));
     const args = [
       '--mode=replace',
+      '--controllers=-catalog',
       '--namespace',
       one,
       `--namespace=${two}`,
