@@ -21,6 +21,9 @@ export interface LeadershipParts {
   readonly bus: Bus;
 }
 
+/** After a takeover, the writes that have been waiting have the process to themselves for this long. */
+const HEAD_START_MS = 500;
+
 /** What happens when the right to write comes and goes. The `role` region of the root's chart decides when. */
 export class Leadership {
   readonly candidate: Candidate | undefined;
@@ -87,10 +90,9 @@ export class Leadership {
     for (const pool of this.#parts.pools) {
       if (this.#admitted.has(pool.type) || !this.#parts.handover.covers(pool.type.kinds)) continue;
       this.#admitted.add(pool.type);
-      if (this.candidate?.inheritedNote !== undefined) {
-        for (const { member } of pool.actors.values()) member.rivalry.excuseStragglers();
-      }
-      pool.replan(({ member }) => member.hasWithheldWrites);
+      const succeeds = this.candidate?.inheritedNote !== undefined;
+      if (succeeds) for (const { member } of pool.actors.values()) member.rivalry.excuseStragglers();
+      pool.replan(({ member }) => member.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
     }
   }
 

@@ -20,6 +20,7 @@ export class Pool implements PoolContext {
   readonly #called = new Set<Supervisor>();
   readonly #unstarted = new Set<Supervisor>();
   #scheduled = false;
+  #headStart: unknown;
 
   constructor(type: ActorType, facilities: Facilities) {
     this.type = type;
@@ -59,13 +60,24 @@ export class Pool implements PoolContext {
     this.#schedule();
   }
 
-  /** Has every actor plan from scratch, as when the right to write comes or goes. `first` picks the urgent ones. */
-  replan(first: (actor: Supervisor) => boolean = () => false): void {
+  /**
+   * Has every actor plan from scratch, as when the right to write comes or goes. `first` picks the urgent ones, which
+   * get a head start: the others' plans would otherwise fill the event loop between each request and its reply.
+   */
+  replan(first: (actor: Supervisor) => boolean = () => false, headStartMs = 0): void {
+    const { clock } = this.facilities;
     for (const actor of this.#actors.values()) {
       actor.member.mailbox.noteSubject(first(actor));
-      (actor.member.mailbox.fresh ? this.#called : this.#unstarted).add(actor);
+      if (actor.member.mailbox.fresh) this.call(actor);
     }
-    this.#schedule();
+    const callTheRest = (): void => {
+      this.#headStart = undefined;
+      for (const actor of this.#actors.values()) if (actor.member.mailbox.unread) this.#unstarted.add(actor);
+      this.#schedule();
+    };
+    if (this.#headStart !== undefined) clock.clearTimeout(this.#headStart);
+    if (headStartMs > 0 && this.#actors.size > 0) this.#headStart = clock.setTimeout(callTheRest, headStartMs);
+    else callTheRest();
   }
 
   call(actor: Supervisor): void {
@@ -75,6 +87,7 @@ export class Pool implements PoolContext {
 
   stop(): void {
     this.#phase = 'stopped';
+    if (this.#headStart !== undefined) this.facilities.clock.clearTimeout(this.#headStart);
     for (const actor of this.#actors.values()) actor.retire();
     this.#actors.clear();
     this.#called.clear();

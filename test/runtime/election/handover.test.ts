@@ -66,7 +66,8 @@ test('a successor plans first for the Services that have writes waiting', async 
   const planned = [];
   b.runtime.bus.on('plan', ({ actor }) => planned.push(actor.key));
   await clock.advance(15_000);
-  expect(planned.slice(0, 2)).toContain('default/late');
+  expect(planned).toEqual(['default/late']);
+  await clock.advance(500);
   expect(new Set(planned).size).toBe(102);
 });
 
