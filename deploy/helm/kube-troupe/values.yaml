@@ -4,6 +4,10 @@ mode: shadow
 controllers: []
 # The namespaces to serve, which must exist. Empty for all.
 namespaces: []
+# The Lease, in the release's namespace. Releases that serve different namespaces or types need different ones.
+leaseName: kube-troupe
+# The ranges whose addresses the catalog may publish and probe. Its CRDs come from `troupe crds`.
+allowCidrs: []
 # More flags for `troupe run`, such as --max-endpoints-per-slice=200. Those that decide the RBAC have values of their own.
 extraArgs: []
 # More rules for the ClusterRole, for the types of --actor. `troupe rbac --actor FILE` prints them.

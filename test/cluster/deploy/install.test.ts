@@ -1,9 +1,12 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { createIn, installCrds } from '../catalog/install.ts';
 import { type ControlPlane, eventually, startControlPlane } from '../control-plane.ts';
 import { Rollout } from '../faults/rollout.ts';
 import { CHART, describeChart, helm } from './helm.ts';
 
 const ACCOUNT = 'system:serviceaccount:ops:kube-troupe';
+const [CATALOG, SELECTOR] = ['catalog.kube-troupe.dev', 'selector.kube-troupe.dev'];
+const [PODS, MIRRORS] = ['endpointslice-controller.k8s.io', 'endpointslicemirroring-controller.k8s.io'];
 const MANAGED_BY = 'endpointslice.kubernetes.io/managed-by';
 
 describeChart('the chart, installed on a real server', () => {
@@ -20,6 +23,11 @@ describeChart('the chart, installed on a real server', () => {
     await api.createService(rollout.namespace, 'chosen', { selector: undefined }, { annotations });
     await api.createService(rollout.namespace, 'manual', { selector: undefined });
     await createManualEndpoints();
+    await installCrds(plane);
+    const create = createIn(plane, rollout.namespace);
+    await create('Workload', 'db-1', { addresses: [{ host: '192.0.2.10' }], ports: { sql: { port: 5432 } } });
+    const ports = [{ targetPort: 'sql', virtualPort: 5432, protocol: 'TCP' }];
+    await create('CatalogService', 'db', { workloads: { prefixes: ['db-'] }, ports });
   });
   afterAll(() => plane?.stop());
 
@@ -29,7 +37,11 @@ describeChart('the chart, installed on a real server', () => {
   }
 
   const release = (values) =>
-    helm(['upgrade', '--install', 'kube-troupe', CHART, '--namespace=ops'], values, plane.kubeconfig);
+    helm(
+      ['upgrade', '--install', 'kube-troupe', CHART, '--namespace=ops'],
+      { allowCidrs: ['192.0.2.0/24'], ...values },
+      plane.kubeconfig,
+    );
 
   /** Does the kubelet's part: runs the container's arguments under the ServiceAccount's token, and asks its probes. */
   async function runPod() {
@@ -72,7 +84,7 @@ describeChart('the chart, installed on a real server', () => {
   it('upgraded to alongside, it publishes only what no stock controller does', async () => {
     await release({ mode: 'alongside' });
     const troupe = await runPod();
-    await expectManagers(['selector.kube-troupe.dev']);
+    await expectManagers([CATALOG, SELECTOR]);
     await expectCleanRun(troupe);
     expect(await plane.api.list('endpoints', rollout.namespace)).toMatchObject([{ metadata: { name: 'manual' } }]);
   });
@@ -80,16 +92,12 @@ describeChart('the chart, installed on a real server', () => {
   it.each([false, true])('upgraded to replace, it creates, updates and deletes; one namespace: %s', async (scoped) => {
     await release({ mode: 'replace', namespaces: scoped ? [rollout.namespace] : [] });
     const troupe = await runPod();
-    const all = [
-      'endpointslice-controller.k8s.io',
-      'endpointslicemirroring-controller.k8s.io',
-      'selector.kube-troupe.dev',
-    ];
+    const all = [CATALOG, PODS, MIRRORS, SELECTOR];
     await expectManagers(all);
     await rollout.step();
     await rollout.published();
     await plane.api.delete('endpoints', rollout.namespace, 'manual');
-    await expectManagers([all[0], all[2]]);
+    await expectManagers([CATALOG, PODS, SELECTOR]);
     await createManualEndpoints();
     await expectManagers(all);
     await expectCleanRun(troupe);

@@ -28,7 +28,8 @@ describeChart('the rendered chart', () => {
     { mode: 'shadow' },
     { mode: 'alongside' },
     { mode: 'replace' },
-    { mode: 'replace', controllers: ['mirroring', 'selector'], namespaces: ['no', 'ops'] },
+    { mode: 'replace', controllers: ['mirroring', 'selector'], namespaces: ['no', 'ops'], leaseName: 'shard-1' },
+    { mode: 'alongside', controllers: ['catalog'], namespaces: ['vms'], allowCidrs: ['192.0.2.0/24'] },
     { mode: 'alongside', controllers: ['endpoints'] },
   ])('grants what `troupe rbac` derives from the flags that it passes: %j', async (values) => {
     const objects = await render(values);
@@ -84,6 +85,7 @@ describeChart('the rendered chart', () => {
     [{ replicaCount: 3 }, /replicaCount/],
     [{ controllers: ['slices'] }, /controllers cannot hold "slices": choose from .*endpointslice/],
     [{ extraArgs: ['--leader-elect=false'] }, /extraArgs cannot hold --leader-elect=false/],
+    [{ leaseName: 'kube-controller-manager' }, /leaseName/],
     [{ image: {} }, /set image.repository/],
   ])('refuses %j', async (values, message) => {
     await expect(render(values)).rejects.toThrow(message);

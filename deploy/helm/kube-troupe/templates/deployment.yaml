@@ -56,12 +56,16 @@ spec:
             - run
             - --mode={{ .Values.mode }}
             - --listen=:{{ .Values.port }}
+            - {{ printf "--leader-elect-resource-name=%s" .Values.leaseName | quote }}
             - --leader-elect-resource-namespace={{ .Release.Namespace }}
             {{- with .Values.controllers }}
             - {{ printf "--controllers=%s" (join "," .) | quote }}
             {{- end }}
             {{- range .Values.namespaces }}
             - --namespace={{ . }}
+            {{- end }}
+            {{- range .Values.allowCidrs }}
+            - {{ printf "--allow-cidr=%s" . | quote }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

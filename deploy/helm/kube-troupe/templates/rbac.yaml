@@ -11,6 +11,9 @@
   {{- $served = concat $served $rules.served }}
   {{- $lease = concat $lease $rules.lease }}
 {{- end }}
+{{- range $lease }}
+  {{- if .resourceNames }}{{ $_ := set . "resourceNames" (list $.Values.leaseName) }}{{ end }}
+{{- end }}
 
 {{- /* The rules by namespace; the ClusterRole's are under the empty one. */}}
 {{- $roles := dict "" (ternary $cluster (concat $cluster $served) (not (empty .Values.namespaces))) }}
