@@ -5,13 +5,16 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { HOW_TO_GET_BINARIES, provideBinaries } from '../cluster/harness/binaries.ts';
+import { catalog } from './benchmarks/catalog.ts';
 import { explain } from './benchmarks/explain.ts';
+import { failover } from './benchmarks/failover.ts';
 import { freshChange } from './benchmarks/fresh-change.ts';
 import { limits } from './benchmarks/limits.ts';
 import { race } from './benchmarks/race.ts';
 import { rollingUpdate } from './benchmarks/rolling-update.ts';
 import { zoneLoss } from './benchmarks/zone-loss.ts';
 import { SHAPES } from './cluster/layout.ts';
+import { inspector } from './inspector.ts';
 import { CONTENDERS } from './measure/heat.ts';
 import { progress } from './report/progress.ts';
 import { type Settings, TYPES } from './settings.ts';
@@ -20,9 +23,12 @@ const BENCHMARKS = {
   race,
   'rolling-update': rollingUpdate,
   'fresh-change': freshChange,
+  failover,
   limits,
   'zone-loss': zoneLoss,
+  catalog,
   explain,
+  inspector,
 };
 
 function someOf(flag: string, choices: object): Option {

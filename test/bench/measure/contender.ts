@@ -20,6 +20,7 @@ export interface TroupeOptions {
   profile?: string;
   /** Lets `longestBlockMs` be read. */
   probe?: boolean;
+  flags?: string[];
 }
 
 /** A running controller, measured from outside. */
@@ -33,8 +34,8 @@ export class Contender {
   ) {}
 
   /** With default flags, but for the mode and the election. */
-  static troupe({ kubeconfig, controllers, profile, probe }: TroupeOptions): Contender {
-    const args = ['run', '--mode=replace', '--leader-elect=false', '--listen=127.0.0.1:0'];
+  static troupe({ kubeconfig, controllers, profile, probe, flags = [] }: TroupeOptions): Contender {
+    const args = ['run', '--mode=replace', '--leader-elect=false', '--listen=127.0.0.1:0', ...flags];
     const nodeFlags = [
       ...(probe ? [`--import=${PROBE}`] : []),
       ...(profile ? ['--cpu-prof', '--cpu-prof-dir=/', `--cpu-prof-name=${profile}.cpuprofile`] : []),

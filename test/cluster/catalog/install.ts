@@ -1,4 +1,5 @@
-import { type ControlPlane, Troupe } from '../control-plane.ts';
+import type { ControlPlane } from '../harness/control-plane.ts';
+import { Troupe } from '../harness/troupe.ts';
 
 export const API = 'catalog.kube-troupe.dev/v1alpha1';
 

@@ -34,13 +34,18 @@ export function describeInNamespace(title: string, fileUrl: string, tests: () =>
   }
   it(`${title}, in a network namespace`, { timeout: TIMEOUT_MS }, async () => {
     if (obstacle) throw new Error(`CI must run this test, but ${obstacle}.`);
-    const command = [process.execPath, VITEST, 'run', '--reporter=verbose', fileURLToPath(fileUrl)];
-    const inner = new Program('unshare', [...UNSHARE, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...command], {
-      env: { PATH, [OUTER]: currentNamespace(), NO_COLOR: '1' },
-    });
+    const inner = startInNamespace([VITEST, 'run', '--reporter=verbose', fileURLToPath(fileUrl)]);
     const code = await inner.exited;
     console.log(`${inner.stdout}${inner.stderr}`.trim());
     expect(code, 'the exit code of the run in the namespace').toBe(0);
+  });
+}
+
+/** Runs Node with these arguments in a new network namespace, in which `ip` and `addAddresses` work. */
+export function startInNamespace(args: string[]): Program {
+  const shell = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+  return new Program('unshare', [...UNSHARE, ...shell, process.execPath, ...args], {
+    env: { PATH, [OUTER]: currentNamespace(), NO_COLOR: '1' },
   });
 }
 
