@@ -47,7 +47,7 @@ test('a large plan is told in a few lines', async () => {
   const { cause, notes } = (await rounds()).at(-1)!;
   const lines = notes.flatMap((note) => (note.type === 'plan' ? note.diff.split('\n') : []));
   expect(cause).toEqual(['pods changed: web-4, web-5 and 95 more']);
-  expect([lines.length, lines[4], lines.at(-1)]).toEqual([26, '~ and 7 more', 'and 5 more objects']);
+  expect([lines.length, lines[4], lines.at(-1)]).toEqual([26, '… and 7 more', 'and 5 more objects']);
 });
 
 test('an outside edit is named as the cause of its repair', async () => {

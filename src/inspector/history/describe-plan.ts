@@ -130,7 +130,7 @@ function diffLines<T extends Pick<Endpoint, 'targetRef'>>(
     else if (!rules.same(former, item)) tell('~', item, former);
   }
   for (const item of old.values()) tell('-', item);
-  if (count > LINES_SHOWN) lines.push(`~ and ${count - LINES_SHOWN} more`);
+  if (count > LINES_SHOWN) lines.push(`… and ${count - LINES_SHOWN} more`);
   return lines;
 }
 
