@@ -5,6 +5,7 @@ import { hintFaults } from '../../oracle/hint-faults.ts';
 import { type Json, SERVICE_NAME, TRIGGER_TIME } from '../../oracle/snapshot.ts';
 import { type Api, eventually, type NodeOptions, type PodOptions, ZONE_LABEL } from '../control-plane.ts';
 import type { PodState } from '../harness/fixtures.ts';
+import { forRange } from './for-range.ts';
 import { Sentinel } from './sentinel.ts';
 import type { Side } from './side.ts';
 import { View } from './view.ts';
@@ -54,12 +55,8 @@ export class Stage {
   }
 
   /** Pods `first` to `last`. */
-  async pods(first: number, last: number, options?: (n: number) => Partial<PodOptions>): Promise<void> {
-    let next = first;
-    const worker = async () => {
-      for (let n = next++; n <= last; n = next++) await this.pod(n, options?.(n));
-    };
-    await Promise.all(Array.from({ length: 8 }, worker));
+  pods(first: number, last: number, options?: (n: number) => Partial<PodOptions>): Promise<void> {
+    return forRange(first, last, (n) => this.pod(n, options?.(n)));
   }
 
   setPod(name: string, state: PodState): Promise<void> {

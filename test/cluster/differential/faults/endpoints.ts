@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { forRange } from '../for-range.ts';
 import type { Scenarios } from '../play.ts';
 import { serving, subset } from '../shapes.ts';
 import type { View } from '../view.ts';
@@ -7,8 +8,8 @@ const overCapacity = (v: View) => v.legacy('web').metadata.annotations?.['endpoi
 
 export const endpointsFaults: Scenarios = {
   async 'an Endpoints over capacity is valid, is not rewritten, and recovers when the Pods go'(s) {
-    await s.pods(1, 1001, (n) => ({ ...serving({ web: 8080 }), labels: { app: 'web', goes: String(n > 2) } }));
-    await s.pod(1002, { ...serving({ web: 9090 }), ready: false, labels: { app: 'web', goes: 'true' } });
+    await s.pods(1, 1001, () => serving({ web: 8080 }));
+    await s.pod(1002, { ...serving({ web: 9090 }), ready: false });
     await s.caughtUp();
     await s.service('web', { ports: [{ port: 80, targetPort: 'web' }] });
     await s.agree((v) => {
@@ -19,9 +20,7 @@ export const endpointsFaults: Scenarios = {
       for (let n = 0; n < 3; n++) await s.touch('web');
     };
     expect(await s.writes('endpoints', touchThrice)).toEqual([]);
-    await s.each((api, ns) =>
-      api.request('DELETE', `/api/v1/namespaces/${ns}/pods?labelSelector=goes%3Dtrue`, { gracePeriodSeconds: 0 }),
-    );
+    await forRange(3, 1002, (n) => s.delete('pods', `p${n}`));
     await s.agree((v) =>
       expect([v.subsets('web'), overCapacity(v)]).toEqual([{ ':8080': ['10.0.0.1', '10.0.0.2'] }, undefined]),
     );
