@@ -1,9 +1,11 @@
 import type { Browser, Page } from 'playwright-core';
 import { launchBrowser } from '../browser/browser.ts';
+import { eventually } from '../cluster/harness/eventually.ts';
 import type { Troupe } from '../cluster/harness/troupe.ts';
+import { requireNone, sliceFaults } from './cluster/faults.ts';
 import { Layout, scaled } from './cluster/layout.ts';
 import { SeededCluster } from './cluster/seeded-cluster.ts';
-import { Heat } from './measure/heat.ts';
+import { Contender } from './measure/contender.ts';
 import { median } from './measure/statistics.ts';
 import { takeTurns } from './measure/take-turns.ts';
 import { now, paced } from './measure/timing.ts';
@@ -29,18 +31,26 @@ function viewsOf(layout: Layout): Record<string, [hash: string, shows: string]> 
 
 /** Gives the time from the start of the navigation to the frame that shows the data and the chart. */
 async function open(page: Page, url: string, shows: string): Promise<number> {
-  await page.addInitScript(`(function look() {
+  await page.addInitScript(`window.drawnAt = new Promise(function look(resolve, reject) {
     const drawn = document.querySelector('.canvas .state.lit') && document.querySelector(${JSON.stringify(shows)});
-    requestAnimationFrame(drawn ? () => (window.drawnAt = performance.now()) : look);
-  })()`);
+    if (performance.now() > 60000) reject(new Error('The view did not appear.'));
+    else requestAnimationFrame(() => (drawn ? resolve(performance.now()) : look(resolve, reject)));
+  })`);
   await page.goto(url);
-  return (await page.waitForFunction<number>('window.drawnAt')).jsonValue();
+  return page.evaluate<number>('window.drawnAt');
 }
 
-async function measure(heat: Heat, browser: Browser, { changes, repeats }: Settings) {
-  const { cluster, published } = heat;
+/** It lists, as the API server drops a watch of ours when the browser takes the CPU from it. */
+async function verify({ api, layout, readiness }: SeededCluster, contender: Contender): Promise<void> {
+  await contender.idle();
+  const check = async () => requireNone(sliceFaults(layout, readiness, await api.list('endpointslices')));
+  await contender.during('checking the result', eventually(check, { interval: 5000, timeout: 300_000 }));
+}
+
+async function measure(cluster: SeededCluster, contender: Contender, browser: Browser, { changes, repeats }: Settings) {
   const { layout } = cluster;
-  const { contender } = await heat.coldStart();
+  await contender.cachesComplete();
+  await verify(cluster, contender);
   const { url } = contender.program as Troupe;
   const views = viewsOf(layout);
   const pods = layout.sample(changes);
@@ -49,7 +59,7 @@ async function measure(heat: Heat, browser: Browser, { changes, repeats }: Setti
     paced('readiness changes', some, CHANGES_PER_SECOND, (pod) => {
       const next = !ready.get(pod);
       ready.set(pod, next);
-      return Promise.all([published.whenPod(layout.pod(pod).name, next), cluster.setReady(pod, next)]);
+      return cluster.setReady(pod, next);
     });
 
   await contender.during('warming up', churn(pods));
@@ -69,19 +79,21 @@ async function measure(heat: Heat, browser: Browser, { changes, repeats }: Setti
     await context.close();
     return { firstViewMs, cpuMs };
   });
-  await heat.verify(contender);
+  await verify(cluster, contender);
   return runs;
 }
 
 /** How soon each view appears in a browser with an empty cache, and what it costs the controller while it is open. */
 export async function inspector(settings: Settings, report: (table: string) => void): Promise<void> {
   const layout = new Layout(scaled(SHAPE, settings.scale));
-  const options = { who: 'troupe', controllers: TYPES.endpointslice, profile: settings.profile } as const;
+
   progress.task('inspector');
   const browser = await launchBrowser();
-  const runs = await SeededCluster.with(layout, (cluster) =>
-    Heat.run(cluster, options, (heat) => measure(heat, browser, settings)),
-  ).finally(() => browser.close());
+  const runs = await SeededCluster.with(layout, (cluster) => {
+    const kubeconfig = cluster.plane.kubeconfigFor('troupe');
+    const contender = Contender.troupe({ kubeconfig, controllers: TYPES.endpointslice, profile: settings.profile?.() });
+    return measure(cluster, contender, browser, settings).finally(() => contender.stop());
+  }).finally(() => browser.close());
 
   const cpuOf = (view: string) => median(runs.get(view)!.map(({ cpuMs }) => cpuMs));
   const rows = [...runs].map(([view, figures]) => {
