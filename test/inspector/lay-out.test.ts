@@ -67,5 +67,5 @@ test('so it is for any machine', async () => {
     for (const [from, to, event] of transitions) nodes[from % nodes.length].on[event] = `#n${to % nodes.length}`;
     expect(await faultsOf(createMachine(nodes[0]))).toEqual([]);
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 40) });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });

@@ -48,6 +48,7 @@ test('a view that throws tells the viewer why', async () => {
 });
 
 test('dearer frames come less often', () => {
-  expect([0.2, 2, 20, 400].map((ms) => frameInterval(ms, true))).toEqual([500, 1000, 3000, 10_000]);
-  expect(frameInterval(10, false)).toBe(500);
+  expect([0.2, 2, 20, 400].map((ms) => frameInterval(ms, ms, true))).toEqual([500, 2000, 3000, 10_000]);
+  expect([10, 400].map((ms) => frameInterval(ms, 0.2, true))).toEqual([500, 10_000]);
+  expect(frameInterval(10, 10, false)).toBe(500);
 });

@@ -102,7 +102,7 @@ export class History {
   #onRetry({ actor, outcome, failures, inMs }: Heard<'retry'>): void {
     // A failed write has a note of its own.
     const read = outcome.failures.find(({ write }) => !write);
-    const reason = read ? `a live read failed: ${clip(read.error.message)}` : outcome.result;
+    const reason = read ? `a live read failed: ${this.#safe(actor, read.error.message)}` : outcome.result;
     this.#note(actor, { type: 'retry', reason, failures, inMs: Math.round(inMs) });
   }
 

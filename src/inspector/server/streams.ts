@@ -11,13 +11,15 @@ export const MAX_VIEWERS = 16;
 export const STALL_MS = 60_000;
 
 /** A viewer's frames may take one part in this many of a core. Where they would take more, they come less often. */
-const SHARE = 500;
+const SHARE = 1000;
 const INTERVAL = { shortestMs: 500, longestMs: 3000 } as const;
 /** However dear frames are, they never take more than one part in this many. */
 const WORST_SHARE = 25;
 
-export function frameInterval(costMs: number, thrifty: boolean): number {
-  const fair = Math.min(INTERVAL.longestMs, Math.max(INTERVAL.shortestMs, thrifty ? costMs * SHARE : 0));
+/** The first frame runs cold code, and any one may be interrupted, so the cheaper of the last two counts as usual. */
+export function frameInterval(costMs: number, costBeforeMs: number, thrifty: boolean): number {
+  const usualMs = Math.min(costMs, costBeforeMs);
+  const fair = Math.min(INTERVAL.longestMs, Math.max(INTERVAL.shortestMs, thrifty ? usualMs * SHARE : 0));
   return Math.max(fair, costMs * WORST_SHARE);
 }
 
@@ -58,17 +60,16 @@ export class Streams {
   async #serve(response: ServerResponse, feed: Feed, gone: AbortSignal): Promise<void> {
     const clock = this.#clock;
     let sentAt = clock.monotonic();
-    // The first frame runs cold code, and any one may be interrupted, so the cheaper of the last two sets the pace.
-    let costs = [0, 0];
+    let [costMs, costBeforeMs] = [0, 0];
     while (!gone.aborted && clock.monotonic() - sentAt < STALL_MS) {
       if (response.writableLength === 0) {
         const startedAt = clock.monotonic();
         const frame = await feed().catch((thrown: unknown) => ({ fault: asError(thrown).message }));
         response.write(`data: ${JSON.stringify(frame)}\n\n`);
         sentAt = clock.monotonic();
-        costs = [...costs.slice(1), sentAt - startedAt];
+        [costMs, costBeforeMs] = [sentAt - startedAt, costMs];
       }
-      await sleep(clock, Math.min(STALL_MS / 2, frameInterval(Math.min(...costs), this.#thrifty)), gone);
+      await sleep(clock, Math.min(STALL_MS / 2, frameInterval(costMs, costBeforeMs, this.#thrifty)), gone);
     }
   }
 }

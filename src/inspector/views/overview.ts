@@ -1,7 +1,9 @@
+import { ApiError } from '../../kube/api-error.ts';
 import type { Kind } from '../../kube/kind.ts';
 import type { Runtime, RuntimeStatus } from '../../runtime/runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
+import { isSecret } from '../is-secret.ts';
 import type { Overview, WatchedKind } from './frame.ts';
 import { summariseType } from './summarise-type.ts';
 
@@ -17,7 +19,12 @@ export function overview({ pools, caches }: Runtime, history: History, status: R
         objects: caches.storeOf(kind).size,
         phase,
         ageMs: Math.round(ageMs),
-        error: error && clip(error.message),
+        // A parser's error may quote what it read.
+        error:
+          error &&
+          (isSecret(kind) && !(error instanceof ApiError)
+            ? 'the watch of Secrets failed; the log has the cause'
+            : clip(error.message)),
       }));
   const { epoch, activity } = history;
   return {
