@@ -47,6 +47,7 @@ test.each([
   ['player', playerMachine()],
   ['root', rootMachine],
   ['standard', standardMachine('any')],
+  ['looping', createMachine({ id: 'm', initial: 'x', states: { x: {} }, on: { a: '#m', b: '#m' } })],
   ['stateless', createMachine({ on: { changed: {} } })],
 ])('in the %s chart, arrows join their states and nothing covers a label', async (_, machine) => {
   expect(await faultsOf(machine)).toEqual([]);

@@ -119,11 +119,12 @@ function connect(
   return turns;
 }
 
-function labelsOf({ label }: Arrow, live: boolean): ElkLabel[] {
+function labelsOf({ label, from, to }: Arrow, live: boolean): ElkLabel[] {
   if (label.length === 0) return [];
   const width = Math.max(...label.map((line) => textWidth(line, TYPE.small)), live ? LIVE_WIDTH : 0) + 4;
   const height = (label.length + (live ? 1 : 0)) * TYPE.lineHeight;
-  return [{ text: '-', width, height, layoutOptions: { 'elk.edgeLabels.inline': 'true' } }];
+  // On a state's arrows to itself, ELK lets inline labels cover each other.
+  return [{ text: '-', width, height, layoutOptions: { 'elk.edgeLabels.inline': String(from !== to) } }];
 }
 
 function nodeOf(id: string, box: Box, live: boolean, ports: string): ElkNode {
