@@ -52,3 +52,4 @@ export { hintPolicyOf } from './slices/hints/hint-settings.ts';
 export type { SliceTemplate } from './slices/slice-template.ts';
 export type { SliceChangeset } from './slices/write-order.ts';
 export { parseCidr } from './net/cidr.ts';
+export type { Schema } from './kube/kind.ts';

@@ -4,37 +4,16 @@ import {
   catalogServiceKind,
   GROUP,
   healthStatusKind,
-  PROTOCOLS,
   serviceEndpointsKind,
   VERSION,
   workloadKind,
 } from './kinds.ts';
-import { MOST_LISTED } from './roster.ts';
-import {
-  conditions,
-  flag,
-  health,
-  host,
-  integer,
-  labelValue,
-  list,
-  object,
-  objectName,
-  oneOf,
-  portKeysRule,
-  portName,
-  reachable,
-  resolved,
-  rules,
-  type Schema,
-  text,
-} from './schema-parts.ts';
 
 type Column = readonly [name: string, jsonPath: string, type?: string];
 
 const condition = (type: string, field = 'status'): string => `.status.conditions[?(@.type=="${type}")].${field}`;
 
-function crd({ kind, plural }: Kind, shortName: string, schema: Schema, columns: readonly Column[]): object {
+function crd({ kind, plural, schema }: Kind, shortName: string, columns: readonly Column[]): object {
   const all: Column[] = [...columns, ['Age', '.metadata.creationTimestamp', 'date']];
   const version = {
     name: VERSION,
@@ -57,246 +36,34 @@ function crd({ kind, plural }: Kind, shortName: string, schema: Schema, columns:
   };
 }
 
-const labelSelector = object({
-  matchLabels: { type: 'object', maxProperties: 32, additionalProperties: labelValue },
-  matchExpressions: list(
-    object(
-      {
-        key: text(317, { minLength: 1 }),
-        operator: oneOf(['In', 'NotIn', 'Exists', 'DoesNotExist']),
-        values: list(labelValue, 64),
-      },
-      ['key', 'operator'],
-      rules([
-        "(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)",
-        'In and NotIn need values, and the other operators take none',
-        '.values',
-      ]),
-    ),
-    32,
-  ),
-});
-
-const serviceSpec = object({
-  workloads: object(
-    {
-      names: list(objectName, 1000),
-      prefixes: list(text(253), 100, { description: '"" matches every Workload of the namespace.' }),
-      selector: {
-        ...labelSelector,
-        description: 'Of the Workloads that match by name, those with these labels count.',
-      },
-    },
-    [],
-    rules([
-      '!has(self.selector) || has(self.names) && size(self.names) > 0 || has(self.prefixes) && size(self.prefixes) > 0',
-      'a selector needs a name or a prefix; the prefix "" matches all',
-      '.selector',
-    ]),
-  ),
-  ports: list(
-    object(
-      {
-        targetPort: portName,
-        virtualPort: integer(0, 65535, {
-          description: "The Service's port. With none, or 0, the port is in the slices only.",
-        }),
-        protocol: oneOf(PROTOCOLS, { default: 'TCP' }),
-      },
-      ['targetPort'],
-    ),
-    32,
-    rules([
-      'self.all(p, !has(p.virtualPort) || p.virtualPort == 0 || self.exists_one(q, has(q.virtualPort) && q.virtualPort == p.virtualPort))',
-      'a virtualPort other than 0 may not repeat',
-    ]),
-  ),
-  whenAllProbesFail: oneOf(['KeepLastGood', 'Withdraw'], { description: 'Default: KeepLastGood.' }),
-});
-
-const checkPort = {
-  'x-kubernetes-int-or-string': true,
-  maxLength: 15,
-  description: 'A key of ports, or a number.',
-  ...rules(['type(self) == string || self >= 1 && self <= 65535', 'must be from 1 to 65535']),
-};
-const seconds = (least: number, fallback: number): Schema =>
-  integer(least, 86_400, { description: `Default: ${fallback}.` });
-const threshold = (fallback: number): Schema => integer(1, 1000, { description: `Default: ${fallback}.` });
-const header = object(
-  { name: text(128, { pattern: '^[A-Za-z0-9_-]+$' }), value: text(1024, { pattern: '^[ -~]*$' }) },
-  ['name', 'value'],
-);
-const check = object(
-  {
-    name: text(63, { pattern: '^[a-z0-9]([a-z0-9-]*[a-z0-9])?$' }),
-    tcpSocket: object({ port: checkPort }, ['port']),
-    httpGet: object(
-      {
-        port: checkPort,
-        path: text(256, { pattern: '^/[!-~]*$' }),
-        scheme: oneOf(['HTTP', 'HTTPS']),
-        httpHeaders: list(header, 16),
-      },
-      ['port'],
-    ),
-    initialDelaySeconds: seconds(0, 0),
-    periodSeconds: seconds(1, 10),
-    timeoutSeconds: seconds(1, 1),
-    successThreshold: threshold(1),
-    failureThreshold: threshold(3),
-  },
-  [],
-  rules(['has(self.tcpSocket) != has(self.httpGet)', 'give either tcpSocket or httpGet']),
-);
-
-const namesAPort = (action: string): string =>
-  `(!has(c.${action}) || type(c.${action}.port) != string || c.${action}.port in self.ports)`;
-const parts = reachable();
-const workloadSpec = object(
-  {
-    ...parts.properties,
-    addresses: { ...parts.properties.addresses, minItems: 1 },
-    nodeName: { ...objectName, description: 'A CatalogNode. The Workload is Critical while that does not exist.' },
-    checks: list(check, 8),
-    maintenance: flag('Drains the Workload.'),
-  },
-  ['addresses', 'ports'],
-  rules(...parts.rules, portKeysRule, [
-    `!has(self.checks) || self.checks.all(c, ${namesAPort('tcpSocket')} && ${namesAPort('httpGet')})`,
-    "a check's port must be a number or a key of ports",
-    '.checks',
-  ]),
-);
-const checkResult = object(
-  {
-    target: text(512),
-    passing: { type: 'boolean' },
-    everPassed: { type: 'boolean' },
-    lastTransitionTime: { type: 'string', format: 'date-time' },
-    message: text(256),
-  },
-  ['target', 'passing', 'everPassed', 'lastTransitionTime'],
-);
-
-const nodeSpec = object(
-  {
-    addresses: list(object({ host: host(false), external: flag('It is for clients outside.') }, ['host']), 16, {
-      minItems: 1,
-    }),
-  },
-  ['addresses'],
-);
-
-const healthSpec = object(
-  {
-    targetRef: object(
-      { kind: oneOf(['Workload', 'CatalogNode']), name: objectName },
-      ['kind', 'name'],
-      rules(['self == oldSelf', 'cannot be changed']),
-    ),
-    type: text(253, { minLength: 1, description: 'What was checked, such as disk.' }),
-    status: health,
-    description: text(4096),
-    output: text(16_384),
-  },
-  ['targetRef', 'type', 'status'],
-);
-
-const endpoint = object(
-  {
-    ...parts.properties,
-    targetRef: object({ name: objectName, uid: text(128) }, ['name'], {
-      description: 'The Workload, if there is one.',
-    }),
-    healthStatus: { ...health, description: 'Default: Passing.' },
-  },
-  ['ports'],
-  rules(...parts.rules),
-);
-const endpointsSpec = object({
-  endpoints: list(endpoint, MOST_LISTED),
-  total: { type: 'integer', description: 'How many endpoints there are, listed or not.' },
-  ready: { type: 'integer', description: 'How many of them are healthy and published.' },
-  truncated: flag(`Only the first ${MOST_LISTED} are listed. The EndpointSlices are complete.`),
-});
-
 /** The catalog's CustomResourceDefinitions. */
 export const CRDS: readonly object[] = [
-  crd(
-    catalogServiceKind,
-    'catsvc',
-    object(
-      {
-        metadata: object({ name: text(63, { pattern: '^[a-z]([a-z0-9-]*[a-z0-9])?$' }) }),
-        spec: serviceSpec,
-        status: object({ conditions }),
-      },
-      [],
-      {
-        description: 'Workloads outside the cluster, published as the Service of this name.',
-      },
-    ),
-    [
-      ['Ready', condition('Ready')],
-      ['Service', condition('Published', 'reason')],
-      ['Addresses', condition('AddressesAccepted', 'reason')],
-      ['Ports', condition('PortsMatched', 'reason')],
-      ['Holding', condition('HoldingLastGood')],
-    ],
-  ),
-  crd(
-    workloadKind,
-    'catwl',
-    object(
-      { spec: workloadSpec, status: object({ health, checks: list(checkResult, 4096), resolved, conditions }) },
-      ['spec'],
-      {
-        description: 'A VM, a database or anything else with an address.',
-      },
-    ),
-    [
-      ['Health', '.status.health'],
-      ['Host', '.spec.addresses[0].host'],
-      ['Addresses', condition('AddressesAccepted', 'reason')],
-      ['Node', '.spec.nodeName'],
-    ],
-  ),
-  crd(
-    catalogNodeKind,
-    'catnode',
-    object({ spec: nodeSpec, status: object({ health, conditions }) }, ['spec'], {
-      description: 'A machine whose health counts for all of its Workloads.',
-    }),
-    [
-      ['Health', '.status.health'],
-      ['Host', '.spec.addresses[0].host'],
-    ],
-  ),
-  crd(
-    healthStatusKind,
-    'cathealth',
-    object({ spec: healthSpec, status: object({ conditions }) }, ['spec'], {
-      description: 'The latest result of a check that someone else runs.',
-    }),
-    [
-      ['Kind', '.spec.targetRef.kind'],
-      ['Target', '.spec.targetRef.name'],
-      ['Type', '.spec.type'],
-      ['Status', '.spec.status'],
-    ],
-  ),
-  crd(
-    serviceEndpointsKind,
-    'catep',
-    object({ spec: endpointsSpec, status: object({ resolved, conditions }) }, [], {
-      description:
-        'The endpoints of the CatalogService of this name. Write it by hand for one that selects no Workloads.',
-    }),
-    [
-      ['Ready', '.spec.ready', 'integer'],
-      ['Total', '.spec.total', 'integer'],
-      ['Truncated', '.spec.truncated', 'boolean'],
-    ],
-  ),
+  crd(catalogServiceKind, 'catsvc', [
+    ['Ready', condition('Ready')],
+    ['Service', condition('Published', 'reason')],
+    ['Addresses', condition('AddressesAccepted', 'reason')],
+    ['Ports', condition('PortsMatched', 'reason')],
+    ['Holding', condition('HoldingLastGood')],
+  ]),
+  crd(workloadKind, 'catwl', [
+    ['Health', '.status.health'],
+    ['Host', '.spec.addresses[0].host'],
+    ['Addresses', condition('AddressesAccepted', 'reason')],
+    ['Node', '.spec.nodeName'],
+  ]),
+  crd(catalogNodeKind, 'catnode', [
+    ['Health', '.status.health'],
+    ['Host', '.spec.addresses[0].host'],
+  ]),
+  crd(healthStatusKind, 'cathealth', [
+    ['Kind', '.spec.targetRef.kind'],
+    ['Target', '.spec.targetRef.name'],
+    ['Type', '.spec.type'],
+    ['Status', '.spec.status'],
+  ]),
+  crd(serviceEndpointsKind, 'catep', [
+    ['Ready', '.spec.ready', 'integer'],
+    ['Total', '.spec.total', 'integer'],
+    ['Truncated', '.spec.truncated', 'boolean'],
+  ]),
 ];

@@ -1,7 +1,8 @@
 import { type Explanation, type Finding, familiesOf, type Row, type Scope } from 'kube-troupe/unstable';
 import type { CatalogService, ServiceEndpoints } from './kinds.ts';
 import type { Member } from './member.ts';
-import { MOST_LISTED, type Roster } from './roster.ts';
+import type { Roster } from './roster.ts';
+import { MOST_LISTED } from './schema-parts.ts';
 import { isManaged, passesSelector, type ServiceInputs } from './service-inputs.ts';
 import { ServiceView } from './service-view.ts';
 

@@ -2,12 +2,11 @@ import { Resolver } from 'node:dns/promises';
 import { type Clock, sleep } from 'kube-troupe/unstable';
 import { addressesInUse, isDnsName } from './destinations.ts';
 import type { Reachable, Resolution } from './kinds.ts';
+import { MOST_IPS } from './schema-parts.ts';
 
 /** Resolves with no records if the name has none of this family, and rejects if that is not known. */
 export type Lookup = (host: string, family: 4 | 6) => Promise<readonly { address: string; ttl: number }[]>;
 
-/** For one name. Beyond this many, the lowest count. */
-export const MOST_IPS = 32;
 const TTL_MS = { least: 1000, most: 3_600_000 };
 const RETRY_MS = { first: 1000, most: 30_000 };
 

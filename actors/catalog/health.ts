@@ -1,7 +1,8 @@
 import type { DesiredCondition } from 'kube-troupe';
 import type { Destination } from './destinations.ts';
-import { type CheckResult, HEALTHS, type Health, type HealthStatus, type Workload } from './kinds.ts';
+import type { CheckResult, Health, HealthStatus, Workload } from './kinds.ts';
 import { probeTargets, windowOf } from './probe-targets.ts';
+import { HEALTHS } from './schema-parts.ts';
 
 export interface Verdict {
   readonly health: Health;

@@ -1,14 +1,12 @@
 import { type Condition, defineKind, type Kind, type Labels, type View } from 'kube-troupe';
+import type { HEALTHS, PROTOCOLS } from './schema-parts.ts';
+import { SCHEMAS } from './schemas.ts';
 
 export const GROUP = 'catalog.kube-troupe.dev';
 export const VERSION = 'v1alpha1';
 export const API_VERSION = `${GROUP}/${VERSION}`;
 
-/** From best to worst. */
-export const HEALTHS = ['Passing', 'Warning', 'Critical', 'Maintenance'] as const;
 export type Health = (typeof HEALTHS)[number];
-
-export const PROTOCOLS = ['TCP', 'HTTP', 'HTTP2', 'GRPC'] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
 
 export interface Address {
@@ -131,8 +129,10 @@ export interface ServiceEndpoints extends View {
   readonly status?: { readonly resolved?: readonly Resolution[]; readonly conditions?: readonly Condition[] };
 }
 
-const kindOf = <V extends View>(kind: string, plural: string): Kind<V> =>
-  defineKind<V>({ apiVersion: API_VERSION, kind, plural });
+const kindOf = <V extends View>(kind: keyof typeof SCHEMAS, plural: string): Kind<V> => ({
+  ...defineKind<V>({ apiVersion: API_VERSION, kind, plural }),
+  schema: SCHEMAS[kind],
+});
 
 export const catalogServiceKind: Kind<CatalogService> = kindOf('CatalogService', 'catalogservices');
 export const workloadKind: Kind<Workload> = kindOf('Workload', 'workloads');

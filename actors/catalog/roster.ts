@@ -2,9 +2,7 @@ import { FamilyLedger, type Wanted } from 'kube-troupe/unstable';
 import type { Problem } from './destinations.ts';
 import type { ServiceEndpoints } from './kinds.ts';
 import type { Member } from './member.ts';
-
-/** ServiceEndpoints lists this many, the first by name. */
-export const MOST_LISTED = 250;
+import { MOST_LISTED } from './schema-parts.ts';
 
 const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 

@@ -1,8 +1,14 @@
 // The pieces that the CRDs' schemas share. Every list and string has a bound, which the cost of CEL rules needs.
-import { MOST_IPS } from './follow-name.ts';
-import { HEALTHS, PROTOCOLS } from './kinds.ts';
+import type { Schema } from 'kube-troupe/unstable';
 
-export type Schema = Readonly<Record<string, unknown>>;
+/** From best to worst. */
+export const HEALTHS = ['Passing', 'Warning', 'Critical', 'Maintenance'] as const;
+export const PROTOCOLS = ['TCP', 'HTTP', 'HTTP2', 'GRPC'] as const;
+/** For one DNS name. Beyond this many, the lowest count. */
+export const MOST_IPS = 32;
+/** ServiceEndpoints lists this many, the first by name. */
+export const MOST_LISTED = 250;
+
 type Rule = readonly [rule: string, message: string, fieldPath?: string];
 
 export const text = (maxLength: number, more?: Schema): Schema => ({ type: 'string', maxLength, ...more });

@@ -13,8 +13,10 @@ import { isRecord } from '../json.ts';
 import { StatusError } from '../sim/server/status-error.ts';
 import type { WireObject, WireService } from '../sim/wire-objects.ts';
 import { fileError } from './file-error.ts';
+import { oldBoolean } from './old-boolean.ts';
 import { repeatedKey } from './piece-parser.ts';
 import type { FileObject } from './read-objects.ts';
+import { schemaShape } from './schema-shape.ts';
 
 const RULES: readonly KindRules[] = [podRules, serviceRules(), nodeRules, endpointSliceRules, endpointsRules];
 /** From the range for documentation. */
@@ -29,9 +31,6 @@ const WORKLOAD = objectWith({ spec: struct({ template: podRules.shape }) });
 const ENFORCED = /^(addressType|spec\.(type|ipFamilies\[\d+\]|ports\[\d+\]\.(port|targetPort|protocol)))$/;
 const VALIDATED = new Set(['Service', 'EndpointSlice']);
 
-/** What YAML 1.1, which kubectl reads, takes for booleans besides true and false. */
-const OLD_BOOLEAN = /^(?:(y|yes|on)|n|no|off)$/i;
-
 /** An object's view, after the API server's type checks and defaults. Throws an InputError that names line and field. */
 export function admit(kind: Kind, object: FileObject, defaultNamespace: string): View {
   const { metadata } = object.fields;
@@ -43,7 +42,8 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
   const rules = RULES.find((each) => each.kind === kind.kind && each.apiVersion === kind.apiVersion);
   const shape: Shape = rules?.shape ?? (kind.apiVersion === 'apps/v1' ? WORKLOAD : ANY_OBJECT);
   try {
-    const typed = shape(asMeant(object.fields), '') as WireObject;
+    const shaped = shape(asMeant(object.fields), '');
+    const typed = (kind.schema ? schemaShape(kind.schema)(shaped, '') : shaped) as WireObject;
     if (!typed.metadata?.name && !typed.metadata?.generateName) throw refusal('metadata', 'metadata.name is missing');
     const namespace = kind.namespaced ? (typed.metadata.namespace ?? defaultNamespace) : undefined;
     const placed = { ...typed, metadata: { ...typed.metadata, namespace, managedFields: undefined } };
@@ -75,8 +75,7 @@ function asMeant(fields: Fields): Fields {
     status = { ...status, conditions };
   }
   if (isRecord(spec) && typeof spec.publishNotReadyAddresses === 'string') {
-    const word = OLD_BOOLEAN.exec(spec.publishNotReadyAddresses);
-    if (word) spec = { ...spec, publishNotReadyAddresses: word[1] !== undefined };
+    spec = { ...spec, publishNotReadyAddresses: oldBoolean(spec.publishNotReadyAddresses) };
   }
   return { ...fields, spec, status };
 }

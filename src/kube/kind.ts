@@ -48,6 +48,9 @@ export interface Resource {
   readonly namespaced: boolean;
 }
 
+/** A CustomResourceDefinition's `openAPIV3Schema`, or a part of it. */
+export type Schema = Readonly<Record<string, unknown>>;
+
 /** A resource, and how its objects become views. */
 export interface Kind<V extends View = View> extends Resource {
   /** Takes parsed JSON, or a client-node object: timestamps may be Dates, and lists `null`. */
@@ -65,6 +68,8 @@ export interface Kind<V extends View = View> extends Resource {
   readonly storedAsSent?: true;
   /** A cluster that does not serve the kind is taken to have none of it. */
   readonly emptyIfUnserved?: true;
+  /** Objects from files, which no server has checked, are held to it. */
+  readonly schema?: Schema;
 }
 
 /** `namespace/name`, or the bare name of a cluster-scoped object. */
