@@ -80,6 +80,11 @@ export class Pool implements PoolContext {
     else callTheRest();
   }
 
+  /** A list may have passed an actor's writes with no event for them, if the objects came and went in between. */
+  catchUp(): void {
+    for (const actor of this.#actors.values()) actor.catchUp();
+  }
+
   call(actor: Supervisor): void {
     this.#called.add(actor);
     this.#schedule();

@@ -8,7 +8,7 @@ export interface RootParts {
   readonly ready: boolean;
   /** Starts the informers, and returns the way to stop them. */
   watch(onStatus: () => void): () => void;
-  /** Starts each pool whose caches are complete. */
+  /** Starts each pool whose caches are complete, and lets those that run see how far the caches have come. */
   startPools(): void;
   /** Gives no more turns, and resolves when those under way have ended. */
   drain(): Promise<void>;

@@ -137,7 +137,10 @@ export class Runtime {
         return () => caches.stop();
       },
       startPools() {
-        for (const pool of pools) if (!pool.started && caches.incomplete(pool.type.kinds).length === 0) pool.start();
+        for (const pool of pools) {
+          if (pool.started) pool.catchUp();
+          else if (caches.incomplete(pool.type.kinds).length === 0) pool.start();
+        }
       },
       async drain() {
         await Promise.all(pools.map(({ turns }) => turns.drain()));

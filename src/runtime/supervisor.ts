@@ -73,6 +73,14 @@ export class Supervisor implements TurnTaker, Turn {
     this.#pool.call(this);
   }
 
+  catchUp(): void {
+    const { trackers } = this.member;
+    if (!trackers.some((tracker) => tracker.awaitsEcho)) return;
+    for (const tracker of trackers) tracker.catchUp();
+    if (this.#actor && !this.#pool.turns.isRunning(this)) this.#noteNews();
+    this.#pool.call(this);
+  }
+
   /** Starts the actor, or tells it what is new. Returns false if it has no subject and no objects left. */
   attend(): boolean {
     const { member } = this;
