@@ -3,6 +3,7 @@ import type { Referee } from './checks/referee.ts';
 import type { Call } from './faults/call.ts';
 import { FaultyLink } from './faults/faulty-link.ts';
 import { ProcessClock } from './faults/process-clock.ts';
+import { TIME_FAULTS } from './faults/time-faults.ts';
 import type { Fate } from './faults/weather.ts';
 import type { Versions } from './history.ts';
 import { Violation } from './violation.ts';
@@ -50,6 +51,10 @@ export class ControllerProcess {
 
   sending(call: Call, fate: Fate): number {
     return this.#referee.sending(this, call, fate);
+  }
+
+  stall(): void {
+    TIME_FAULTS[this.#world.dice.pick(['long pause', 'suspended machine'])](this.#world, this);
   }
 
   /** SIGKILL. */

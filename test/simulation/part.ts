@@ -37,6 +37,8 @@ export interface SliceModel {
 /** One `--controllers` name in the simulation. Only `types` may use the product's code. */
 export interface Part {
   readonly name: string;
+  /** The share of runs that have it. Default: 0.3. */
+  readonly share?: number;
   types(flags: Flags, world: World, clock: Clock): ActorType[];
   /** The kinds whose caches it needs before it writes. */
   readonly reads: readonly string[];

@@ -28,8 +28,8 @@ const SILENCES_MS = [6000, 6000, 6000, 65_000];
 /** One life of a cluster. The seed decides all of it. */
 export async function simulate(seed: number, parts = ALL_PARTS): Promise<Run> {
   const dice = new Dice(seed);
-  const chosen = parts.filter((_, at) => dice.chance(at === 0 ? 0.6 : 0.3));
-  const world = new World(dice, drawSettings(dice), chosen.length > 0 ? chosen : [dice.pick(parts)]);
+  const chosen = parts.filter(({ share = 0.3 }) => dice.chance(share));
+  const world = new World(dice, drawSettings(dice), chosen.length > 0 ? chosen : [parts[0]]);
   world.note(`${world.parts.map(({ name }) => name).join()} ${JSON.stringify(world.settings)}`);
   const violation = await live(world, new Fleet(world)).then(
     () => undefined,

@@ -33,7 +33,8 @@ export async function storm(world: World, fleet: Fleet): Promise<void> {
   const incidents = dice.some(Object.keys(INCIDENTS), dice.pick([0.15, 0.4]));
   const longestGapMs = dice.pick([30, 1000, world.settings.elect ? 30_000 : 10_000]);
   world.note('== a storm');
-  weather.storm();
+  // A leader that wakes in the middle of a plan is the hardest case for the Lease.
+  weather.storm(world.settings.elect && dice.chance(0.6) ? ['pause during a write'] : []);
   for (let steps = dice.between(4, 30); steps > 0; steps--) {
     if (dice.chance(0.6)) fleet.replenish();
     const process = dice.chance(0.25) && dice.pick(fleet.processes);

@@ -12,6 +12,7 @@ export interface LinkOwner {
   /** The request leaves the process. Returns the tag under which the server will see it. */
   sending(call: Call, fate: Fate): number;
   crash(): void;
+  stall(): void;
 }
 
 const REASONS = { 403: 'Forbidden', 404: 'NotFound', 409: 'Conflict', 410: 'Expired', 422: 'Invalid' };
@@ -58,6 +59,7 @@ export class FaultyLink implements Transport {
     this.open.set(reply, call);
     request.signal?.addEventListener('abort', () => reply.abort(request.signal.reason));
 
+    if (fate.stall) this.#owner.stall();
     if (fate.crash === 'before') this.#owner.crash();
     else if (fate.refuse) refuse(reply, fate.refuse, fate.thereMs);
     else if (fate.lost && fate.instead === 'reset') reply.reset(fate.thereMs);

@@ -3,12 +3,10 @@ import { POD_OPERATIONS } from '../operations/pods.ts';
 import { SERVICE_OPERATIONS } from '../operations/services.ts';
 import type { World } from '../world.ts';
 import type { Call } from './call.ts';
-import type { ProcessClock } from './process-clock.ts';
+import { TIME_FAULTS } from './time-faults.ts';
 import type { Fate } from './weather.ts';
 
 type Incident = (world: World, process: ControllerProcess) => void;
-
-const HOUR_MS = 3_600_000;
 
 function anyKind({ dice, parts, settings }: World): string {
   return dice.pick([...parts.flatMap(({ reads }) => reads), 'EndpointSlice', ...(settings.elect ? ['Lease'] : [])]);
@@ -32,12 +30,6 @@ function spell(
   world.note(`  for ${ms} ms`);
   world.weather.rules.add(rule);
   world.clock.setTimeout(() => world.weather.rules.delete(rule), ms);
-}
-
-function resumeLater(world: World, clock: ProcessClock): void {
-  const [ms, timersFirst] = [world.dice.pick([300, 4000, 9000, 14_000, 20_000, 70_000]), world.dice.chance(0.5)];
-  world.note(`  for ${ms} ms`);
-  world.later(ms, () => clock.resume(timersFirst));
 }
 
 /** The operation happens while the watch is down, and its events are then forgotten, so only a list can show it. */
@@ -92,19 +84,7 @@ export const INCIDENTS: Record<string, Incident> = {
   },
   kill: (_, process) => process.crash(),
   'graceful stop': (_, process) => process.stop(),
-  'long pause'(world, { clock }) {
-    clock.pause();
-    resumeLater(world, clock);
-  },
-  // No process can tell the time once both of its clocks have failed, so it gets only one of the next two.
-  'suspended machine'(world, { clock }) {
-    if (clock.skewMs !== 0) return;
-    clock.suspend();
-    resumeLater(world, clock);
-  },
-  'clock jump'({ dice }, { clock }) {
-    if (!clock.everSuspended) clock.skewMs += dice.pick([-1, 1]) * dice.pick([5000, 60_000, 30 * HOUR_MS]) + 1;
-  },
+  ...TIME_FAULTS,
   'actor throws'({ dice }, { runtime, clock }) {
     clock.defer(() =>
       dice.pick([...runtime.pools.values()].flatMap(({ actors }) => [...actors.values()]))?.fail(INJECTED),

@@ -14,6 +14,8 @@ export interface Fate {
   /** The client is told of a reset at once, and the request goes on. */
   readonly late?: boolean;
   readonly crash?: 'before' | 'after';
+  /** The process stalls as soon as the request has left. */
+  readonly stall?: boolean;
   readonly thereMs?: number;
   readonly backMs?: number;
 }
@@ -43,6 +45,7 @@ export const HAZARDS: Record<string, Hazard> = {
   'slow request': (_, dice) => ({ thereMs: dice.duration(8000) }),
   'event before reply': ({ writes }, dice) => writes && { backMs: 50 + dice.duration(8000) },
   'slow read': ({ writes }, dice) => !writes && { backMs: dice.duration(20_000) },
+  'pause during a write': ({ writes, kind }) => writes && kind !== 'Lease' && { stall: true },
   'crash before a write': ({ writes }, dice) => writes && dice.chance(0.3) && { crash: 'before' },
   'crash after a write': ({ writes }, dice) => writes && dice.chance(0.3) && { crash: 'after' },
 };
@@ -63,9 +66,10 @@ export class Weather {
   }
 
   /** A few hazards at a time reach states that all of them together would only scramble. */
-  storm(): void {
+  storm(favourites: readonly string[]): void {
     const dice = this.#dice;
     this.#hazards = dice.some(Object.keys(HAZARDS), dice.pick([0.1, 0.25, 0.7]));
+    this.#hazards.push(...favourites);
     this.#rate = dice.pick([0.05, 0.15, 0.4]);
     this.#jitterMs = dice.pick([0, 5, 40]);
   }

@@ -48,11 +48,13 @@ function serviceFaults({ history: { now } }: World, owner: Json): string[] {
   if (!service) return ['has no Service'];
   const served = ({ spec }) => owner.spec.ports.some(({ targetPort }) => spec.ports[targetPort]);
   const listed = listing?.metadata.labels?.[`${CATALOG}/managed`] ? listing.spec.endpoints : [];
+  // A headless Service is declared without ports, so those that an outsider adds stay.
+  const numbered = owner.spec.ports.some(({ virtualPort }) => virtualPort);
   const own = isOwnService(service) && !isClosing(now, service);
   return [
     ...(own && service.metadata.ownerReferences[0].uid !== uid ? ["has its predecessor's Service"] : []),
     ...mismatches(
-      own ? (service.spec.ports ?? []).map(({ name, port }) => `the port ${name} ${port}`) : [],
+      own && numbered ? (service.spec.ports ?? []).map(({ name, port }) => `the port ${name} ${port}`) : [],
       own
         ? owner.spec.ports.filter((it) => it.virtualPort).map((it) => `the port ${it.targetPort} ${it.virtualPort}`)
         : [],
@@ -68,6 +70,7 @@ function serviceFaults({ history: { now } }: World, owner: Json): string[] {
 
 export const catalog: Part = {
   name: 'catalog',
+  share: 0.15,
   types: ({ limit }, world, clock) =>
     catalogTypes({
       maxEndpointsPerSlice: limit,

@@ -5,6 +5,7 @@ import { podsDue, selectedPods, selectsPods } from './pod-model.ts';
 
 export const endpointslice: Part = {
   name: 'endpointslice',
+  share: 0.4,
   types: (flags) => [endpointSliceType({ ...flags, maxEndpointsPerSlice: flags.limit })],
   reads: ['Service', 'Pod', 'Node', 'EndpointSlice'],
   slices: {
