@@ -96,10 +96,10 @@ function suite() {
 
   it('through a takeover from the stock controllers', async () => {
     await replacePod();
-    await replacePod(async () => {
-      await stock.stop();
-      replicas = [await start()];
-    });
+    replicas = [await start()];
+    await leaderOf(replicas);
+    await replacePod();
+    await replacePod(() => stock.stop());
     await rollout.published();
     expect(client.failures).toEqual([]);
   });
@@ -118,10 +118,10 @@ function suite() {
   });
 
   it('through the way back', async () => {
-    await replacePod(async () => {
-      await Promise.all(replicas.map((troupe) => troupe.stop()));
-      stock = await plane.startStock({ args: ['--max-endpoints-per-slice=3'] });
-    });
+    stock = await plane.startStock({ args: ['--max-endpoints-per-slice=3'] });
+    await replacePod();
+    await replacePod(() => Promise.all(replicas.map((troupe) => troupe.stop())));
+    await replacePod();
     await rollout.published();
     expect(client.failures).toEqual([]);
     console.log(`${total()} requests were answered by ${client.answers.size} Pods.`);
