@@ -38,6 +38,7 @@ export class Candidate {
   /** When the last good claim was sent. Undefined once the right to write has ended. */
   #claimed: { readonly monotonic: number; readonly wall: number } | undefined;
   #underWay: Promise<void> = Promise.resolve();
+  #stopped = false;
   #onChange = (): void => {};
 
   constructor(options: CandidateOptions) {
@@ -137,8 +138,9 @@ export class Candidate {
     });
   }
 
-  /** Gives up the requests under way. */
+  /** Gives up the requests under way, and the attempts that wait behind them. */
   stop(): void {
+    this.#stopped = true;
     this.#claimed = undefined;
     this.#client.abandon('the process is stopping');
   }
@@ -147,6 +149,7 @@ export class Candidate {
   #attempt(step: () => Promise<void>): Promise<void> {
     const { clock } = this.#options;
     const run = async (): Promise<void> => {
+      if (this.#stopped) return;
       // Half, so that a request that hangs leaves time for another.
       const patienceMs = Math.max(1000, this.election.renewDeadlineMs / 2);
       const timer = clock.setTimeout(() => this.#client.abandon(`no answer came in ${patienceMs} ms`), patienceMs);

@@ -52,6 +52,16 @@ test('the Lease is not freed while a write is unanswered', async () => {
   expect([a.runtime.status.state, lease().spec.holderIdentity]).toEqual(['stopped', 'a']);
 });
 
+test('a release that waits behind a hanging renewal is dropped once the process has stopped', async () => {
+  const { clock, start } = rig();
+  const a = await start('a');
+  a.sends.leases.shut();
+  await clock.advance(2000);
+  void a.runtime.stop();
+  await clock.advance(3500);
+  expect([a.runtime.status.state, clock.pendingTimers]).toEqual(['stopped', 0]);
+});
+
 test('after a crash the standby waits out the lease duration, and no longer', async () => {
   const { clock, a, b, setReady, published } = await pair();
   a.kill();
