@@ -28,7 +28,7 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
   #triggerTime: TriggerTime | undefined;
   /**
    * Someone else's edit is yet to be undone. They may have removed the selector just before, unknown to our cache, so the
-   * Service is read live before their addresses are overwritten. A new planner cannot know, and assumes so.
+   * Service is read live before their addresses are overwritten. Until it has published, a planner assumes so.
    */
   #edited = true;
 
@@ -46,13 +46,14 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
       return { endpoints: { ...this.#publish(service, stored, changes), ifSubjectAt } };
     }
     this.#book = this.#triggerTime = undefined;
+    this.#edited = true;
     if (!stored || stored.metadata.deletionTimestamp) return {};
     return { endpoints: service ? this.#planLeftover(stored) : this.#planOrphan(stored) };
   }
 
   report({ result, failures: [failure] }: Outcome): void {
     if (result === 'written' || result === 'withheld') this.#triggerTime?.published();
-    if (result === 'written') this.#edited = false;
+    if (result === 'written' && this.#book) this.#edited = false;
     if (result !== 'failed' || !failure?.write?.after) return;
     this.#warn(
       failure.write.verb === 'create' ? 'FailedToCreateEndpoint' : 'FailedToUpdateEndpoint',

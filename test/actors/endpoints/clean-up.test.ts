@@ -64,6 +64,20 @@ test('they survive too where a conflict, and not the watch, brings them to light
   expect(subsets()).toEqual(['-> 10.9.9.9']);
 });
 
+test('they survive a selector that has come and gone again by the time the watch shows it', async () => {
+  const { bed, cluster, subsets, lagWatch } = startEndpoints();
+  cluster.create(aService('web', { selector: null }));
+  cluster.create(anEndpoints('web'));
+  await bed.settle();
+  lagWatch('services', 2000);
+  cluster.patch('Service', 'default', 'web', { spec: { selector: { app: 'web' } } });
+  await bed.clock.advance(500);
+  cluster.patch('Service', 'default', 'web', NO_SELECTOR);
+  cluster.patch('Endpoints', 'default', 'web', { subsets: [{ addresses: [VM] }] });
+  await bed.clock.advance(3000);
+  expect(subsets()).toEqual(['-> 10.9.9.9']);
+});
+
 test('a change to a Pod costs one request', async () => {
   const { bed, cluster, addPods } = startEndpoints();
   cluster.create(aService('web'));
