@@ -27,9 +27,9 @@ import { isManaged, type ServiceInputs, serviceInputs } from './service-inputs.t
 import { ServiceView } from './service-view.ts';
 
 const declared = { name: 'catalog', subject: catalogServiceKind };
-/** A Service cannot gain or lose its cluster IP. */
+/** A Service cannot gain or lose its cluster IP, and one that was made an ExternalName can have none. */
 const services = children(serviceKind, {
-  recreate: (live, { spec }) => isHeadless(live) !== (spec?.clusterIP === 'None'),
+  recreate: (live, { spec }) => live.spec.type === 'ExternalName' || isHeadless(live) !== (spec?.clusterIP === 'None'),
 }).bind(declared);
 const ownStatus = status(catalogServiceKind).bind(declared);
 
