@@ -6,13 +6,10 @@ import { Rollout } from './rollout.ts';
 describeCluster('faults of the process', () => {
   let plane: ControlPlane;
   beforeAll(async () => {
-    plane = await startControlPlane({ audit: true });
+    plane = await startControlPlane();
     await plane.api.createNode({ name: 'n1' });
   });
   afterAll(() => plane?.stop());
-
-  const sliceWrites = (namespace: string) =>
-    plane.writesBy('troupe').filter((entry) => entry.namespace === namespace && entry.resource === 'endpointslices');
 
   it.concurrent('drops no ready endpoint though its leader is killed again and again during a rollout', async () => {
     const rollout = await Rollout.start(plane.api, 10);
@@ -61,12 +58,13 @@ describeCluster('faults of the process', () => {
     const second = await start();
     expect(await first.stop()).toBe(0);
     await leaderOf([second]);
+    await eventually(async () => (await second.metrics()).sum('troupe_actors', { state: 'idle' }) >= 2);
+    expect((await second.metrics()).sum('troupe_writes_total')).toBe(0);
     await rollout.removeOldest();
     await rollout.published();
     expect((await second.metrics()).sum('troupe_rival_writes_total')).toBe(0);
     expect(await second.stop()).toBe(0);
     expect((await plane.api.get('leases', rollout.namespace, 'kube-troupe')).spec.holderIdentity).toBe('');
-    expect(sliceWrites(rollout.namespace).filter(({ verb }) => verb !== 'update')).toHaveLength(1);
   });
 
   it("refuses the stock controllers' Lease", async () => {
