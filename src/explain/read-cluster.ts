@@ -47,7 +47,7 @@ export async function readCluster(
   return inventory;
 }
 
-/** What bears on one Service: objects of its namespace, and the Nodes that it needs. Only Services and Pods are required. */
+/** What bears on one Service: objects of its namespace, and what its actors need outside it. Only Services and Pods are required. */
 export async function readAround(
   client: ApiClient,
   types: readonly ActorType[],
@@ -70,7 +70,7 @@ export async function readAround(
     return fill(inventory, kind, list(client, kind, query), kind === serviceKind || kind === podKind);
   };
   const kinds = new Set([serviceKind, endpointSliceKind, ...kindsOf(types)]);
-  await Promise.all([...kinds].filter((kind) => kind !== nodeKind).map(read));
+  await Promise.all([...kinds].filter(({ namespaced }) => namespaced).map(read));
 
   const actors = findActors(types, inventory.storeOf, subject).filter(({ wanted }) => wanted);
   const selections = actors.map(selectedPods);
@@ -82,6 +82,9 @@ export async function readAround(
   const names = needsAll ? undefined : new Set(pods.map(({ nodeName }) => nodeName).filter(Boolean));
   await Promise.all([
     fill(inventory, nodeKind, readNodes(client, names), false),
+    ...kindsOf(actors.map(({ type }) => type))
+      .filter((kind) => !kind.namespaced && kind !== nodeKind)
+      .map(read),
     ...(pods.length === 0 && selections.some(Boolean) ? workloadKinds.map(read) : []),
   ]);
   if (!inventory.knows(nodeKind)) inventory.assumeNodes();

@@ -184,15 +184,14 @@ describeCluster('explain and plan, with read-only tokens', () => {
   );
 
   it('reads only the namespace and the Nodes that it needs', async () => {
+    const earlier = plane.audit().length;
     await explain('solo');
-    const outside = plane
-      .audit()
-      .filter(({ user, namespace, uri }) => user === 'alice' && namespace !== NS && !uri.includes('kube-troupe.dev'));
-    // The one list is the plan's.
-    expect(outside.filter(({ verb }) => verb === 'list')).toHaveLength(1);
-    expect(new Set(outside.map(({ resource, name }) => `${resource}/${name}`))).toEqual(
-      new Set(['nodes/', 'nodes/n1', 'nodes/gone']),
-    );
+    const outside = () =>
+      plane
+        .audit()
+        .slice(earlier)
+        .filter(({ user, namespace }) => user === 'alice' && namespace !== NS);
+    await eventually(() => expect(outside()).toMatchObject([{ verb: 'get', resource: 'nodes', name: 'n1' }]));
   });
 
   it('still answers where Nodes or slices are forbidden, and says so', async () => {
