@@ -74,6 +74,10 @@ export class Referee {
     if (verb !== 'create' && !(uid && resourceVersion)) {
       throw new Violation('preconditions', `${name} sends a ${kind} ${verb} without a UID and a resourceVersion`);
     }
+    // Other kinds can have two of our types as their writers.
+    if (kind.startsWith('Endpoint') && Number(resourceVersion) < link.written.get(uid)) {
+      throw new Violation('own-writes', `${name} builds on v${resourceVersion}, which it has itself replaced`);
+    }
     const manager = body?.metadata?.labels?.[MANAGED_BY];
     const part = this.#world.parts.find(({ slices, writes }) =>
       kind === 'EndpointSlice' ? manager && slices?.managedBy === manager : writes?.[kind],

@@ -22,6 +22,8 @@ const versionIn = (text: string) => Number(/"resourceVersion":"(\d+)"/.exec(text
 export class FaultyLink implements Transport {
   /** The requests under way. */
   readonly open = new Map<Reply, Call>();
+  /** By UID, the version in the latest answer to a write that the process has had. */
+  readonly written = new Map<string, number>();
   readonly #world: World;
   readonly #owner: LinkOwner;
   readonly #server: Transport;
@@ -112,7 +114,9 @@ export class FaultyLink implements Transport {
       reply.head(response.status, fate.backMs);
       reply.chunk(fate.instead === 'half' ? body.slice(0, body.length / 2) : body, 0);
       const completes = verb === 'list' && response.status === 200 && !body.includes('"continue"');
+      const stored = writes && verb !== 'delete' && response.status < 300;
       if (fate.instead === 'half') reply.reset(0);
+      else if (stored) reply.end(() => this.written.set(JSON.parse(body).metadata.uid, versionIn(body)));
       else reply.end(completes ? () => tell(versionIn(body)) : undefined);
     } catch {
       reply.reset(0);
