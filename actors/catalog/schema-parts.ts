@@ -36,6 +36,7 @@ export function rules(...all: Rule[]): Schema {
 }
 
 const LABEL = '[a-z0-9]([a-z0-9_-]{0,62}[a-z0-9])?';
+const LIKE_AN_IP = '^([0-9.]+$|[0-9a-fA-F.]*:)';
 const PORT_NAME = '^([0-9]+-?)*[a-z](-?[a-z0-9])*$';
 const PORT_NAME_RULE = '1 to 15 lower-case letters, digits and single inner dashes, with at least one letter';
 const LABEL_VALUE = '^([A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?)?$';
@@ -48,6 +49,8 @@ export const health: Schema = oneOf(HEALTHS);
 export const labelValue: Schema = text(63, { pattern: LABEL_VALUE });
 
 export function host(sockets: boolean): Schema {
+  // CEL's isIP is missing before Kubernetes 1.31, so what looks like an address is left to the formats below.
+  const isIp = `self.matches('${LIKE_AN_IP}')`;
   // A name that ends in a number is a mistyped IP address.
   const isName = `self.matches('^${LABEL}([.]${LABEL})*$') && !self.matches('(^|[.])[0-9]+$')`;
   const isSocket = sockets
@@ -56,7 +59,8 @@ export function host(sockets: boolean): Schema {
   const what = `an IP address or a lower-case DNS name${sockets ? ', or a unix:// socket of at most 108 bytes' : ''}`;
   return text(256, {
     description: `It is ${what}.`,
-    ...rules([`isIP(self) || ${isName}${isSocket}`, `must be ${what}`]),
+    ...rules([`${isIp} || ${isName}${isSocket}`, `must be ${what}`]),
+    anyOf: [{ format: 'ipv4' }, { format: 'ipv6' }, { not: { pattern: LIKE_AN_IP } }],
   });
 }
 

@@ -98,6 +98,12 @@ describeCluster('the catalog', () => {
   });
 
   const valid = { addresses: [{ host: '192.0.2.1' }], ports: { sql: { port: 1 } } };
+  it('the server accepts every form of host', async () => {
+    const addresses = ['192.0.2.255', '2001:DB8::1', 'unix:///run/db.sock'].map((host) => ({ host }));
+    const created = await createIn(plane, 'default')('Workload', 'good', { ...valid, addresses });
+    expect(created.spec.addresses).toEqual(addresses);
+  });
+
   const target = { targetRef: { kind: 'Workload', name: 'a' }, type: 'disk' };
   it.each([
     ['CatalogService', { ports: [1, 1].map((virtualPort) => ({ targetPort: 'a', virtualPort })) }, 'spec.ports'],
@@ -111,6 +117,8 @@ describeCluster('the catalog', () => {
     ['Workload', { ...valid, addresses: [{ host: 'DB.example.com.' }] }, 'spec.addresses[0].host'],
     ['Workload', { ...valid, addresses: [{ host: 'a', ports: ['none'] }] }, 'spec.addresses'],
     ['Workload', { addresses: [{ host: 'unix:///s' }], ports: { a: { port: 1 }, b: { port: 2 } } }, 'spec.addresses'],
+    ['Workload', { ...valid, addresses: [{ host: '2001:db8::1::2' }] }, 'spec.addresses[0].host'],
+    ['Workload', { ...valid, addresses: [{ host: 'db:5432' }] }, 'spec.addresses[0].host'],
     ['Workload', { ...valid, ports: {} }, 'spec.ports'],
     ['Workload', { ...valid, ports: { Bad: { port: 1 } } }, 'spec.ports'],
     ['Workload', { ...valid, ports: { sql: { port: 0 } } }, 'spec.ports.sql.port'],
