@@ -30,7 +30,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
     if (error.exitCode === 0) return 0;
     // Without a command, the help has been printed.
     if (error.code === 'commander.help') return 2;
-    const cause = error.message.replace(/^error: /, '').replace(/\n\(Did you mean/, ' (did you mean');
+    const cause = error.message.replace(/^error: |\.$/g, '').replace(/\n\(Did you mean/, ' (did you mean');
     return fail(new InputError(`${cause}; see "${helpCommand}"`));
   }
 }

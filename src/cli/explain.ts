@@ -25,10 +25,13 @@ const flags = {
 const KIND_WORDS = new Set(['svc', 'service', 'services']);
 
 export function define(command: Command): void {
-  command.argument('<service>', 'NAMESPACE/NAME, svc/NAME or NAME');
+  command.argument('<service>', 'NAMESPACE/NAME, svc/NAME or NAME').argument('[name]', 'the name, after "svc"');
   addFlags(command, flags);
   addTypeFlags(command);
-  command.action(async (target: string) => {
+  command.action(async (first: string, second: string | undefined) => {
+    if (second !== undefined && !KIND_WORDS.has(first))
+      throw new InputError(`give one Service, not "${first}" and "${second}"`);
+    const target = second === undefined ? first : `${first}/${second}`;
     const values = readFlags(command, flags);
     const { namespace, name } = parseTarget(target, values.namespace);
     const types = explainingTypes(await chooseTypes(command));

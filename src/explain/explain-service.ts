@@ -12,6 +12,7 @@ import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from '../slices/slice-labels.ts'
 import { explainActor } from './explain-actor.ts';
 import type { Inventory } from './inventory.ts';
 import { looksLike } from './look-alike.ts';
+import { otherNamespaces } from './other-namespaces.ts';
 import { verdictOf } from './verdict.ts';
 import { count, naturalOrder, some } from './wording.ts';
 
@@ -52,11 +53,15 @@ export async function explainService(
   );
   const parts = await Promise.all(actors.map((actor) => explainActor(actor.type, actor, inventory)));
   const pods = parts.flatMap(({ rows }) => rows);
-  const needsNodes = pods.length > 0 && actors.some(({ type, wanted }) => wanted && type.kinds.includes(nodeKind));
+  const said = parts.flatMap((part) => part.findings);
+  const selectsNone = said.some(({ reason }) => reason === 'NoPodsSelected');
+  const needsNodes =
+    pods.length > 0 && !selectsNone && actors.some(({ type, wanted }) => wanted && type.kinds.includes(nodeKind));
   const findings = [
     ...(stored ? [] : [unmade]),
     ...(pods.length === 0 && !maker ? selectorFindings(service) : []),
-    ...parts.flatMap((part) => part.findings),
+    ...said,
+    ...(selectsNone ? otherNamespaces(service, inventory) : []),
     ...otherManagers(slices, types),
     ...gaps(inventory, types, needsNodes),
   ];
@@ -113,7 +118,12 @@ function unknownService({ namespace, name }: SubjectName, services: readonly Ser
   const alike = keys((other) => other.name === name || (other.namespace === namespace && looksLike(other.name, name)));
   const here = keys((other) => other.namespace === namespace);
   const missing = `there is no Service ${objectKey(namespace, name)}`;
-  if (alike.length > 0) return new InputError(`${missing}; did you mean ${some(alike)}?`);
+  if (alike.length > 0) {
+    // Only files show a second namespace.
+    const unplaced = alike.includes(objectKey('default', name));
+    const cure = unplaced ? ` If the files name no namespace, add -n ${namespace}` : '';
+    return new InputError(`${missing}; did you mean ${some(alike)}?${cure}`);
+  }
   if (here.length > 0) return new InputError(`${missing}; its namespace has ${some(here, 10)}`);
   const elsewhere = services.length > 0 ? `; elsewhere there is ${some(keys(() => true))}` : '';
   return new InputError(`${missing}, nor any other in namespace ${namespace}${elsewhere}`);

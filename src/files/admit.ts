@@ -13,6 +13,7 @@ import { isRecord } from '../json.ts';
 import { StatusError } from '../sim/server/status-error.ts';
 import type { WireObject, WireService } from '../sim/wire-objects.ts';
 import { fileError } from './file-error.ts';
+import { misspeltField } from './misspelt-field.ts';
 import { oldBoolean } from './old-boolean.ts';
 import { repeatedKey } from './piece-parser.ts';
 import type { FileObject } from './read-objects.ts';
@@ -38,6 +39,8 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
   const refusal = (field: string, why: string): Error => fileError(object.locate(field), `${kind.kind}${name}: ${why}`);
   if (object.conflict)
     throw fileError(object.conflict.place, `${kind.kind}${name}: ${repeatedKey(object.conflict.key)}`);
+  const slip = misspeltField(kind.kind, object.fields);
+  if (slip) throw refusal(slip.path, `${slip.path} is not a field; did you mean ${slip.meant}?`);
 
   const rules = RULES.find((each) => each.kind === kind.kind && each.apiVersion === kind.apiVersion);
   const shape: Shape = rules?.shape ?? (kind.apiVersion === 'apps/v1' ? WORKLOAD : ANY_OBJECT);

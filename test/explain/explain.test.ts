@@ -170,6 +170,20 @@ describe('explain, before anything is deployed', () => {
     );
   });
 
+  it('says nothing of Nodes while there are only templates', async () => {
+    expect(Object.keys(await findings([service(), workload('Deployment', { app: 'web' })]))).toEqual([
+      'NoPodsSelected',
+    ]);
+  });
+
+  it('points to what the selector fits in another namespace, unless it fits something in its own', async () => {
+    const here = workload('Deployment', { app: 'web' });
+    const there = { ...here, metadata: { name: 'web', namespace: 'shop' } };
+    const stray = { kind: 'Pod', metadata: { name: 'p', namespace: 'dev', labels: { app: 'web' } } };
+    expect((await findings([service(), there, stray])).OtherNamespace).toContain('Deployment shop/web, Pod dev/p');
+    expect(await findings([service(), there, here])).not.toHaveProperty('OtherNamespace');
+  });
+
   it('notices a workload that is scaled to zero', async () => {
     expect(await findings([service(), workload('Deployment', { app: 'web' }, 'http', { replicas: 0 })])).toHaveProperty(
       'ScaledToZero',
@@ -180,19 +194,24 @@ describe('explain, before anything is deployed', () => {
 describe("explain's command line", () => {
   const objects = [service({}, { namespace: 'shop' }), service({}, { namespace: 'shop', name: 'cart' })];
 
-  it.each(['shop/web', 'svc/web -n shop', 'service/web --namespace=shop', 'web -n shop', 'shop/svc/web'])(
-    'takes %s',
-    async (words) => {
-      const { code, stdout } = await troupeOn(objects, 'explain', ...words.split(' '));
-      expect([code, stdout]).toEqual([0, expect.stringMatching(/^Service shop\/web /)]);
-    },
-  );
+  it.each([
+    'shop/web',
+    'svc/web -n shop',
+    'service/web --namespace=shop',
+    'web -n shop',
+    'shop/svc/web',
+    'svc web -n shop',
+  ])('takes %s', async (words) => {
+    const { code, stdout } = await troupeOn(objects, 'explain', ...words.split(' '));
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/^Service shop\/web /)]);
+  });
 
   it.each([
     ['shop/wbe', 'did you mean shop/web?'],
     ['web', 'did you mean shop/web?'],
     ['shop/payments', 'its namespace has shop/cart, shop/web'],
     ['a/b/c', 'give NAMESPACE/NAME'],
+    ['web cart', 'give one Service'],
     ['shop/', 'give NAMESPACE/NAME'],
     ['pod/web -n shop', 'give svc/web'],
   ])('refuses %s, and helps', async (words, help) => {
@@ -201,6 +220,11 @@ describe("explain's command line", () => {
       stdout: '',
       stderr: expect.stringContaining(help),
     });
+  });
+
+  it('says how to place manifests that name no namespace', async () => {
+    expect((await troupeOn([service()], 'explain', 'shop/web')).stderr).toContain('add -n shop');
+    expect((await troupeOn([service()], 'explain', 'shop/web', '-n', 'shop')).code).toBe(0);
   });
 
   it('lets no control character reach the terminal, and loses none from JSON or YAML', async () => {

@@ -37,6 +37,9 @@ const CASES: [string, string | Uint8Array, RegExp][] = [
     'kind: Service\nspec:\n  selector:\n    matchLabels: {a: b}',
     /:4: .*without matchLabels/,
   ],
+  ['a field in the wrong case', service('port: 2\n    targetport: 3'), /:9: .*\[1\].targetport .*mean targetPort\?/],
+  ['a misspelt selector', 'kind: Service\nspec:\n  selectors: {a: b}', /:3: .*spec.selectors .*mean selector\?/],
+  ['misspelt labels', 'kind: Pod\nmetadata:\n  lables: {a: b}', /:3: .*metadata.lables .*mean labels\?/],
   ['a port out of range', service('port: 80000'), /:8: .*between 1 and 65535/],
   ['a quoted number as targetPort', service('port: 2\n    targetPort: "80"'), /:9: .*targetPort.*at least one letter/],
   ['a protocol in lower case', service('port: 2\n    protocol: tcp'), /:9: .*protocol.*"TCP"/],
@@ -88,6 +91,14 @@ const CASES: [string, string | Uint8Array, RegExp][] = [
 describe('bad input', () => {
   it.each(CASES)('is refused with its place and cause: %s', (_, content, message) => {
     expect(() => load(content)).toThrow(refusal(message));
+  });
+
+  it('does not include fields that are merely unknown, or that a server wrote', () => {
+    const spec = 'spec: {externalIPs: [], externalName: a, comingSoon: 1, ports: [{port: 1, nodePort: 30000}]}';
+    const pod = 'kind: Pod\nmetadata: {name: a}\nspec: {hostname: a}\nstatus: {hostIP: 10.0.0.1, hostIPs: []}';
+    const dumped = 'kind: Service\nmetadata: {name: b, uid: u}\nspec: {selectors: []}';
+    const { services, pods } = load(`kind: Service\nmetadata: {name: a}\n${spec}\n---\n${pod}\n---\n${dumped}`);
+    expect([services.length, pods.length]).toEqual([2, 1]);
   });
 
   it('names a file that does not exist', () => {
