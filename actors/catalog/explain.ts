@@ -1,18 +1,18 @@
 import { type Explanation, type Finding, familiesOf, type Row, type Scope } from 'kube-troupe/unstable';
-import type { CatalogService, ServiceEndpoints } from './kinds.ts';
+import type { CatalogService } from './kinds.ts';
 import type { Member } from './member.ts';
 import type { Roster } from './roster.ts';
 import { MOST_LISTED } from './schema-parts.ts';
 import { isManaged, passesSelector, type ServiceInputs } from './service-inputs.ts';
-import { ServiceView } from './service-view.ts';
+import { ServiceView, type Written } from './service-view.ts';
 
 /** A row for each Workload that the names and prefixes match, or for each hand-written endpoint. */
 export function explain(
   service: CatalogService,
   inputs: Scope<CatalogService, ServiceInputs>['inputs'],
-  listing: ServiceEndpoints | undefined,
+  written: Written,
 ): Explanation {
-  const { front, roster, conditions } = new ServiceView(service, inputs, listing);
+  const { front, roster, conditions } = new ServiceView(service, inputs, written);
   const clash = front.role === 'clash';
   const members = [...roster.members];
   const rows = members.map((member) => ({

@@ -1,17 +1,17 @@
 import { Resolver } from 'node:dns/promises';
-import { type Clock, sleep } from 'kube-troupe/unstable';
+import { type Clock, sameJson, sleep } from 'kube-troupe/unstable';
 import { addressesInUse, isDnsName } from './destinations.ts';
 import type { Reachable, Resolution } from './kinds.ts';
 import { MOST_IPS } from './schema-parts.ts';
 
 /** Resolves with no records if the name has none of this family, and rejects if that is not known. */
-export type Lookup = (host: string, family: 4 | 6) => Promise<readonly { address: string; ttl: number }[]>;
+export type DnsLookup = (host: string, family: 4 | 6) => Promise<readonly { address: string; ttl: number }[]>;
 
 const TTL_MS = { least: 1000, most: 3_600_000 };
 const RETRY_MS = { first: 1000, most: 30_000 };
 
 /** Asks these servers, or else the system's. Names are absolute: search domains and the hosts file play no part. */
-export function dnsLookup(servers: readonly string[]): Lookup {
+export function dnsLookup(servers: readonly string[]): DnsLookup {
   let resolver: Resolver | undefined;
   return async (host, family) => {
     if (!resolver) {
@@ -46,9 +46,9 @@ export function latestResolutions(
   return known.length > 0 ? known : null;
 }
 
-/** Looks a name up whenever its TTL ends, and emits each change. A family keeps its last good answer while DNS fails. */
+/** Looks a name up whenever its TTL ends, and emits the first answer and each change. A family keeps its last good answer while DNS fails. */
 export function followName(
-  lookup: Lookup,
+  lookup: DnsLookup,
   first: Resolution,
   emit: (next: Resolution) => void,
   clock: Clock,
@@ -57,8 +57,7 @@ export function followName(
   void (async () => {
     for (let last = first, failures = 0; !stopped.signal.aborted; ) {
       const { resolution, ttlMs } = await lookUp(lookup, last);
-      if (JSON.stringify([resolution.ips, resolution.error]) !== JSON.stringify([last.ips, last.error]))
-        emit(resolution);
+      if (last === first || !sameJson(resolution, last)) emit(resolution);
       last = resolution;
       failures = ttlMs === undefined ? failures + 1 : 0;
       await sleep(clock, ttlMs ?? Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** (failures - 1)), stopped.signal);
@@ -67,7 +66,7 @@ export function followName(
   return () => stopped.abort();
 }
 
-async function lookUp(lookup: Lookup, last: Resolution): Promise<{ resolution: Resolution; ttlMs?: number }> {
+async function lookUp(lookup: DnsLookup, last: Resolution): Promise<{ resolution: Resolution; ttlMs?: number }> {
   const { host } = last;
   const answers = await Promise.allSettled([lookup(host, 4), lookup(host, 6)]);
   const records = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));

@@ -88,7 +88,8 @@ function probedHealth(
   const lost = new Map<string, { at: number; windowMs: number }>();
   const unproven = new Set<string>();
   let [why, reached] = ['', false];
-  for (const probe of probeTargets(workload, destinations)) {
+  const probes = probeTargets(workload, destinations);
+  for (const probe of probes) {
     const result = results.find(({ target }) => target === probe.target);
     reached ||= result?.passing ?? false;
     if (result?.passing) continue;
@@ -99,7 +100,15 @@ function probedHealth(
     else if (at < (lost.get(probe.ip)?.at ?? Infinity)) lost.set(probe.ip, { at, windowMs: windowOf(probe) });
   }
   for (const ip of unproven) lost.delete(ip);
-  if (destinations.length === 0 && workload.spec?.checks?.length) why = 'it has no address that may be probed';
+  const checked = Boolean(workload.spec?.checks?.length);
+  if (checked && probes.length === 0) why = 'it has no address that may be probed';
+  // An address that no check is for, such as one beside a management address, goes with the last of those that have one.
+  const unprobed = [...ready].filter((ip) => !probes.some((probe) => probe.ip === ip));
+  if (checked && unprobed.length === ready.size) {
+    const [last] = [...lost.values()].sort((a, b) => b.at - a.at);
+    if (last) for (const ip of unprobed) lost.set(ip, last);
+    ready.clear();
+  }
   return { health: why === '' ? 'Passing' : ready.size > 0 ? 'Warning' : 'Critical', why, ready, reached, lost };
 }
 

@@ -1,7 +1,7 @@
 import type { ActorType } from 'kube-troupe';
 import { guardInput } from './address-guard.ts';
 import { type Dialer, dial } from './dial.ts';
-import { dnsLookup, type Lookup } from './follow-name.ts';
+import { dnsLookup, type DnsLookup } from './follow-name.ts';
 import { handWrittenType } from './hand-written.ts';
 import { nodeType } from './node-type.ts';
 import { ProbeSlots } from './probe-slots.ts';
@@ -19,7 +19,7 @@ export interface CatalogOptions {
   readonly maxEndpointsPerSlice?: number;
   /** Stand-ins for the network, for tests. */
   readonly dialer?: Dialer;
-  readonly lookup?: Lookup;
+  readonly lookup?: DnsLookup;
 }
 
 /** The types that publish workloads outside the cluster, by health. Throws `InputError` for a bad range. */

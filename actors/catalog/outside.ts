@@ -2,7 +2,7 @@ import type { View } from 'kube-troupe';
 import type { Input } from 'kube-troupe/unstable';
 import type { AddressGuard } from './address-guard.ts';
 import type { Dialer } from './dial.ts';
-import type { Lookup } from './follow-name.ts';
+import type { DnsLookup } from './follow-name.ts';
 import type { ProbeSlots } from './probe-slots.ts';
 
 /** How the catalog's types reach beyond the cluster, and what they may reach. */
@@ -10,5 +10,5 @@ export interface Outside {
   readonly guard: Input<View, AddressGuard>;
   readonly dialer: Dialer;
   readonly slots: ProbeSlots;
-  readonly lookup: Lookup;
+  readonly lookup: DnsLookup;
 }

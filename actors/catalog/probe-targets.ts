@@ -1,4 +1,4 @@
-import type { Destination } from './destinations.ts';
+import { addressesInUse, type Destination, portsOf } from './destinations.ts';
 import type { Check, Workload } from './kinds.ts';
 
 /** One check on one address, with the defaults of Pod probes. */
@@ -22,16 +22,19 @@ export interface ProbeTarget {
   readonly failureThreshold: number;
 }
 
-/** A check on a named port is for the addresses that serve that port, and one on a number for all. */
+/** A check on a named port is for the addresses that serve that port. One on a number, or on a port that none serves, is for all. */
 export function probeTargets({ spec }: Workload, destinations: readonly Destination[]): ProbeTarget[] {
   const targets = new Map<string, ProbeTarget>();
-  for (const check of spec?.checks ?? []) {
+  const served = new Set(addressesInUse(spec ?? {}).flatMap((address) => portsOf(address, spec?.ports)));
+  for (const [at, check] of (spec?.checks ?? []).entries()) {
     const given = (check.tcpSocket ?? check.httpGet)?.port;
     const port = typeof given === 'string' ? spec?.ports?.[given]?.port : given;
     for (const destination of destinations) {
-      if (!port || (typeof given === 'string' && !destination.ports.has(given))) continue;
+      if (!port || (typeof given === 'string' && served.has(given) && !destination.ports.has(given))) continue;
       const probe = targetOf(check, destination, port);
-      if (!targets.has(probe.target)) targets.set(probe.target, probe);
+      // Two checks of one URL may differ in their headers or thresholds.
+      const target = targets.has(probe.target) ? `${probe.target} (checks[${at}])` : probe.target;
+      targets.set(target, { ...probe, target });
     }
   }
   return [...targets.values()];

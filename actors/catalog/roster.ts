@@ -1,3 +1,4 @@
+import type { EndpointSlice } from 'kube-troupe';
 import { FamilyLedger, type Wanted } from 'kube-troupe/unstable';
 import type { Problem } from './destinations.ts';
 import type { ServiceEndpoints } from './kinds.ts';
@@ -56,9 +57,10 @@ export class Roster {
 
   /**
    * Call it after the changes. Where nothing is ready and no probe passes, the fault may be in our own network, so the
-   * endpoints that were lost last, within one check window of each other, stay ready.
+   * endpoints that were lost last, within one check window of each other, stay ready. That takes one of them to be
+   * ready in `slices` still: those that were withdrawn long ago do not return because the others were deleted.
    */
-  holdLastGood(allowed: boolean): void {
+  holdLastGood(allowed: boolean, slices: readonly EndpointSlice[]): void {
     const dark = allowed && this.#counts.ready + this.#counts.reached === 0;
     const losses = [...(dark ? this.#members.values() : [])].flatMap(({ name, verdict, published }) =>
       [...verdict.lost].flatMap(([ip, loss]) => (published.has(ip) ? [{ key: `${name} ${ip}`, ...loss }] : [])),
@@ -66,6 +68,7 @@ export class Roster {
     const latest = losses.reduce((most, { at }) => Math.max(most, at), 0);
     const windowMs = losses.reduce((most, loss) => Math.max(most, loss.windowMs), 0);
     const held = new Set(losses.filter(({ at }) => at >= latest - windowMs).map(({ key }) => key));
+    if (held.size > 0 && !readyKeysOf(slices).some((key) => held.has(key))) held.clear();
     for (const key of [...held, ...this.#held]) if (held.has(key) !== this.#held.has(key)) this.#touch(key);
     this.#held = held;
   }
@@ -107,4 +110,9 @@ export class Roster {
     }
     return low;
   }
+}
+
+function readyKeysOf(slices: readonly EndpointSlice[]): string[] {
+  const ready = slices.flatMap(({ endpoints }) => endpoints.filter(({ conditions }) => conditions.ready));
+  return ready.map(({ targetRef, addresses }) => `${targetRef?.name} ${addresses[0]}`);
 }

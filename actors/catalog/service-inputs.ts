@@ -16,6 +16,7 @@ import {
   catalogNodeKind,
   healthStatusKind,
   type ServiceEndpoints,
+  serviceEndpointsKind,
   type Workload,
   workloadKind,
 } from './kinds.ts';
@@ -33,6 +34,10 @@ export function serviceInputs(guard: Outside['guard']) {
     nodes: referenced(catalogNodeKind, { from, name: nodeName, reads: () => true }),
     nodeReports: referringToEach(healthStatusKind, { from, target: targetOf('CatalogNode'), name: nodeName }),
     service: named(serviceKind, ({ metadata }: CatalogService) => metadata.name),
+    // As an input, so that frequent edits by hand are news, and not paced like the undoing of a repair.
+    byHand: named(serviceEndpointsKind, (service: CatalogService) =>
+      isManaged(service) ? undefined : service.metadata.name,
+    ),
   };
 }
 

@@ -50,8 +50,8 @@ export function serviceType({ guard }: Outside, limit: number): ActorType {
           // The garbage collector removes what a deleted CatalogService owned.
           if (!subject) return {};
           const [listing] = owned.listing;
-          if (!view || startsOver(subject, changes)) view = new ServiceView(subject, inputs, listing);
-          else view.update(changes.inputs.workloads ?? [], inputs);
+          if (!view || startsOver(subject, changes)) view = new ServiceView(subject, inputs, owned);
+          else view.update(changes.inputs.workloads ?? [], inputs, owned.slices);
           // Until our Service exists, the name may turn out to be someone else's.
           const unsure = view.front.role === 'own' && !inputs.service && scope.mayWrite;
           return {
@@ -66,7 +66,7 @@ export function serviceType({ guard }: Outside, limit: number): ActorType {
         },
       };
     },
-    explain: ({ subject, inputs, owned }) => (subject ? explain(subject, inputs, owned.listing[0]) : {}),
+    explain: ({ subject, inputs, owned }) => (subject ? explain(subject, inputs, owned) : {}),
   });
 }
 

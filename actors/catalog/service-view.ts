@@ -1,4 +1,4 @@
-import type { DesiredCondition } from 'kube-troupe';
+import type { DesiredCondition, EndpointSlice } from 'kube-troupe';
 import type { Scope } from 'kube-troupe/unstable';
 import type { Problem } from './destinations.ts';
 import { type Front, frontOf } from './front.ts';
@@ -17,6 +17,12 @@ import {
 
 type Values = Scope<CatalogService, ServiceInputs>['inputs'];
 
+/** What the actor owns, as far as that bears on what it should publish. */
+export interface Written {
+  readonly listing: readonly ServiceEndpoints[];
+  readonly slices: readonly EndpointSlice[];
+}
+
 const isAboutPorts = ({ reason }: Problem): boolean => reason === 'ProtocolMismatch' || reason === 'PortNotFound';
 
 /** All that follows from one version of a CatalogService. The planner keeps one up to date, and `explain` makes its own. */
@@ -26,24 +32,24 @@ export class ServiceView {
   readonly #service: CatalogService;
   #judged: { problems: readonly Problem[]; conditions: DesiredCondition[] } | undefined;
 
-  constructor(service: CatalogService, inputs: Values, listing: ServiceEndpoints | undefined) {
+  constructor(service: CatalogService, inputs: Values, { listing: [listing], slices }: Written) {
     this.#service = service;
     this.front = frontOf(service, inputs.service);
     const byHand =
       !isManaged(service) && listing && isHandWritten(listing) ? handWrittenCandidates(listing, inputs) : [];
     for (const candidate of byHand) this.roster.set(candidate.name, memberOf(candidate, this.front.ports));
     const names = inputs.workloads.all().map(({ metadata }) => metadata.name);
-    this.update(names.sort(), inputs);
+    this.update(names.sort(), inputs, slices);
   }
 
   /** These Workloads, their reports or their nodes may have changed. */
-  update(names: Iterable<string>, inputs: Values): void {
+  update(names: Iterable<string>, inputs: Values, slices: Written['slices']): void {
     for (const name of names) {
       const workload = inputs.workloads.get(name);
       const chosen = workload && this.#chooses(workload);
       this.roster.set(name, chosen ? memberOf(workloadCandidate(workload, inputs), this.front.ports) : undefined);
     }
-    this.roster.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw');
+    this.roster.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', slices);
   }
 
   /** They hold no counts: a write to the status costs a plan from scratch. */

@@ -56,6 +56,8 @@ export function workloadType({ guard, dialer, slots, lookup }: Outside): ActorTy
         start(source, emit: (result: CheckResult) => void, clock) {
           const phase = createHash('sha256').update(source.probe.target).digest().readUInt16BE() / 2 ** 16;
           const input: ProbeInput = { ...source, phase, dialer, slots, clock, emit };
+          // The probe goes on from this verdict and tells only of changes, so the status must say what it believes.
+          if (source.last) emit(source.last);
           const probe = createActor(probeMachine, { input, clock }).start();
           return () => probe.stop();
         },

@@ -196,3 +196,75 @@ test('a socket address shows in a condition', async () => {
     reason: 'SocketAddress',
   });
 });
+
+const PORTS = { sql: { port: 5432 }, admin: { port: 8008 } };
+const ON_ADMIN = [{ tcpSocket: { port: 'admin' } }];
+
+test.each([
+  ['a port that no address lists', [{ host: A, ports: ['sql'] }], A],
+  [
+    'another address of the Workload',
+    [
+      { host: A, ports: ['sql'] },
+      { host: B, ports: ['admin'] },
+    ],
+    B,
+  ],
+])('a check on %s decides too', async (_, addresses, probed) => {
+  const { bed, service, workload, network, ready } = startCatalog();
+  const after = (ms) => bed.clock.advance(ms).then(ready);
+  service({ whenAllProbesFail: 'Withdraw' });
+  network.down.add(probed);
+  workload('db-1', A, { addresses, ports: PORTS, checks: ON_ADMIN });
+  expect(await after(1000)).toEqual([]);
+  network.down.clear();
+  expect(await after(10_000)).toEqual([A]);
+  network.down.add(probed);
+  expect(await after(31_000)).toEqual([]);
+});
+
+test('a Workload whose only checked address is refused is not ready', async () => {
+  const { bed, service, workload, ready, published } = startCatalog();
+  service();
+  const addresses = [
+    { host: A, ports: ['sql'] },
+    { host: '203.0.113.1', ports: ['admin'] },
+  ];
+  workload('db-1', A, { addresses, ports: PORTS, checks: ON_ADMIN });
+  await bed.clock.advance(30_000);
+  expect([published(), ready()]).toEqual([[A], []]);
+});
+
+test('two checks of one URL both count', async () => {
+  const dialer = ({ http }, done) => (done(http.headers[0].value === 'b' ? 'HTTP 503' : undefined), () => {});
+  const { bed, service, workload, ready, published } = startCatalog({ dialer });
+  service();
+  const checks = ['a', 'b'].map((value) => ({ httpGet: { port: 80, httpHeaders: [{ name: 'Host', value }] } }));
+  workload('db-1', A, { checks });
+  await bed.clock.advance(60_000);
+  expect([published(), ready()]).toEqual([[A], []]);
+});
+
+test('an address that died long ago does not return when the living ones are deleted', async () => {
+  const { cluster, network, after, condition } = await threeChecked();
+  network.down.add(A);
+  await after(1_000_000);
+  for (const name of ['db-1', 'db-2']) cluster.delete('Workload', 'default', name);
+  expect([await after(1000), condition('CatalogService', 'db', 'HoldingLastGood').status]).toEqual([[], 'False']);
+});
+
+test('verdicts and answers that are wiped from a status return, after a restart too', async () => {
+  const { bed, cluster, service, workload, network, ready } = startCatalog();
+  network.names.set('db.example.com', [B]);
+  service();
+  workload('db-1', A, CHECKED);
+  workload('db-2', 'db.example.com', CHECKED);
+  await bed.clock.advance(1000);
+  await bed.restart();
+  await bed.clock.advance(1000);
+  const status = { checks: null, resolved: null };
+  for (const name of ['db-1', 'db-2']) cluster.patch('Workload', 'default', name, { status });
+  expect(cluster.list('Workload').map((it) => it.status.checks)).toEqual([undefined, undefined]);
+  await bed.clock.advance(11_000);
+  expect(ready()).toEqual([A, B]);
+});

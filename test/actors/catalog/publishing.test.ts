@@ -194,3 +194,27 @@ test('once all is deleted, no actor, index entry, probe or timer remains', async
     idle,
   ]);
 });
+
+const byHand = (...hosts) => ({
+  endpoints: hosts.map((host) => ({ addresses: [{ host }], ports: { sql: { port: 1 } } })),
+});
+
+test('hand-written endpoints are followed at once, however often they change', async () => {
+  const { bed, service, apply, ready } = startCatalog();
+  service({ workloads: undefined });
+  for (let n = 1; n <= 30; n++) {
+    apply('ServiceEndpoints', 'db', byHand(`192.0.2.${n}`));
+    await bed.clock.advance(200);
+    expect(ready()).toEqual([`192.0.2.${n}`]);
+  }
+});
+
+test('an address that is written twice by hand is published once, and their order causes no write', async () => {
+  const { bed, service, apply, ready } = startCatalog();
+  service({ workloads: undefined });
+  apply('ServiceEndpoints', 'db', byHand('192.0.2.1', '192.0.2.1', '192.0.2.2'));
+  await bed.settle();
+  apply('ServiceEndpoints', 'db', byHand('192.0.2.2', '192.0.2.1'));
+  expect((await bed.settle()).filter(({ kind }) => kind === 'EndpointSlice')).toEqual([]);
+  expect(ready()).toEqual(['192.0.2.1', '192.0.2.2']);
+});
