@@ -4,3 +4,6 @@ export { type EndpointSliceOptions, endpointSliceType } from './endpointslice/in
 export { type MirroringOptions, mirroringType } from './mirroring/index.ts';
 export { type SelectorOptions, selectorType } from './selector/index.ts';
 export { type CatalogOptions, catalogTypes } from './catalog/index.ts';
+export type { Dialer } from './catalog/dial.ts';
+export type { DnsLookup } from './catalog/follow-name.ts';
+export type { ProbeTarget } from './catalog/probe-targets.ts';

@@ -1,23 +1,41 @@
 // The public API. What is exported here keeps working in every later release.
-export type { ActorScope, Desired } from './define/actor-scope.ts';
+export type { ActorScope, Desired, Outputs } from './define/actor-scope.ts';
 export { type Child, type ChildrenOptions, children } from './define/children.ts';
-export { type ActorDefinition, type DesiredScope, defineActor, type MachineScope } from './define/define-actor.ts';
+export {
+  type ActorDefinition,
+  type DesiredScope,
+  defineActor,
+  type MachineScope,
+  type MachineTypes,
+} from './define/define-actor.ts';
 export { defineKind, type KindDefinition } from './define/define-kind.ts';
 export { type DesiredEndpoint, type EndpointSlicesOptions, endpointSlices } from './define/endpoint-slices.ts';
 export { endpointsOfPod } from './define/endpoints-of-pod.ts';
+export type { InputKit } from './define/input-kit.ts';
 export type { ChangedEvent } from './define/machine-decider.ts';
+export type { Output } from './define/output.ts';
 export { type Condition, type DesiredCondition, type DesiredStatus, status } from './define/status.ts';
+export type { Difference } from './drift/difference.ts';
 export { startTroupe, type Troupe, type TroupeEvents, type TroupeOptions } from './embed/start-troupe.ts';
 export { InputError } from './input-error.ts';
 export { type Endpoint, type EndpointPort, type EndpointSlice, endpointSliceKind } from './kinds/endpoint-slice.ts';
-export { type Endpoints, endpointsKind } from './kinds/endpoints.ts';
+export { type EndpointAddress, type EndpointSubset, type Endpoints, endpointsKind } from './kinds/endpoints.ts';
 export { type Node, nodeKind } from './kinds/node.ts';
+export type { ObjectReference } from './kinds/object-reference.ts';
 export { type Pod, podKind } from './kinds/pod.ts';
-export { type Service, serviceKind } from './kinds/service.ts';
-export type { Kind, Labels, Manifest, Metadata, View } from './kube/kind.ts';
+export { type Service, type ServicePort, serviceKind } from './kinds/service.ts';
+export type { Kind, Labels, Manifest, Metadata, OwnerReference, View } from './kube/kind.ts';
 export * from './library/index.ts';
+export type { ActorId } from './runtime/bus.ts';
 export type { ActorType } from './runtime/define-actor.ts';
+export type { Explanation, Finding, Row } from './runtime/explanation.ts';
 export type { Metric } from './runtime/metric.ts';
 export type { Mode } from './runtime/mode.ts';
-export type { Changes } from './runtime/scope.ts';
+export type { ExternalOptions } from './runtime/routing/external.ts';
+export type { Input } from './runtime/routing/input.ts';
+export type { NameSelector } from './runtime/routing/prefixed.ts';
+export type { Lookup, Reference } from './runtime/routing/referenced.ts';
+export type { SelectedInput, Selection } from './runtime/routing/selected.ts';
+export type { Changes, Inputs } from './runtime/scope.ts';
 export { TerminalError } from './runtime/terminal-error.ts';
+export type { Clock } from './time/clock.ts';

@@ -7,11 +7,14 @@ import { type Lookup, type Reference, referenced } from '../runtime/routing/refe
 import { referring, type Target } from '../runtime/routing/referring.ts';
 import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
 
-/** The ways to declare an input of an actor whose subject is an `S`. Each is indexed, so a change wakes only its readers. */
+/**
+ * The ways to declare an input of an actor whose subject is an `S`. Each is indexed, so a change wakes only its readers.
+ * A cluster-scoped subject sees all namespaces, and knows a namespaced object as `namespace/name`.
+ */
 export interface InputKit<S extends View> {
   /**
    * The objects in the subject's namespace that have these labels, or match this selector in `kubectl`'s grammar.
-   * Undefined selects none. A cluster-scoped subject selects from all namespaces.
+   * Undefined selects none.
    */
   readonly selected: <V extends View>(
     kind: Kind<V>,

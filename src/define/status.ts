@@ -19,10 +19,18 @@ export interface Condition {
 /** The runtime adds `observedGeneration` and `lastTransitionTime`. */
 export interface DesiredCondition {
   readonly type: string;
-  readonly status: boolean | 'Unknown';
+  readonly status: boolean | Condition['status'];
   readonly reason: string;
   readonly message?: string;
 }
+
+const STATUSES = new Map<unknown, Condition['status']>([
+  [true, 'True'],
+  [false, 'False'],
+  ['True', 'True'],
+  ['False', 'False'],
+  ['Unknown', 'Unknown'],
+]);
 
 type StatusOf<V> = V extends { readonly status?: infer Status } ? NonNullable<Status> : never;
 
@@ -83,7 +91,11 @@ function mergeConditions(
 ): Condition[] {
   const merged = new Map(live.map((condition) => [condition.type, condition]));
   for (const { type, status: truth, reason, message = '' } of desired) {
-    const status = truth === 'Unknown' ? truth : truth ? 'True' : 'False';
+    const status = STATUSES.get(truth);
+    if (!status)
+      throw new TypeError(
+        `the condition ${type} needs true, false or "Unknown" as its status, not ${JSON.stringify(truth)}`,
+      );
     const last = merged.get(type);
     const lastTransitionTime = last?.status === status ? last.lastTransitionTime : timestamp(now);
     merged.set(type, { type, status, reason, message, observedGeneration: metadata.generation, lastTransitionTime });

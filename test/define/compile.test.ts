@@ -39,12 +39,22 @@ const withBranches = withStatus.replace(
   "desired: ({ subject }) => { if (subject.spec.size) return {}; return { status: { conditions: [{ type: 'A', status: 'Unknown', reason: 'B' }] } }; },",
 );
 
+const inParts = `
+import { type Child, children, type DesiredScope, defineActor, type Explanation, type InputKit, type Output, type Pod, podKind, type SelectedInput, type Selection, type Service, serviceKind } from 'kube-troupe';
+const owns: { services: Output<Service, readonly Child<Service>[]> } = { services: children(serviceKind) };
+const inputs = ({ selected }: InputKit<Service>): { pods: SelectedInput<Service, Pod> } => ({ pods: selected(podKind, ({ spec }) => spec.selector) });
+const twins = (pods: Selection<Pod>): Child<Service>[] => pods.all().map(({ metadata: { name } }) => ({ metadata: { name } }));
+const desired = (scope: DesiredScope<Service, ReturnType<typeof inputs>, typeof owns>) => ({ services: twins(scope.inputs.pods) });
+const explain = (): Explanation => ({ findings: [] });
+export default defineActor({ name: 'w', subject: serviceKind, inputs, owns, desired, explain });`;
+
 test('the examples compile without casts, and each typo in them does not', () => {
   const good = {
     peers: source('actors/examples/peers.ts'),
     leader: source('actors/examples/leader.ts'),
     withStatus,
     withBranches,
+    inParts,
   };
   const typos = [
     ['peers', 'spec.selector', 'spec.selecter'],

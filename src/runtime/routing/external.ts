@@ -30,7 +30,7 @@ export function external<S extends View, Config, Value, Using = undefined>(
   return {
     kinds: [],
     absent: new Map(),
-    route({ clock }) {
+    route(router) {
       const bySubject = new Map<string, Followed<Value>>();
       const follow = (followed: Followed<Value>, sources: Readonly<Record<string, Config>>): void => {
         const { stops, values } = followed;
@@ -38,7 +38,7 @@ export function external<S extends View, Config, Value, Using = undefined>(
           if (Object.hasOwn(sources, key)) continue;
           stops.delete(key);
           values.delete(key);
-          stop();
+          router.guarded(stop)();
         }
         for (const [key, config] of Object.entries(sources)) {
           if (stops.has(key)) continue;
@@ -56,8 +56,9 @@ export function external<S extends View, Config, Value, Using = undefined>(
           // A source may be a machine, and XState does not expect one to start inside an action of another.
           queueMicrotask(() => {
             try {
-              if (running) stop = options.start(config, emit, clock);
+              if (running) stop = stopperOf(options.start(config, emit, router.clock));
             } catch (thrown) {
+              running = false;
               stops.delete(key);
               followed.fault = { thrown };
               followed.notify(key);
@@ -94,4 +95,11 @@ export function external<S extends View, Config, Value, Using = undefined>(
       };
     },
   };
+}
+
+/** Transpiled TypeScript may return anything, and most likely a promise. */
+function stopperOf(returned: unknown): () => void {
+  if (typeof returned === 'function') return returned as () => void;
+  if (returned instanceof Promise) returned.catch(() => {});
+  throw new TypeError('"start" of an external input must return the function that stops it, and so cannot be async');
 }

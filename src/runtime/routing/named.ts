@@ -1,5 +1,7 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { TerminalError } from '../terminal-error.ts';
 import { constant, type Input } from './input.ts';
+import { locateName, spansNamespaces } from './locate-name.ts';
 import { MultiMap } from './multi-map.ts';
 
 /** One object in the subject's namespace, or a cluster-scoped one. By default it has the subject's name. */
@@ -18,11 +20,17 @@ export function named<S extends View, V extends View>(
         for (const wake of waiting.get(objectKey(namespace, name))) wake();
       });
       return (subject, notify) => {
-        const name = nameOf(subject);
-        if (!name) return constant(undefined);
-        const namespace = kind.namespaced ? subject.metadata.namespace : '';
+        const given = nameOf(subject);
+        if (!given) return constant(undefined);
+        if (spansNamespaces(kind, subject) && !given.includes('/')) {
+          throw new TerminalError(
+            'InvalidName',
+            `a cluster-scoped subject names a ${kind.kind} as namespace/name, not as "${given}"`,
+          );
+        }
+        const [namespace, name] = locateName(kind, subject, given);
         const key = objectKey(namespace, name);
-        const wake = (): void => notify(name);
+        const wake = (): void => notify(given);
         waiting.add(key, wake);
         return { read: () => store.get(namespace, name), release: () => waiting.delete(key, wake) };
       };

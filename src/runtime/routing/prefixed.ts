@@ -1,4 +1,5 @@
-import type { Kind, View } from '../../kube/kind.ts';
+import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { locateName, spansNamespaces } from './locate-name.ts';
 import { RadixTree } from './radix-tree.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
@@ -9,21 +10,24 @@ export interface NameSelector {
   readonly names?: readonly string[];
 }
 
-type Notify = (name: string) => void;
+type Notify = (object: View) => void;
 
 /** No name has this character, so a key that ends in it is a prefix of one name's key only. */
 const END = '/';
 
 const keyOf = ({ metadata: { namespace, name } }: View): string => `${namespace}/${name}${END}`;
 
-/** The objects of the subject's namespace that have one of the names, or a name with one of the prefixes. */
+/**
+ * The objects of the subject's namespace that have one of the names, or a name with one of the prefixes. A
+ * cluster-scoped subject matches `namespace/name`.
+ */
 export function prefixed<S extends View, V extends View>(
   kind: Kind<V>,
   selectorOf: (subject: S) => NameSelector | undefined,
 ): SelectedInput<S, V> {
   const readersIn = new WeakMap<Router, RadixTree<Notify>>();
   const touch = (router: Router, object: V): void => {
-    for (const notify of readersIn.get(router)?.along(keyOf(object)) ?? []) notify(object.metadata.name);
+    for (const notify of readersIn.get(router)?.along(keyOf(object)) ?? []) notify(object);
   };
   return {
     kind,
@@ -32,33 +36,33 @@ export function prefixed<S extends View, V extends View>(
     touch,
     route(router) {
       const store = router.storeOf(kind);
-      const [readers, objects] = [new RadixTree<Notify>(), new RadixTree<string>()];
+      const [readers, objects] = [new RadixTree<Notify>(), new RadixTree<V>()];
       readersIn.set(router, readers);
-      for (const object of store.all()) objects.add(keyOf(object), object.metadata.name);
+      for (const object of store.all()) objects.add(keyOf(object), object);
       router.listen(kind, (before, after) => {
-        if (after && !before) objects.add(keyOf(after), after.metadata.name);
-        if (before && !after) objects.delete(keyOf(before), before.metadata.name);
+        if (after) objects.add(keyOf(after), after);
+        if (before) objects.delete(keyOf(before), before);
         const object = after ?? before;
         if (object) touch(router, object);
       });
       return (subject, notify) => {
-        const namespace = kind.namespaced ? subject.metadata.namespace : '';
         const { prefixes = [], names = [] } = selectorOf(subject) ?? {};
-        const starts = [...prefixes.filter((prefix) => !prefix.includes(END)), ...names.map((name) => name + END)];
-        const keys = starts.map((start) => `${namespace}/${start}`);
+        const wide = spansNamespaces(kind, subject);
+        const home = wide ? '' : `${kind.namespaced ? subject.metadata.namespace : ''}/`;
+        const starts = prefixes.filter((prefix) => prefix.split(END).length <= (wide ? 2 : 1));
+        const whole = names.filter((name) => !wide || name.includes('/')).map((name) => name + END);
+        const keys = [...starts, ...whole].map((start) => home + start);
+        const reader: Notify = ({ metadata }) => notify(objectKey(wide ? metadata.namespace : '', metadata.name));
         const exact = new Set(names);
-        for (const key of keys) readers.add(key, notify);
+        for (const key of keys) readers.add(key, reader);
         const selection = {
           get: (name: string) =>
             exact.has(name) || prefixes.some((prefix) => name.startsWith(prefix))
-              ? store.get(namespace, name)
+              ? store.get(...locateName(kind, subject, name))
               : undefined,
-          all: () =>
-            [...new Set(keys.flatMap((key) => [...objects.under(key)]))].flatMap(
-              (name) => store.get(namespace, name) ?? [],
-            ),
+          all: () => [...new Set(keys.flatMap((key) => [...objects.under(key)]))],
         };
-        return { read: () => selection, release: () => keys.forEach((key) => readers.delete(key, notify)) };
+        return { read: () => selection, release: () => keys.forEach((key) => readers.delete(key, reader)) };
       };
     },
   };

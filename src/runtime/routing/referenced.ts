@@ -1,5 +1,6 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { constant, type Input } from './input.ts';
+import { locateName } from './locate-name.ts';
 import { MultiMap } from './multi-map.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
@@ -31,13 +32,14 @@ export function referenced<S extends View, From extends View, V extends View>(
     absent: { get: () => undefined },
     route(router) {
       const touch = touchReferrers(router, from, kind, (object) => reference.name(object) ?? '');
+      const readsAlike = router.guarded((a: V, b: V) => reference.reads && reference.reads(a) === reference.reads(b));
       router.listen(kind, (before, after) => {
-        if (before && after && reference.reads && reference.reads(before) === reference.reads(after)) return;
+        if (before && after && readsAlike(before, after)) return;
         const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
         touch(objectKey(namespace, name));
       });
       const store = router.storeOf(kind);
-      return ({ metadata }) => constant({ get: (name) => store.get(kind.namespaced ? metadata.namespace : '', name) });
+      return (subject) => constant({ get: (name) => store.get(...locateName(kind, subject, name)) });
     },
   };
 }
@@ -49,7 +51,8 @@ export function touchReferrers<S extends View, From extends View>(
   kind: Kind,
   nameOf: (object: From) => string,
 ): (key: string) => void {
-  const keyOf = (object: From): string => objectKey(kind.namespaced ? object.metadata.namespace : '', nameOf(object));
+  const safeNameOf = router.guarded(nameOf);
+  const keyOf = (object: From): string => objectKey(...locateName(kind, object, safeNameOf(object) ?? ''));
   const referrers = new MultiMap<From>();
   for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
   router.listen(from.kind, (before, after) => {

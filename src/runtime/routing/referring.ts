@@ -1,5 +1,6 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { constant, type Input } from './input.ts';
+import { spansNamespaces } from './locate-name.ts';
 import { MultiMap } from './multi-map.ts';
 import { touchReferrers } from './referenced.ts';
 import type { Router } from './router.ts';
@@ -13,7 +14,7 @@ export interface Referrers<V> {
   of(name: string | undefined): V[];
 }
 
-/** The objects of the subject's namespace that refer to one name: by default the subject's. */
+/** The objects that refer to one name, by default the subject's: those of its namespace, or all if it has none. */
 export function referring<S extends View, V extends View>(
   kind: Kind<V>,
   options: { readonly target: Target<V>; name?(subject: S): string | undefined },
@@ -23,12 +24,17 @@ export function referring<S extends View, V extends View>(
     absent: [],
     route(router) {
       const waiting = new MultiMap<(name: string) => void>();
-      const index = indexByTarget(router, kind, options.target, (key, { metadata }) => {
-        for (const notify of waiting.get(key)) notify(metadata.name);
-      });
+      const follow = (wide: boolean): MultiMap<V> =>
+        indexByTarget(router, kind, options.target, wide, (key, { metadata }) => {
+          for (const notify of waiting.get(key)) notify(objectKey(wide ? metadata.namespace : '', metadata.name));
+        });
+      const indexes = new Map<boolean, MultiMap<V>>();
       return (subject, notify) => {
         const name = options.name ? options.name(subject) : subject.metadata.name;
         if (!name) return constant([]);
+        const wide = spansNamespaces(kind, subject);
+        const index = indexes.get(wide) ?? follow(wide);
+        indexes.set(wide, index);
         const key = objectKey(kind.namespaced ? subject.metadata.namespace : '', name);
         waiting.add(key, notify);
         return { read: () => [...index.get(key)], release: () => waiting.delete(key, notify) };
@@ -52,7 +58,7 @@ export function referringToEach<S extends View, From extends View, V extends Vie
     absent: { of: () => [] },
     route(router) {
       const nameOf = (object: From): string => (options.name ? (options.name(object) ?? '') : object.metadata.name);
-      const index = indexByTarget(router, kind, target, touchReferrers(router, from, kind, nameOf));
+      const index = indexByTarget(router, kind, target, false, touchReferrers(router, from, kind, nameOf));
       return ({ metadata }) =>
         constant({
           of: (name) => (name ? [...index.get(objectKey(kind.namespaced ? metadata.namespace : '', name))] : []),
@@ -65,13 +71,15 @@ function indexByTarget<V extends View>(
   router: Router,
   kind: Kind<V>,
   target: Target<V>,
+  wide: boolean,
   onChange: (key: string, object: V) => void,
 ): MultiMap<V> {
   const index = new MultiMap<V>();
+  const targetOf = router.guarded(target);
   const file = (object: V | undefined, how: 'add' | 'delete'): void => {
-    const name = object && target(object);
+    const name = object && targetOf(object);
     if (!name) return;
-    const key = objectKey(object.metadata.namespace, name);
+    const key = objectKey(wide ? '' : object.metadata.namespace, name);
     index[how](key, object);
     onChange(key, object);
   };

@@ -37,14 +37,19 @@ export class Router {
 
   /** Listens to a cache until the runtime stops. */
   listen<V extends View>(kind: Kind<V>, listener: StoreListener<V>): void {
-    const guarded: StoreListener<V> = (before, after) => {
+    this.onStop(this.storeOf(kind).subscribe(this.guarded(listener)));
+  }
+
+  /** A type's function, for use where all actors share the outcome: what it throws is reported, and gives undefined. */
+  guarded<Args extends unknown[], Result>(call: (...args: Args) => Result): (...args: Args) => Result | undefined {
+    return (...args) => {
       try {
-        listener(before, after);
+        return call(...args);
       } catch (thrown) {
         this.#onError(thrown);
+        return undefined;
       }
     };
-    this.onStop(this.storeOf(kind).subscribe(guarded));
   }
 
   onStop(cleanUp: () => void): void {
