@@ -38,6 +38,23 @@ describeBrowser("the demo's controls", () => {
     expect(await page.locator('.heading').innerText()).toContain('1 restart');
   });
 
+  it('leave room for every tab, the wiring and full rows of tiles, at any width', async () => {
+    const { page } = await open(`${demo.url}/`);
+    await page.locator('.wiring').waitFor();
+    const boxes = async (selector: string) =>
+      Promise.all((await page.locator(selector).all()).map(async (each) => (await each.boundingBox())!));
+    for (const width of [390, 800, 1024, 1160, 1440]) {
+      await page.setViewportSize({ width, height: 800 });
+      const overflow = (selector: string) =>
+        page.locator(selector).evaluate((element) => element.scrollWidth - element.clientWidth);
+      expect(await overflow('nav'), `tabs at ${width}`).toBe(0);
+      expect((await overflow('.wiring')) > 0, `the wiring scrolls at ${width}`).toBe(width < 800);
+      const tiles = await boxes('.tiles .card');
+      expect(tiles.length % new Set(tiles.map(({ x }) => x)).size, `tiles at ${width}`).toBe(0);
+      expect((await boxes('.dock'))[0]?.height, `controls at ${width}`).toBeLessThan(130);
+    }
+  });
+
   it.each([
     [{ origin: 'http://other.example' }, 403],
     [{ origin: 'http://127.0.0.1:1' }, 403],

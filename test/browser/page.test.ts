@@ -40,6 +40,17 @@ describeBrowser('the page', () => {
     ).not.toContain('/assets/elk.js');
   });
 
+  it('says that there is no drift only where it would be seen', async () => {
+    const tile = async (url: string) => (await open(url)).page.locator('.tiles .card', { hasText: 'Drift' });
+    await expectText(await tile((await served()).url)).toMatch(/^Drift\s+off/);
+    const { cutOff, url } = await served(undefined, undefined, 'shadow');
+    const shadow = await tile(url);
+    await expectText(shadow).toMatch(/^Drift\s+none/);
+    cutOff();
+    await expectText(shadow).toMatch(/^Drift\s+unknown/);
+    expect(await shadow.innerText()).toContain('a watch is down');
+  });
+
   it('shows markup in an annotation, an error or the address as text', async () => {
     const markup = '<img src="/planted" onerror="document.title=1"><script>document.title=1</script>';
     const { cluster, runtime, url } = await served();

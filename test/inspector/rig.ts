@@ -4,6 +4,8 @@ import { type ActorType, defineActor, serviceKind } from '../../src/index.ts';
 import { History } from '../../src/inspector/history/history.ts';
 import { type InspectorOptions, inspectorRoute } from '../../src/inspector/inspector-route.ts';
 import { Views } from '../../src/inspector/views/views.ts';
+import type { Transport } from '../../src/kube/transport.ts';
+import type { Mode } from '../../src/runtime/mode.ts';
 import { Runtime } from '../../src/runtime/runtime.ts';
 import { HttpServer } from '../../src/server/http-server.ts';
 import { aNode } from '../../src/sim/builders.ts';
@@ -26,10 +28,24 @@ export function inspected(types: ActorType[] = [endpointSliceType()], options?: 
 }
 
 /** The whole inspector on a loopback port, in real time, until the test ends. */
-export async function served(types: ActorType[] = [endpointSliceType()], options?: InspectorOptions) {
+export async function served(
+  types: ActorType[] = [endpointSliceType()],
+  options?: InspectorOptions,
+  mode: Mode = 'replace',
+) {
   const cluster = new EmbeddedCluster();
   cluster.create(aNode('node-1', { zone: 'zone-a' }));
-  const runtime = new Runtime({ transport: cluster.connect(), types, mode: 'replace' });
+  const connection = cluster.connect();
+  let reachable = true;
+  const transport: Transport = {
+    close: () => connection.close(),
+    send: (request) => (reachable ? connection.send(request) : Promise.reject(new Error('no route'))),
+  };
+  const cutOff = () => {
+    reachable = false;
+    cluster.breakWatches();
+  };
+  const runtime = new Runtime({ transport, types, mode });
   const route = inspectorRoute(runtime, options);
   let server: HttpServer;
   const listen = (port = 0) => {
@@ -45,5 +61,12 @@ export async function served(types: ActorType[] = [endpointSliceType()], options
   onTestFinished(async () => {
     await Promise.all([server.close(), runtime.stop()]);
   });
-  return { cluster, runtime, url, close: () => server.close(), reopen: () => listen(Number(new URL(url).port)) };
+  return {
+    cluster,
+    runtime,
+    url,
+    cutOff,
+    close: () => server.close(),
+    reopen: () => listen(Number(new URL(url).port)),
+  };
 }

@@ -84,11 +84,10 @@ function neededKinds({ kinds, types }: Overview): WatchedKind[] {
 
 function Tiles({ overview, shell }: { overview: Overview; shell: Shell }): JSX.Element {
   const { types, writes, leader } = overview;
-  const sum = (field: 'actors' | 'unsettled' | 'drifting'): number => types.reduce((n, type) => n + type[field], 0);
+  const sum = (field: 'actors' | 'unsettled'): number => types.reduce((n, type) => n + type[field], 0);
   const needed = neededKinds(overview);
   const down = needed.filter(({ phase }) => phase !== 'watching');
   const recent = writes.slice(-10);
-  const drifting = types.find((type) => type.drifting > 0);
   const lease = leader
     ? `${leader} holds the Lease.`
     : shell.role === 'standby'
@@ -115,16 +114,46 @@ function Tiles({ overview, shell }: { overview: Overview; shell: Shell }): JSX.E
       <Tile name="Writes a second" value={rate(recent.reduce((a, b) => a + b, 0) / (recent.length || 1))}>
         <Sparkline values={writes} />
       </Tile>
-      <Tile name="Drift" value={drifting ? plural(sum('drifting'), 'actor') : 'none'} tone={drifting ? 'bad' : 'good'}>
-        {drifting ? (
-          <a href={hrefOf({ type: drifting.name, sort: 'drift' })}>See what is published wrongly.</a>
-        ) : shell.mode === 'replace' ? (
-          'No stock controller is watched.'
-        ) : (
-          'Nothing has stayed wrong.'
-        )}
-      </Tile>
+      <DriftTile overview={overview} />
     </dl>
+  );
+}
+
+/** It says "none" only where drift would be seen. */
+function DriftTile({ overview: { types, kinds, guarded } }: { overview: Overview }): JSX.Element {
+  const drifting = types.filter((type) => type.drifting > 0);
+  if (drifting[0]) {
+    return (
+      <Tile
+        name="Drift"
+        value={plural(
+          drifting.reduce((n, type) => n + type.drifting, 0),
+          'actor',
+        )}
+        tone="bad"
+      >
+        <a href={hrefOf({ type: drifting[0].name, sort: 'drift' })}>See what is published wrongly.</a>
+      </Tile>
+    );
+  }
+  if (guarded.length === 0)
+    return (
+      <Tile name="Drift" value="off">
+        No stock controller is watched.
+      </Tile>
+    );
+  const needed = types.filter(({ name }) => guarded.includes(name)).flatMap(({ reads, owns }) => [...reads, ...owns]);
+  if (kinds.some(({ kind, phase }) => phase !== 'watching' && needed.includes(kind))) {
+    return (
+      <Tile name="Drift" value="unknown" tone="warn">
+        It cannot tell while a watch is down.
+      </Tile>
+    );
+  }
+  return (
+    <Tile name="Drift" value="none" tone="good">
+      Nothing has stayed wrong.
+    </Tile>
   );
 }
 

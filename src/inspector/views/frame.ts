@@ -40,6 +40,8 @@ export interface Overview {
   readonly taken: Readonly<Record<string, number>>;
   readonly leader: string;
   readonly kinds: readonly WatchedKind[];
+  /** The types in which drift is looked for. */
+  readonly guarded: readonly string[];
   readonly types: readonly TypeSummary[];
   /** For each second of the last minute. */
   readonly writes: readonly number[];

@@ -7,7 +7,7 @@ import { isSecret } from '../is-secret.ts';
 import type { Overview, WatchedKind } from './frame.ts';
 import { summariseType } from './summarise-type.ts';
 
-export function overview({ pools, caches }: Runtime, history: History, status: RuntimeStatus): Overview {
+export function overview({ pools, caches, drift }: Runtime, history: History, status: RuntimeStatus): Overview {
   const { state, leader, watches } = status;
   const watched = (kind: Kind): WatchedKind[] =>
     watches
@@ -32,6 +32,7 @@ export function overview({ pools, caches }: Runtime, history: History, status: R
     state,
     taken: history.root.taken,
     leader,
+    guarded: drift.types,
     kinds: [...new Set(watches.map(({ kind }) => kind))].flatMap(watched),
     types: [...pools].map(([name, pool]) => summariseType(pool, history.of(name), status)),
     writes: activity.writesPerSecond(history.now),
