@@ -158,7 +158,7 @@ class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
   #manifest(child: Child<V>, subject: View): Manifest {
     const { apiVersion, kind, namespaced } = this.#kind;
     if (!child?.metadata?.name) throw new Error(`a desired ${kind} has no metadata.name`);
-    const { metadata, ...body } = copyJson(child);
+    const { metadata, ...body } = asStored(this.#kind, copyJson(child));
     const { name, labels = {}, annotations = {} } = metadata;
     const { namespace: home, name: owner } = subject.metadata;
     const namespace = namespaced ? (metadata.namespace ?? home) : undefined;
@@ -184,6 +184,14 @@ class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
       },
     };
   }
+}
+
+/** A Secret's `stringData` is never read back, so an outside edit would go unseen unless it is desired as `data`. */
+function asStored<T extends object>({ apiVersion, kind }: Kind, child: T): T {
+  const { stringData, data, ...rest } = child as { stringData?: Labels; data?: Labels };
+  if (apiVersion !== 'v1' || kind !== 'Secret' || !stringData) return child;
+  const encoded = Object.entries(stringData).map(([key, text]) => [key, text && Buffer.from(text).toString('base64')]);
+  return { ...rest, data: { ...data, ...Object.fromEntries(encoded) } } as T;
 }
 
 function lastFields({ metadata }: View): Fields | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { children, defineActor, podKind, serviceKind } from '../../src/index.ts';
+import { children, defineActor, defineKind, podKind, serviceKind } from '../../src/index.ts';
 import { aWidget, partKind, plantKind, start, widgetKind } from './rig.ts';
 
 const maker = (kind = partKind, options = {}) =>
@@ -121,4 +121,25 @@ test.each([
 
 test('a kind whose view lacks owner references is refused as a child', () => {
   expect(() => maker(podKind)).toThrow(/declare that kind with defineKind/);
+});
+
+test("a Secret's stringData is repaired, loses its keys, and is not rewritten at a restart", async () => {
+  const secretKind = defineKind({ apiVersion: 'v1', kind: 'Secret', plural: 'secrets' });
+  const { bed, cluster } = start(
+    defineActor({
+      name: 'keeper',
+      subject: widgetKind,
+      owns: { secrets: children(secretKind) },
+      desired: ({ name, subject }) => ({ secrets: [{ metadata: { name }, stringData: subject.spec }] }),
+    }),
+  );
+  const data = () => bed.settle().then(() => cluster.get('Secret', 'default', 'w').data);
+  cluster.create(aWidget('w', { a: 'é', b: '2' }));
+  await bed.settle();
+  cluster.patch('Secret', 'default', 'w', { data: { a: 'eA==' } });
+  expect(await data()).toEqual({ a: 'w6k=', b: 'Mg==' });
+  cluster.apply(aWidget('w', { a: 'é' }));
+  expect(await data()).toEqual({ a: 'w6k=' });
+  await bed.restart();
+  expect(await bed.settle()).toEqual([]);
 });
