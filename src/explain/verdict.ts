@@ -43,7 +43,9 @@ export function verdictOf(
     return `${subject} ${has}; it would select those of ${match.name}${match.reason === 'PortNotFound' ? ', but they lack a target port' : ''}.`;
   }
   if (rows.length === 0) {
-    if (!spec.selector && slices.length === 0) return `${subject} has no selector, so no Pod is chosen for it.`;
+    if (!spec.selector && slices.length === 0) {
+      return `${subject} has no selector, so ${found('Mirrored') ? 'its endpoints come from its Endpoints object' : 'no Pod is chosen for it'}.`;
+    }
     const why = spec.selector ? 'has' : 'has no selector, and';
     return `${subject} ${why} ${readyText(readyIn(slices))} in ${count(slices.length, 'EndpointSlice')}.`;
   }

@@ -36,28 +36,45 @@ const OUTLINES: ReadonlyMap<string, Outline> = new Map(
   }),
 );
 
+/** Names that mean one thing in a kind, so that anywhere else they show wrong indentation. */
+const PLACED = new Set(['selector', 'labels', 'annotations', 'ports', 'targetPort', 'containers', 'containerPort']);
+
 export interface Misspelling {
   readonly path: string;
   readonly meant: string;
 }
 
-/** A field that looks like a slip for one that is absent. An object with a UID came from a server, and has none. */
+/** A field that looks like a slip for another. An object with a UID came from a server, and has none. */
 export function misspeltField(kind: string, object: Fields): Misspelling | undefined {
   const outline = OUTLINES.get(kind);
   if (!outline || (isRecord(object.metadata) && object.metadata.uid)) return undefined;
-  const [first] = slipsIn(object, outline, '');
+  const [first] = slipsIn(object, outline, '', outline);
   return first;
 }
 
-function* slipsIn(value: unknown, outline: Outline, path: string): Generator<Misspelling> {
-  if (Array.isArray(value)) for (const [at, item] of value.entries()) yield* slipsIn(item, outline, `${path}[${at}]`);
+function* slipsIn(value: unknown, outline: Outline, path: string, whole: Outline): Generator<Misspelling> {
+  if (Array.isArray(value))
+    for (const [at, item] of value.entries()) yield* slipsIn(item, outline, `${path}[${at}]`, whole);
   const names = Object.keys(outline);
   if (!isRecord(value) || names.length === 0) return;
   for (const [key, inner] of Object.entries(value)) {
     const within = path ? `${path}.${key}` : key;
-    const known = names.includes(key);
-    const meant = known ? undefined : names.find((name) => !(name in value) && looksLike(name, key));
+    if (names.includes(key)) {
+      yield* slipsIn(inner, outline[key] ?? {}, within, whole);
+      continue;
+    }
+    const meant = PLACED.has(key)
+      ? (placeOf(key, outline, path) ?? placeOf(key, whole, ''))
+      : names.find((name) => !(name in value) && looksLike(name, key));
     if (meant) yield { path: within, meant };
-    if (known) yield* slipsIn(inner, outline[key] ?? {}, within);
   }
+}
+
+function placeOf(field: string, outline: Outline, path: string): string | undefined {
+  for (const [name, inner] of Object.entries(outline)) {
+    const within = path ? `${path}.${name}` : name;
+    const place = name === field ? within : placeOf(field, inner, within);
+    if (place) return place;
+  }
+  return undefined;
 }

@@ -51,6 +51,18 @@ describeBrowser('the page', () => {
     expect(await shadow.innerText()).toContain('a watch is down');
   });
 
+  it('names lasting drift once, warns of a missing port, and fits the reasons into a narrow window', async () => {
+    const { cluster, url } = await served(undefined, undefined, 'shadow');
+    const service = aService('web');
+    cluster.create({ ...service, spec: { ...service.spec, ports: [{ port: 80, targetPort: 'absent' }] } });
+    cluster.create(aPod('web-1', { ip: '10.0.0.1' }));
+    const { page } = await open(`${url}#/actor/endpointslice/default/web`, { viewport: { width: 390, height: 800 } });
+    const card = page.getByRole('region', { name: 'Explanation' });
+    await expectText(card).toMatch(/Lasting drift.*▲\s*ready\s+PortNotFound/s);
+    expect((await card.innerText()).match(/is ready but not published/g)).toHaveLength(1);
+    expect(await card.locator('.table').evaluate((table) => table.scrollWidth - table.clientWidth)).toBe(0);
+  });
+
   it('shows markup in an annotation, an error or the address as text', async () => {
     const markup = '<img src="/planted" onerror="document.title=1"><script>document.title=1</script>';
     const { cluster, runtime, url } = await served();

@@ -131,6 +131,7 @@ web-10  ready      Ready     10.0.0.10
       Mirrored: expect.stringContaining('1 ready, 0 not ready'),
       PortNotFound: expect.stringContaining('"http" (TCP), but there is unnamed (TCP)'),
     });
+    expect(await verdict(fed())).toContain('come from its Endpoints object');
     const skipped = fed({ labels: { 'endpointslice.kubernetes.io/skip-mirror': 'true' } });
     expect(await findings(skipped)).toHaveProperty('MirroringSkipped');
   });

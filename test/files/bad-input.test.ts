@@ -40,6 +40,12 @@ const CASES: [string, string | Uint8Array, RegExp][] = [
   ['a field in the wrong case', service('port: 2\n    targetport: 3'), /:9: .*\[1\].targetport .*mean targetPort\?/],
   ['a misspelt selector', 'kind: Service\nspec:\n  selectors: {a: b}', /:3: .*spec.selectors .*mean selector\?/],
   ['misspelt labels', 'kind: Pod\nmetadata:\n  lables: {a: b}', /:3: .*metadata.lables .*mean labels\?/],
+  [
+    'a selector indented too far',
+    service('port: 2\n    selector: {a: b}'),
+    /:9: .*\[1\].selector .*mean spec.selector\?/,
+  ],
+  ['labels outside metadata', 'kind: Pod\nmetadata: {name: a}\nlabels: {a: b}', /:3: .*mean metadata.labels\?/],
   ['a port out of range', service('port: 80000'), /:8: .*between 1 and 65535/],
   ['a quoted number as targetPort', service('port: 2\n    targetPort: "80"'), /:9: .*targetPort.*at least one letter/],
   ['a protocol in lower case', service('port: 2\n    protocol: tcp'), /:9: .*protocol.*"TCP"/],

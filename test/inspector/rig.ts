@@ -45,7 +45,7 @@ export async function served(
     reachable = false;
     cluster.breakWatches();
   };
-  const runtime = new Runtime({ transport, types, mode });
+  const runtime = new Runtime({ transport, types, mode, driftGraceMs: 100 });
   const route = inspectorRoute(runtime, options);
   let server: HttpServer;
   const listen = (port = 0) => {

@@ -8,9 +8,11 @@ export function ExplainCard({
   differences,
 }: Pick<ActorDetail, 'explanation' | 'differences'>): JSX.Element {
   const { rows = [], findings = [], total = 0 } = explanation ?? {};
+  const isNews = ({ reason, message }: (typeof findings)[number]): boolean =>
+    reason !== 'Drift' || !differences.some((lasting) => message.includes(lasting));
   const remarks = [
     ...differences.map((message) => ({ tone: 'bad' as const, reason: 'Lasting drift', message })),
-    ...findings.map((finding) => ({ tone: 'warn' as const, ...finding })),
+    ...findings.filter(isNews).map((finding) => ({ tone: 'warn' as const, ...finding })),
   ];
   return (
     <Card title="Explanation" hint="Why each candidate is or is not an endpoint.">
@@ -28,7 +30,7 @@ export function ExplainCard({
       )}
       {rows.length + remarks.length === 0 && <Empty title={explanation ? 'Nothing to remark on' : 'Working it out…'} />}
       {rows.length > 0 && (
-        <div class="table" tabIndex={0}>
+        <div class="table reasons" tabIndex={0}>
           <table>
             <thead>
               <tr>
@@ -44,7 +46,7 @@ export function ExplainCard({
                     <code>{name}</code>
                   </td>
                   <td>
-                    <Tag tone={ready ? 'good' : published ? 'warn' : 'bad'}>
+                    <Tag tone={ready && reason !== 'PortNotFound' ? 'good' : published ? 'warn' : 'bad'}>
                       {ready ? 'ready' : published ? 'not ready' : 'left out'}
                     </Tag>
                   </td>
