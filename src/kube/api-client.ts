@@ -95,6 +95,11 @@ export class ApiClient {
     return { items, resourceVersion };
   }
 
+  /** The server's resourceVersion now, at the price of a list of one object. */
+  async version(kind: Kind, query: ListQuery, signal?: AbortSignal): Promise<string> {
+    return (await this.#page(kind, query, '', signal, 1)).resourceVersion;
+  }
+
   /**
    * `list`, a page at a time; resolves with the resourceVersion. If the snapshot expires between pages the list
    * starts again, and `first` says that the earlier pages are void.
@@ -189,9 +194,15 @@ export class ApiClient {
     });
   }
 
-  #page<V extends View>(kind: Kind<V>, query: ListQuery, token: string, signal?: AbortSignal): Promise<Page<V>> {
+  #page<V extends View>(
+    kind: Kind<V>,
+    query: ListQuery,
+    token: string,
+    signal?: AbortSignal,
+    limit = PAGE_SIZE,
+  ): Promise<Page<V>> {
     const call: ApiCall = { verb: 'list', resource: kind, namespace: query.namespace ?? '' };
-    let path = `${pathOf(call)}?limit=${PAGE_SIZE}`;
+    let path = `${pathOf(call)}?limit=${limit}`;
     if (query.labelSelector) path += `&labelSelector=${encodeURIComponent(query.labelSelector)}`;
     if (query.fieldSelector) path += `&fieldSelector=${encodeURIComponent(query.fieldSelector)}`;
     if (token !== '') path += `&continue=${encodeURIComponent(token)}`;

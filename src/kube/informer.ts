@@ -28,6 +28,8 @@ export interface InformerOptions<V extends View> {
   readonly random: Random;
   /** Called on every change of status. It must not throw. */
   onStatus(status: InformerStatus): void;
+  /** The server's versions have gone back, as after a restore of etcd. It must not throw. */
+  onRewind?(): void;
 }
 
 const RECONNECT: Backoff = { firstMs: 200, maxMs: 10_000 };
@@ -37,10 +39,12 @@ const HEALTHY_MS = 10_000;
 const WATCH_SECONDS = 300;
 /** After this many bad streams in a row from one version, only a list gets past the spot. */
 const BAD_STREAMS = 3;
+/** How long a watch that follows a failure or a silence may bring nothing before the server is asked for its version. */
+const QUIET_MS = 5000;
 
 /**
  * Keeps one scope of a store equal to the server's: it lists, then watches, and never gives up. The store's version
- * moves before a watch event is applied but after a list is, and never back.
+ * moves before a watch event is applied but after a list is. It goes back only if the server's does.
  */
 export class Informer<V extends View = View> {
   readonly #options: InformerOptions<V>;
@@ -53,6 +57,8 @@ export class Informer<V extends View = View> {
   #lastChange = '';
   #failures = 0;
   #badStreams = 0;
+  /** The server has shown that it has the cursor's version, and no watch has failed or stayed empty since. */
+  #vouchedFor = false;
 
   constructor(options: InformerOptions<V>) {
     this.#options = options;
@@ -95,6 +101,15 @@ export class Informer<V extends View = View> {
     this.#report('stopped');
   }
 
+  /** Gives up its place in the server's history, and lists again if it runs. The store keeps its objects until then. */
+  relist(): void {
+    this.#options.store.advance(this.#scope, '');
+    if (!this.#running) return;
+    this.#running.abort();
+    this.#running = undefined;
+    this.start();
+  }
+
   async #run(signal: AbortSignal): Promise<void> {
     const { clock, random } = this.#options;
     while (!signal.aborted) {
@@ -105,6 +120,7 @@ export class Informer<V extends View = View> {
       } catch (thrown) {
         const error = await this.#clarify(thrown, signal);
         if (signal.aborted) return;
+        if (!(error instanceof DecodeError)) this.#vouchedFor = false;
         this.#recover(error instanceof Error ? error : new Error(String(error)));
         if (error instanceof ApiError) askedMs = error.retryAfterMs ?? 0;
       }
@@ -133,6 +149,8 @@ export class Informer<V extends View = View> {
       if (view && !signal.aborted) store.remove(view.metadata.namespace, view.metadata.name);
     }
     signal.throwIfAborted();
+    if (!isAtLeast(resourceVersion, store.versionOf(this.#scope))) this.#rewind();
+    signal.throwIfAborted();
     this.#lastChange = newest;
     this.#advance(resourceVersion);
     this.#report('listing', true);
@@ -143,6 +161,8 @@ export class Informer<V extends View = View> {
     const { client, store, clock, random } = this.#options;
     let openedAt = Number.POSITIVE_INFINITY;
     const healthy = (): boolean => clock.monotonic() - openedAt >= HEALTHY_MS;
+    const [from, ended] = [this.#cursor, new AbortController()];
+    let empty = true;
     try {
       await client.watch(store.kind, {
         namespace: this.#scope,
@@ -152,14 +172,37 @@ export class Informer<V extends View = View> {
         signal,
         onOpen: () => {
           openedAt = this.#hear();
+          if (!this.#vouchedFor) void this.#checkHistory(from, ended.signal);
           this.#report('watching');
         },
-        onEvent: (event) => this.#apply(event),
+        onEvent: (event) => {
+          empty = false;
+          this.#apply(event);
+        },
       });
+      if (empty && !signal.aborted) this.#vouchedFor = false;
       return healthy();
     } finally {
+      ended.abort();
       if (healthy()) this.#failures = 0;
     }
+  }
+
+  /** The server accepts a watch from a version that it has not reached, and then sends nothing, not even a bookmark. */
+  async #checkHistory(from: string, signal: AbortSignal): Promise<void> {
+    const { client, store, clock, fieldSelector } = this.#options;
+    await sleep(clock, QUIET_MS, signal);
+    if (signal.aborted || this.#vouchedFor) return;
+    // After a failure here, the watch ends in silence and the next one asks again.
+    const version = await client
+      .version(store.kind, { namespace: this.#scope, fieldSelector }, signal)
+      .catch(() => from);
+    if (!signal.aborted && !isAtLeast(version, from)) this.#rewind();
+  }
+
+  #rewind(): void {
+    this.relist();
+    this.#options.onRewind?.();
   }
 
   #apply(event: WatchEvent<V>): void {
@@ -176,6 +219,7 @@ export class Informer<V extends View = View> {
     const { store } = this.#options;
     if (resourceVersion !== this.#cursor) this.#badStreams = 0;
     this.#cursor = resourceVersion;
+    this.#vouchedFor = true;
     if (isAtLeast(resourceVersion, store.versionOf(this.#scope))) store.advance(this.#scope, resourceVersion);
   }
 

@@ -35,7 +35,7 @@ export class Store<V extends View = View> {
     return size;
   }
 
-  /** The resourceVersion up to which every change in the namespace has been applied; empty before the first list. */
+  /** The resourceVersion up to which every change in the namespace has been applied; empty before the first list, and after a rewind. */
   versionOf(namespace: string): string {
     return this.#versions.get(namespace) ?? this.#versions.get('') ?? '';
   }

@@ -33,6 +33,12 @@ export class Caches {
 
   constructor({ kinds, namespaces, client, clock, random, bus }: CachesOptions) {
     this.#clock = clock;
+    // A cache left in the old history would seem to be past every new write, and its actors would make each again.
+    const onRewind = (): void => {
+      const error = new Error("the API server's resourceVersions have gone back, as after a restore of etcd");
+      bus.emit('warning', { message: 'listing everything again', error });
+      for (const { informer } of this.#watches) informer.relist();
+    };
     for (const kind of new Set(kinds)) {
       const store = new Store(kind);
       this.#stores.set(kind, store);
@@ -41,7 +47,7 @@ export class Caches {
           bus.emit('watch', { kind, namespace, status });
           this.#onStatus();
         };
-        const informer = new Informer({ client, store, namespace, clock, random, onStatus });
+        const informer = new Informer({ client, store, namespace, clock, random, onStatus, onRewind });
         this.#watches.push({ kind, namespace, informer });
       }
     }

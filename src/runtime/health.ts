@@ -73,8 +73,8 @@ export class Health {
     if (this.#open.size === 0) this.#reachableSince = now;
     if (phase === 'watching') this.#open.add(key);
     else this.#open.delete(key);
-    // A watch that was refused for a while has yet to be given its chance.
-    if (error instanceof ApiError) this.#probes.delete(kind);
+    // A watch that was refused for a while has yet to be given its chance, and a list shows all that there is.
+    if (error instanceof ApiError || phase === 'listing') this.#probes.delete(kind);
   };
 
   readonly #onWrite: BusEvents['write'] = ({ actor, kind, write, version, error }) => {

@@ -99,6 +99,8 @@ export class Tracker<V extends View = View> {
     const believed = new Map([...this.#keys()].map((key) => [key, this.#current(key)?.metadata.resourceVersion]));
     const news = [...this.#news];
     const live = new Set(objects.map(({ metadata }) => objectKey(metadata.namespace, metadata.name)));
+    // The list began after every reply, so a later version is from a history that the server has lost.
+    for (const [key, expected] of this.#expected) if (!isAtLeast(version, expected.version)) this.#expected.delete(key);
     for (const key of this.#keys()) {
       const known = this.#current(key) ?? this.#cached.get(key);
       if (live.has(key) || !known || !isAtLeast(version, known.metadata.resourceVersion)) continue;

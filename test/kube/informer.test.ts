@@ -95,15 +95,16 @@ describe('a list', () => {
     expect(statuses.slice(1).every(({ synced }) => synced)).toBe(true);
   });
 
-  it("follows a server whose history was rewound, but never moves the store's version back", async () => {
+  it("follows a server whose history was rewound, and moves the store's version back with it", async () => {
     await startWatching();
     await server.last.write(event('ERROR', { code: 410 }));
     await server.awaitRequest();
     await page('8', []);
+    await page('8', []);
     expect(lastRequest()).toBe('watch 8');
     await server.last.open();
     await server.last.write(event('ADDED', pod('a', '9')));
-    expect(changes).toEqual(['+a@10']);
+    expect(changes).toEqual(['+a@9']);
   });
 });
 
@@ -154,6 +155,20 @@ describe('a watch', () => {
     const silent = server.last;
     expect(await server.awaitRequest()).toBe(90_000);
     expect([silent.isOpen, lastRequest()]).toEqual([false, 'watch 10']);
+  });
+
+  it.each([
+    ['10', false],
+    ['9', true],
+  ])('that stays empty after a failure asks for the version; %s makes it list: %s', async (version, lists) => {
+    await startWatching();
+    await server.last.cut();
+    await server.awaitRequest();
+    const watch = server.last;
+    await watch.open();
+    expect([await server.awaitRequest(), server.last.query.limit]).toEqual([5000, '1']);
+    await page(version, []);
+    expect([watch.isOpen, server.last.query.limit]).toEqual(lists ? [false, '500'] : [true, '1']);
   });
 
   it('is kept while bookmarks come, but not past its timeoutSeconds', async () => {
