@@ -7,6 +7,9 @@ export interface Rate {
   readonly burst: number;
 }
 
+/** A longer wait is made in parts, as a timer that is out of range fires at once. */
+const LONGEST_SLEEP_MS = 3_600_000;
+
 /** A token bucket for the actors' requests, which the server can also pause. Callers are served in order. */
 export class RateLimiter {
   readonly #intervalMs: number;
@@ -34,7 +37,7 @@ export class RateLimiter {
     while (!signal.aborted) {
       const waitMs = Math.max(dueAt, this.#pausedUntil) - this.#clock.monotonic();
       if (waitMs < 1e-3) return;
-      await sleep(this.#clock, Math.ceil(waitMs), signal);
+      await sleep(this.#clock, Math.min(LONGEST_SLEEP_MS, Math.ceil(waitMs)), signal);
     }
   }
 
