@@ -1,11 +1,16 @@
 import { parseArgs } from 'node:util';
 import { report, simulate } from './simulate.ts';
 
-const USAGE = `usage: npm run simulate -- [COUNT] [--from SEED] [--bail]   runs COUNT seeds (default 500) from SEED (default 1)
-       npm run simulate -- --seed SEED                      replays one seed and prints its trace`;
+const USAGE = `usage: npm run simulate -- [COUNT] [--from SEED] [--bail] [--tally]   runs COUNT seeds (default 500) from SEED (default 1)
+       npm run simulate -- --seed SEED                                replays one seed and prints its trace`;
 
 function readArguments() {
-  const options = { seed: { type: 'string' }, from: { type: 'string' }, bail: { type: 'boolean' } } as const;
+  const options = {
+    seed: { type: 'string' },
+    from: { type: 'string' },
+    bail: { type: 'boolean' },
+    tally: { type: 'boolean' },
+  } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (positionals.length > (values.seed ? 0 : 1)) throw new Error(`"${positionals.at(-1)}" is one argument too many`);
   const [from, count] = [values.seed ?? values.from ?? '1', values.seed ? '1' : (positionals[0] ?? '500')].map(
@@ -14,21 +19,24 @@ function readArguments() {
       return Number(text);
     },
   );
-  return { from, count, replay: values.seed !== undefined, bail: values.bail };
+  return { from, count, replay: values.seed !== undefined, bail: values.bail, tally: values.tally };
 }
 
-async function run({ from, count, replay, bail }): Promise<void> {
+async function run({ from, count, replay, bail, tally }): Promise<void> {
   const total = { seeds: 0, failed: 0, writes: 0, virtualMs: 0 };
+  const counts: Record<string, number> = {};
   for (let seed = from; seed < from + count && !(bail && total.failed > 0); seed++) {
     const result = await simulate(seed);
     if (replay) console.log(result.trace.join('\n'));
     if (result.violation) console.log(report(result));
+    for (const [name, n] of result.tally) counts[name] = (counts[name] ?? 0) + n;
     total.seeds++;
     total.failed += Number(Boolean(result.violation));
     total.writes += result.writes;
     total.virtualMs += result.virtualMs;
     if (total.seeds % 1000 === 0) console.error(`${total.seeds} seeds, ${total.failed} failed`);
   }
+  if (tally) console.log(JSON.stringify(counts));
   const { user, system } = process.cpuUsage();
   const [hours, cpu] = [(total.virtualMs / 3_600_000).toFixed(1), ((user + system) / 1e6).toFixed(0)];
   console.error(

@@ -3,7 +3,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { buildSync } from 'esbuild';
+import { bundleSimulator } from './bundle-simulator.ts';
 import { PLANTED_BUGS, type PlantedBug } from './planted-bugs.ts';
 
 // Plants each bug in turn in a temporary copy of the source, and prints the first seed that catches it.
@@ -16,8 +16,7 @@ const MOST_SEEDS = 2000;
 /** Runs the simulator of the copy up to its first failure, and returns the seed and the invariant. */
 function firstFailure(copy: string, ...args: string[]): string[] | undefined {
   const outfile = join(copy, 'simulate.mjs');
-  const entryPoints = [join(copy, 'test/simulation/main.ts')];
-  buildSync({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+  bundleSimulator(copy, outfile);
   const { status, stdout, stderr } = spawnSync(process.execPath, [outfile, '--bail', ...args], { encoding: 'utf8' });
   const failure = /^seed (\d+) breaks (\S+):/m.exec(stdout)?.slice(1);
   if (!failure && status !== 0) throw new Error(`the simulator did not run:\n${stderr}`);

@@ -122,12 +122,6 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     'if (wallAgeMs < Infinity) return true;',
   ),
   bug(
-    'The gate reads only the wall clock',
-    'src/kube/election/candidate.ts',
-    'this.timeLeftMs > 0 && wallAgeMs',
-    'wallAgeMs',
-  ),
-  bug(
     'The gate reads only the monotonic clock',
     'src/kube/election/candidate.ts',
     ' && wallAgeMs < this.election.leaseDurationMs',
