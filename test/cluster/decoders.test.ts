@@ -13,6 +13,7 @@ import type { Transport } from '../../src/kube/transport.ts';
 import { systemClock } from '../../src/time/clock.ts';
 import { endpoints, metadata, pod, services, slices } from '../kinds/rich-objects.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
+import { HAS_DISTRIBUTIONS } from './harness/binaries.ts';
 
 describeCluster('the decoders and the API client, on a real server', () => {
   let plane: ControlPlane;
@@ -120,7 +121,7 @@ describeCluster('the decoders and the API client, on a real server', () => {
     });
   });
 
-  it('agree on Services', async () => {
+  it.runIf(HAS_DISTRIBUTIONS)('agree on Services', async () => {
     const ns = await plane.api.createNamespace();
     for (const service of services) await plane.api.create('services', ns, service);
     await plane.api.delete('services', ns, 'rich');
@@ -132,7 +133,10 @@ describeCluster('the decoders and the API client, on a real server', () => {
   });
 
   it.each([
-    { kind: endpointSliceKind as Kind<View & Manifest>, objects: slices },
+    {
+      kind: endpointSliceKind as Kind<View & Manifest>,
+      objects: slices.filter((slice) => HAS_DISTRIBUTIONS || !JSON.stringify(slice).includes('forNodes')),
+    },
     { kind: endpointsKind as Kind<View & Manifest>, objects: endpoints },
   ])('agree on $kind.plural, which are stored as sent', async ({ kind, objects }) => {
     const namespace = await plane.api.createNamespace();

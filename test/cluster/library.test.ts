@@ -7,6 +7,7 @@ import { CoreV1Api, DiscoveryV1Api, KubeConfig } from '@kubernetes/client-node';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { EndpointSliceTracker, Reconciler, type ReconcilerOptions } from '../../src/index.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
+import { HAS_DISTRIBUTIONS } from './harness/binaries.ts';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -81,7 +82,7 @@ describeCluster("the library, through client-node's API on a real server", () =>
     expect(await slices()).toEqual(updated);
   });
 
-  it("lets two Reconcilers share a Service without touching each other's slices", async () => {
+  it.runIf(HAS_DISTRIBUTIONS)("lets two Reconcilers share a Service without touching each other's slices", async () => {
     const { read, reconciler, slices } = await setUp({ trafficDistribution: 'PreferSameNode' });
     const one = reconciler({ trafficDistribution: true });
     const two = reconciler({ controllerName: 'two', maxEndpointsPerSlice: 1 });

@@ -1,5 +1,6 @@
 import { describe, it } from 'vitest';
 import { describeCluster } from '../control-plane.ts';
+import { HAS_DISTRIBUTIONS } from '../harness/binaries.ts';
 import { expectCleanSwap } from './expect-clean-swap.ts';
 import { expectSameMetrics } from './expect-same-metrics.ts';
 import { play } from './play.ts';
@@ -15,7 +16,7 @@ import { useArena } from './use-arena.ts';
 describeCluster('troupe and the stock controllers agree', () => {
   const arena = useArena();
 
-  it('on the names, labels, buckets and values of the slice metrics', async () => {
+  it.runIf(HAS_DISTRIBUTIONS)('on the names, labels, buckets and values of the slice metrics', async () => {
     const s = await arena.stage();
     await s.pods(1, 3, (n) => serving({ web: n % 2 ? 8080 : 9090 }));
     await s.caughtUp();

@@ -6,11 +6,16 @@ import { join } from 'node:path';
 const NAMES = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl'] as const;
 export type Binaries = Record<(typeof NAMES)[number], string>;
 
-const version = process.env.KUBE_TROUPE_K8S_VERSION || '1.34.3';
+/** The release whose controller manager is the judge of behaviour, whatever the server's. */
+const JUDGE = '1.34.3';
+const version = process.env.KUBE_TROUPE_K8S_VERSION || JUDGE;
 const cache = join(homedir(), '.cache', 'kube-troupe');
-const prefix = join(cache, `k8s-${version}`);
+const prefixOf = (release: string): string => join(cache, `k8s-${release}`);
 const HELM_VERSION = '4.2.0';
 const helmPrefix = join(cache, `helm-${HELM_VERSION}`);
+
+/** The server stores every value of `trafficDistribution`, and hints for Nodes. */
+export const HAS_DISTRIBUTIONS = Number(version.split('.')[1]) >= 34;
 
 export const HOW_TO_GET_BINARIES =
   `set KUBEBUILDER_ASSETS to a folder with ${NAMES.join(', ')}, ` +
@@ -18,15 +23,24 @@ export const HOW_TO_GET_BINARIES =
 
 /** Each program comes from KUBEBUILDER_ASSETS, else from the cache: envtest's bundle has no controller manager. */
 export function findBinaries(): Binaries | undefined {
-  const folders = [process.env.KUBEBUILDER_ASSETS, join(prefix, 'bin')].filter((folder) => !!folder) as string[];
-  const found = NAMES.map((name) => [name, folders.map((folder) => join(folder, name)).find(existsSync)]);
+  const found = NAMES.map((name) => [name, findProgram(name)]);
   return found.every(([, path]) => path) ? Object.fromEntries(found) : undefined;
+}
+
+export function findProgram(name: string): string | undefined {
+  const cached = join(prefixOf(name === 'kube-controller-manager' ? JUDGE : version), 'bin');
+  return [process.env.KUBEBUILDER_ASSETS, cached]
+    .flatMap((folder) => (folder ? join(folder, name) : []))
+    .find(existsSync);
 }
 
 /** Like `findBinaries`, but first fills the cache from conda-forge if that is needed and possible. */
 export function provideBinaries(): Binaries | undefined {
-  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, 'etcd'];
-  return provide(findBinaries, prefix, packages);
+  for (const release of new Set([JUDGE, version])) {
+    const installed = () => findBinaries() ?? (existsSync(join(prefixOf(release), 'bin', 'etcd')) || undefined);
+    provide(installed, prefixOf(release), [`kubernetes-server=${release}`, `kubernetes-client=${release}`, 'etcd']);
+  }
+  return findBinaries();
 }
 
 export function findHelm(): string | undefined {

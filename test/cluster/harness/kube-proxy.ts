@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { findProgram } from './binaries.ts';
 import type { ControlPlane } from './control-plane.ts';
 import { addAddresses, ip } from './netns.ts';
 import { Program } from './program.ts';
@@ -13,7 +13,7 @@ export async function startKubeProxy(plane: ControlPlane): Promise<Program> {
   await plane.api.patch('nodes', '', 'n1/status', {
     status: { addresses: [{ type: 'InternalIP', address: NODE_IP }] },
   });
-  return new Program(join(dirname(plane.binaries['kube-controller-manager']), 'kube-proxy'), [
+  return new Program(findProgram('kube-proxy') ?? 'kube-proxy', [
     `--kubeconfig=${plane.kubeconfig}`,
     '--proxy-mode=nftables',
     '--feature-gates=NFTablesProxyMode=true',

@@ -115,7 +115,7 @@ export const sliceFaults: Scenarios = {
     }
   },
 
-  async 'going from PreferSameNode to topology-aware hints removes the Node hints'(s) {
+  async 'going from the trafficDistribution PreferSameNode to topology-aware hints removes the Node hints'(s) {
     await s.pods(1, 3, acrossZones);
     await s.service('web', { trafficDistribution: 'PreferSameNode' });
     await hinted(s, { a: 1, b: 1, c: 1 });
@@ -154,7 +154,7 @@ export const clusterWideFaults: Scenarios = {
     await eventually(async () => expect(await gauges()).toEqual([endpoints, slices]));
   },
 
-  async 'zone and hints follow a Node’s zone label'(s) {
+  async 'zone and the hints of trafficDistribution follow a Node’s zone label'(s) {
     await s.each((api) => api.createNode({ name: 'moving', zone: 'a', ready: false }));
     await Promise.all([s.service('web', { trafficDistribution: 'PreferClose' }), s.pod(1, { node: 'moving' })]);
     await hinted(s, { a: 1 });
