@@ -37,9 +37,9 @@ const MAX_NAME_LENGTH = 253;
 /** Decides which Event an occurrence counts towards. Its memory is bounded: a forgotten series starts anew. */
 export class EventCorrelator {
   readonly #clock: Clock;
-  readonly #series = new BoundedCache<EventSeries>(2 ** 21);
-  readonly #variety = new BoundedCache<{ messages: number; lastAt: number }>(2 ** 20);
-  readonly #allowances = new BoundedCache<TokenBucket>(2 ** 20);
+  readonly #series = new BoundedCache<EventSeries>(2 ** 19);
+  readonly #variety = new BoundedCache<{ messages: number; lastAt: number }>(2 ** 18);
+  readonly #allowances = new BoundedCache<TokenBucket>(2 ** 18);
   #lastStamp = 0n;
 
   constructor(clock: Clock) {

@@ -6,8 +6,8 @@ import * as json from './json-fields.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
 
 const LABELS_FIELD = 11;
-const byJson = new BoundedCache<Labels>(2 ** 20);
-const byBytes = new BoundedCache<Labels>(2 ** 20);
+const byJson = new BoundedCache<Labels>(2 ** 18);
+const byBytes = new BoundedCache<Labels>(2 ** 18);
 
 /** Even a set that is one of a kind, such as a Node's, shares its keys and values. */
 export function labelsOf(entries: readonly (readonly [string, string])[]): Labels {
