@@ -27,7 +27,7 @@ export { type Service, type ServicePort, serviceKind } from './kinds/service.ts'
 export type { Kind, Labels, Manifest, Metadata, OwnerReference, View } from './kube/kind.ts';
 export * from './library/index.ts';
 export type { ActorId } from './runtime/bus.ts';
-export type { ActorType } from './runtime/define-actor.ts';
+export type { ActorType } from './runtime/define-planner.ts';
 export type { Explanation, Finding, Row } from './runtime/explanation.ts';
 export type { Metric } from './runtime/metric.ts';
 export type { Mode } from './runtime/mode.ts';

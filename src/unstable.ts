@@ -1,6 +1,6 @@
 // What the built-in actor types use beyond the public API. Any of it may change in any release.
 export { podSelectorOf } from './pods/service-traits.ts';
-export { definePlanner } from './runtime/define-actor.ts';
+export { definePlanner } from './runtime/define-planner.ts';
 export { doubling } from './runtime/metric.ts';
 export { sizeOf } from './runtime/plan.ts';
 export type { Outcome, PlanFor, Planner } from './runtime/scope.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../input-error.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { BUILT_IN_GROUPS } from './built-in-types.ts';
 import { addFlags, listFlag } from './flags/flag.ts';
 import { text } from './flags/value-types.ts';

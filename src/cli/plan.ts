@@ -8,7 +8,7 @@ import { podKind } from '../kinds/pod.ts';
 import { serviceKind } from '../kinds/service.ts';
 import { objectKey } from '../kube/kind.ts';
 import { printable } from '../printable.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { rehearse } from '../runtime/rehearse.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { namespacesFlag } from './flags/cluster-flags.ts';

@@ -1,6 +1,6 @@
 import type { AnyStateMachine, EventObject } from 'xstate';
 import type { Kind, View } from '../kube/kind.ts';
-import { type ActorType, definePlanner } from '../runtime/define-actor.ts';
+import { type ActorType, definePlanner } from '../runtime/define-planner.ts';
 import type { Explanation } from '../runtime/explanation.ts';
 import type { Metric } from '../runtime/metric.ts';
 import type { Host, Inputs, Scope } from '../runtime/scope.ts';

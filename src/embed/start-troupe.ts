@@ -3,7 +3,7 @@ import { InputError } from '../input-error.ts';
 import { connect } from '../kube/connection/connect.ts';
 import { ownElection } from '../kube/election/own-election.ts';
 import type { BusEvents } from '../runtime/bus.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { MODES, type Mode } from '../runtime/mode.ts';
 import { Runtime } from '../runtime/runtime.ts';
 

@@ -1,7 +1,7 @@
 import type { Kind, View } from '../kube/kind.ts';
 import type { Store } from '../kube/store.ts';
 import { asError } from '../runtime/bus.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import type { Explanation, Finding, Row, Surroundings } from '../runtime/explanation.ts';
 import { firstTurn } from '../runtime/rehearse.ts';
 import type { Scope } from '../runtime/scope.ts';

@@ -4,7 +4,7 @@ import { endpointsKind } from '../kinds/endpoints.ts';
 import { nodeKind } from '../kinds/node.ts';
 import { type Service, serviceKind } from '../kinds/service.ts';
 import { objectKey } from '../kube/kind.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import type { Finding, Row } from '../runtime/explanation.ts';
 import type { SubjectName } from '../runtime/owned.ts';
 import { findActors } from '../runtime/rehearse.ts';

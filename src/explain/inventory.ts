@@ -3,7 +3,7 @@ import { nodeKind } from '../kinds/node.ts';
 import { podKind } from '../kinds/pod.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import { Store } from '../kube/store.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { ZONE_LABEL } from '../slices/hints/zone-capacity.ts';
 import { detailedPodKind } from './detailed-pod.ts';
 

@@ -6,7 +6,7 @@ import { serviceKind } from '../kinds/service.ts';
 import type { ApiClient, ListQuery } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
 import type { Kind, View } from '../kube/kind.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import type { Member } from '../runtime/member.ts';
 import type { SubjectName } from '../runtime/owned.ts';
 import { findActors } from '../runtime/rehearse.ts';

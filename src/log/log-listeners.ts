@@ -3,7 +3,7 @@ import { ApiError } from '../kube/api-error.ts';
 import { ConnectionError } from '../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../runtime/bus.ts';
 import type { WatchStatus } from '../runtime/caches.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { rivalMessage } from '../runtime/rivalry.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Log } from './create-log.ts';

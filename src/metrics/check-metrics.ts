@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../input-error.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import type { Metric } from '../runtime/metric.ts';
 
 /** Throws `InputError` for a declared metric that Prometheus would refuse, or that clashes with another. */

@@ -2,7 +2,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Labels } from '../kube/kind.ts';
 import { resourceName } from '../kube/resource-name.ts';
 import type { WatchStatus } from '../runtime/caches.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { QueueStats } from '../runtime/turn-queue.ts';
 import type { Reading } from './meters.ts';

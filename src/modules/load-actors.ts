@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../input-error.ts';
 import { asError } from '../runtime/bus.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { registerHooks } from './register-hooks.ts';
 
 const LOAD_SECONDS = 30;

@@ -1,6 +1,6 @@
 import type { Resource } from '../kube/kind.ts';
 import { apiGroupOf } from '../kube/resource-name.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import { type Mode, writesIn } from '../runtime/mode.ts';
 
 /** How the process will be run. */

@@ -1,7 +1,7 @@
 import type { ApiClient } from '../kube/api-client.ts';
 import type { Candidate } from '../kube/election/candidate.ts';
 import type { Bus } from './bus.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import type { Handover } from './handover.ts';
 import type { Pool } from './pool.ts';
 import type { Writer } from './writer.ts';

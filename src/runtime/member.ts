@@ -3,7 +3,7 @@ import { type Labels, objectKey, type View } from '../kube/kind.ts';
 import { isAtLeast } from '../kube/resource-version.ts';
 import { sameLabels } from '../labels/labels.ts';
 import { type ActorId, asError } from './bus.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import { Mailbox } from './mailbox.ts';
 import type { Metric } from './metric.ts';

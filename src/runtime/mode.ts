@@ -1,4 +1,4 @@
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 
 export const MODES = ['shadow', 'alongside', 'replace'] as const;
 

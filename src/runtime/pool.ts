@@ -1,5 +1,5 @@
 import { objectKey, type View } from '../kube/kind.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import type { Owned, SubjectName } from './owned.ts';
 import { type PoolContext, Supervisor } from './supervisor.ts';

@@ -2,7 +2,7 @@ import type { Kind, View } from '../kube/kind.ts';
 import type { Store } from '../kube/store.ts';
 import { systemClock } from '../time/clock.ts';
 import { asError, Bus } from './bus.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import type { Member } from './member.ts';
 import { orderPlan } from './order-plan.ts';

@@ -10,7 +10,7 @@ import type { Transport } from '../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../time/clock.ts';
 import { asError, Bus, type Transition } from './bus.ts';
 import { Caches, type WatchStatus } from './caches.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import { Handover } from './handover.ts';
 import { Health } from './health.ts';

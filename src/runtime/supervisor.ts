@@ -2,7 +2,7 @@ import { type AnyActor, createActor } from 'xstate';
 import type { View } from '../kube/kind.ts';
 import { type Backoff, backoffDelay } from '../time/backoff.ts';
 import { asError, type Transition } from './bus.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import { Member } from './member.ts';
 import type { SubjectName } from './owned.ts';

@@ -4,7 +4,7 @@ import type { Kind, View } from '../kube/kind.ts';
 import { isAtLeast } from '../kube/resource-version.ts';
 import type { Clock } from '../time/clock.ts';
 import { type ActorId, asError, type Bus } from './bus.ts';
-import type { ActorType } from './define-actor.ts';
+import type { ActorType } from './define-planner.ts';
 import { belongsTo, orderPlan } from './order-plan.ts';
 import type { Owned, SubjectName } from './owned.ts';
 import type { Plan, Write, WriteSequence } from './plan.ts';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Transport } from '../kube/transport.ts';
-import type { ActorType } from '../runtime/define-actor.ts';
+import type { ActorType } from '../runtime/define-planner.ts';
 import type { Mode } from '../runtime/mode.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { EmbeddedCluster } from './embedded-cluster.ts';

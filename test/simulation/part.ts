@@ -1,4 +1,4 @@
-import type { ActorType } from '../../src/runtime/define-actor.ts';
+import type { ActorType } from '../../src/runtime/define-planner.ts';
 import type { Clock } from '../../src/time/clock.ts';
 import type { Json } from '../oracle/snapshot.ts';
 import type { Write } from './checks/write.ts';

@@ -2,7 +2,7 @@ import { sameJson } from '../../json.ts';
 import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../../kinds/endpoint-slice.ts';
 import { type EndpointAddress, type Endpoints, endpointsKind } from '../../kinds/endpoints.ts';
 import type { Kind, Manifest, View } from '../../kube/kind.ts';
-import type { ActorType } from '../../runtime/define-actor.ts';
+import type { ActorType } from '../../runtime/define-planner.ts';
 import { type Plan, sizeOf } from '../../runtime/plan.ts';
 import type { Changes } from '../../runtime/scope.ts';
 import { sameEndpointState } from '../../slices/endpoint-identity.ts';
