@@ -109,26 +109,39 @@ export class Api {
     return this.request('DELETE', pathOf(resource, namespace, name), options);
   }
 
-  /** Lists, then records every later change. It does not reconnect. */
+  /** Lists, then records every later change. It resumes a watch that the server ends, as it does a slow one, but no other. */
   async watch(resource: string, namespace = '', onEvent?: (event: Watch['events'][number]) => void): Promise<Watch> {
     const { items, metadata } = await this.request('GET', pathOf(resource, namespace));
-    const query = { watch: 'true', resourceVersion: metadata.resourceVersion };
-    const stream = this.#open('GET', pathOf(resource, namespace, '', query))
-      .setEncoding('utf8')
-      .end();
     const events: Watch['events'] = [];
-    let rest = '';
-    stream.on('data', (chunk) => {
-      const lines = (rest + chunk).split('\n');
-      rest = lines.pop() ?? '';
-      for (const event of lines.map((line) => JSON.parse(line))) {
-        events.push(event);
-        onEvent?.(event);
-      }
-    });
+    const query = { watch: 'true', resourceVersion: metadata.resourceVersion };
+    let stream: ClientHttp2Stream;
+    let goesOn = true;
+    const follow = async (): Promise<void> => {
+      let rest = '';
+      stream = this.#open('GET', pathOf(resource, namespace, '', query))
+        .setEncoding('utf8')
+        .end();
+      stream.on('response', (headers) => (goesOn &&= headers[':status'] === 200)).on('error', () => (goesOn = false));
+      stream.on('data', (chunk) => {
+        const lines = (rest + chunk).split('\n');
+        rest = lines.pop() ?? '';
+        for (const event of lines.map((line) => JSON.parse(line))) {
+          goesOn &&= event.type !== 'ERROR';
+          query.resourceVersion = event.object.metadata.resourceVersion;
+          events.push(event);
+          onEvent?.(event);
+        }
+      });
+      await new Promise((resolve) => stream.on('close', resolve));
+      if (goesOn && !stream.rstCode && this.#session?.closed === false && !this.#session.destroyed) await follow();
+    };
+    const ended = follow();
     await new Promise((resolve, reject) => stream.on('response', resolve).on('error', reject));
-    const ended = new Promise((resolve) => stream.on('close', resolve));
-    return { events, initial: items, ended, stop: () => stream.close() };
+    const stop = () => {
+      goesOn = false;
+      stream.close();
+    };
+    return { events, initial: items, ended, stop };
   }
 
   /** A GET in protobuf. The stream gives the body's bytes. */
