@@ -10,6 +10,7 @@ import { addFlags, flag, readFlags } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { decimal, duration, integer } from './flags/value-types.ts';
 import { serve, serveFlags } from './serve.ts';
+import { tuneV8 } from './tune-v8.ts';
 
 const flags = {
   ...modeFlags,
@@ -32,6 +33,7 @@ export function define(command: Command): void {
   addFlags(command, electionFlags);
   addTypeFlags(command);
   command.action(async () => {
+    tuneV8();
     const { mode, namespaces, kubeconfig, context, qps, burst, driftGraceMs, ...options } = readFlags(command, flags);
     const types = await chooseTypes(command);
     const { transport, server, podNamespace } = await connect({ kubeconfig, context });

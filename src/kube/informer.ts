@@ -24,6 +24,8 @@ export interface InformerOptions<V extends View> {
   /** Empty for all. Ignored for a cluster-scoped kind. */
   readonly namespace: string;
   readonly fieldSelector?: string;
+  /** The first attempt to list accepts the server's cache, which spares etcd and may be a moment behind. */
+  readonly startsFromCache?: boolean;
   readonly clock: Clock;
   readonly random: Random;
   /** Called on every change of status. It must not throw. */
@@ -55,6 +57,7 @@ export class Informer<V extends View = View> {
   /** Where the next watch starts; empty when a list must come first. */
   #cursor = '';
   #lastChange = '';
+  #hasAsked = false;
   #failures = 0;
   #badStreams = 0;
   /** The server has shown that it has the cursor's version, and no watch has failed or stayed empty since. */
@@ -144,7 +147,10 @@ export class Informer<V extends View = View> {
         store.put(view);
       }
     };
-    const resourceVersion = await client.scan(store.kind, { namespace: this.#scope, fieldSelector }, onPage, signal);
+    const cached = this.#options.startsFromCache && !this.#hasAsked;
+    this.#hasAsked = true;
+    const query = { namespace: this.#scope, fieldSelector, cached };
+    const resourceVersion = await client.scan(store.kind, query, onPage, signal);
     for (const view of unlisted) {
       if (view && !signal.aborted) store.remove(view.metadata.namespace, view.metadata.name);
     }

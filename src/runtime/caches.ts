@@ -16,6 +16,8 @@ export interface WatchStatus extends InformerStatus {
 
 export interface CachesOptions {
   readonly kinds: readonly Kind[];
+  /** Some type's subjects or owned objects. Their first lists are exact, as an absence there leads to writes of its own. */
+  readonly exactKinds: readonly Kind[];
   /** Empty for all. */
   readonly namespaces: readonly string[];
   readonly client: ApiClient;
@@ -31,7 +33,7 @@ export class Caches {
   readonly #watches: Source[] = [];
   #onStatus = (): void => {};
 
-  constructor({ kinds, namespaces, client, clock, random, bus }: CachesOptions) {
+  constructor({ kinds, exactKinds, namespaces, client, clock, random, bus }: CachesOptions) {
     this.#clock = clock;
     // A cache left in the old history would seem to be past every new write, and its actors would make each again.
     const onRewind = (): void => {
@@ -42,12 +44,14 @@ export class Caches {
     for (const kind of new Set(kinds)) {
       const store = new Store(kind);
       this.#stores.set(kind, store);
+      // The server's cache answers in one piece, which only protobuf is decoded from as it comes.
+      const startsFromCache = kind.fromProtobuf !== undefined && !exactKinds.includes(kind);
       for (const namespace of kind.namespaced && namespaces.length > 0 ? new Set(namespaces) : ['']) {
         const onStatus = (status: InformerStatus): void => {
           bus.emit('watch', { kind, namespace, status });
           this.#onStatus();
         };
-        const informer = new Informer({ client, store, namespace, clock, random, onStatus, onRewind });
+        const informer = new Informer({ client, store, namespace, startsFromCache, clock, random, onStatus, onRewind });
         this.#watches.push({ kind, namespace, informer });
       }
     }

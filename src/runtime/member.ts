@@ -76,6 +76,19 @@ export class Member implements Scope, Author {
     return this.facilities.writer.mayWrite(this.type);
   }
 
+  /** It has objects, and its subject or an input was written after all of them. */
+  get seemsBehind(): boolean {
+    let newest = '';
+    for (const { metadata } of this.trackers.flatMap((tracker) => tracker.objects())) {
+      if (isAtLeast(metadata.resourceVersion, newest)) newest = metadata.resourceVersion;
+    }
+    if (newest === '' || !this.subject) return false;
+    return (
+      !isAtLeast(newest, this.subject.metadata.resourceVersion) ||
+      this.#bindings.some((binding) => binding.changedAfter?.(newest))
+    );
+  }
+
   trackerOf(ownedName: string): Tracker {
     const tracker = this.trackers[Object.keys(this.type.owns).indexOf(ownedName)];
     if (!tracker) throw new Error(`the type ${this.type.name} owns nothing named "${ownedName}"`);

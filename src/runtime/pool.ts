@@ -18,6 +18,7 @@ export class Pool implements PoolContext {
   readonly #actors = new Map<string, Supervisor>();
   /** Those to attend to. Start-up work comes last. */
   readonly #called = new Set<Supervisor>();
+  readonly #unbound = new Set<Supervisor>();
   readonly #unstarted = new Set<Supervisor>();
   #scheduled = false;
   #headStart: unknown;
@@ -96,6 +97,7 @@ export class Pool implements PoolContext {
     for (const actor of this.#actors.values()) actor.retire();
     this.#actors.clear();
     this.#called.clear();
+    this.#unbound.clear();
     this.#unstarted.clear();
   }
 
@@ -128,25 +130,33 @@ export class Pool implements PoolContext {
     actor = new Supervisor(this, subject, fromStartUp);
     actor.member.mailbox.fresh = !fromStartUp;
     this.#actors.set(actor.member.id.key, actor);
-    if (fromStartUp) this.#unstarted.add(actor);
+    if (fromStartUp) this.#unbound.add(actor);
     return actor;
   }
 
   #schedule(): void {
-    if (this.#scheduled || this.#called.size + this.#unstarted.size === 0) return;
+    if (this.#scheduled || this.#called.size + this.#unbound.size + this.#unstarted.size === 0) return;
     this.#scheduled = true;
     this.facilities.clock.defer(() => {
       let budget = CALLS_PER_TICK;
-      for (const waiting of [this.#called, this.#unstarted]) {
+      for (const waiting of [this.#called, this.#unbound, this.#unstarted]) {
         for (const actor of waiting) {
           if (budget-- <= 0) break;
           waiting.delete(actor);
-          this.#attend(actor);
+          if (waiting === this.#unbound) this.#sort(actor);
+          else this.#attend(actor);
         }
       }
       this.#scheduled = false;
       this.#schedule();
     });
+  }
+
+  /** What changed while no one was running is published before the many that are right are checked. */
+  #sort(actor: Supervisor): void {
+    if (this.#actors.get(actor.member.id.key) !== actor) return;
+    if (!actor.member.subject) actor.bind();
+    (actor.member.seemsBehind ? this.#called : this.#unstarted).add(actor);
   }
 
   #attend(actor: Supervisor): void {

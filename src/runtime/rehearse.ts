@@ -65,9 +65,10 @@ export function findActors(
   for (const type of types) {
     const pool = new Pool(type, facilities);
     pool.start();
-    for (const { member } of pool.actors.values()) {
+    for (const actor of pool.actors.values()) {
+      const { member } = actor;
       if (only && (only.namespace !== member.namespace || only.name !== member.name)) continue;
-      member.setSubject(storeOf(type.subject).get(member.namespace, member.name), false);
+      actor.bind();
       members.push(member);
     }
   }

@@ -108,8 +108,9 @@ export class Runtime {
     });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
     const kinds = types.flatMap((type) => type.kinds);
+    const exactKinds = types.flatMap(({ subject, owns }) => [subject, ...Object.values(owns).map(({ kind }) => kind)]);
     const reader = new ApiClient(transport, clock);
-    const caches = (this.caches = new Caches({ kinds, namespaces, client: reader, clock, random, bus }));
+    const caches = (this.caches = new Caches({ kinds, exactKinds, namespaces, client: reader, clock, random, bus }));
     const router = (this.router = new Router(caches.storeOf, clock, warn('an input threw')));
     const facilities: Facilities = { clock, random, bus, router, writer, recorder };
     const pools = types.map((type) => new Pool(type, facilities));

@@ -60,6 +60,13 @@ export class Supervisor implements TurnTaker, Turn {
     return this.#actor ? stateName(this.#actor.getSnapshot().value) : this.state;
   }
 
+  /** Has the actor follow its subject and inputs, from the caches. It need not have started. */
+  bind(): void {
+    const { member } = this;
+    const { type, facilities } = this.#pool;
+    member.setSubject(facilities.router.storeOf(type.subject).get(member.namespace, member.name), false);
+  }
+
   setSubject(subject: View | undefined, fresh: boolean): void {
     this.member.setSubject(subject, fresh);
     this.#pool.call(this);
@@ -151,7 +158,7 @@ export class Supervisor implements TurnTaker, Turn {
     const { member } = this;
     const { type, facilities } = this.#pool;
     const { clock } = facilities;
-    member.setSubject(facilities.router.storeOf(type.subject).get(member.namespace, member.name), false);
+    if (!member.subject || this.lastCrash) this.bind();
     const showsSync = type.machine === type.syncMachine;
     const show = (step: string | Transition): void => {
       this.#show(step);

@@ -1,9 +1,10 @@
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, describe } from 'vitest';
 import { connect } from '../../src/kube/connection/connect.ts';
 import type { CustomResource } from '../../src/sim/kinds/custom-rules.ts';
 import type { Subject } from '../sim/contract/client.ts';
 import { apiServerContract } from '../sim/contract.ts';
 import { type ControlPlane, describeCluster, startControlPlane } from './control-plane.ts';
+import { IS_JUDGE_RELEASE } from './harness/binaries.ts';
 
 function definitionOf({ apiVersion, kind, plural, namespaced }: CustomResource) {
   const [group, name] = apiVersion.split('/');
@@ -19,7 +20,7 @@ function definitionOf({ apiVersion, kind, plural, namespaced }: CustomResource) 
   };
 }
 
-describeCluster('the real API server', () => {
+(IS_JUDGE_RELEASE ? describeCluster : describe.skip)('the real API server', () => {
   let plane: ControlPlane;
   let subject: Subject;
 

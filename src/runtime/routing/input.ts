@@ -16,6 +16,8 @@ export type Route<S extends View, Value> = (subject: S, notify: (key: string) =>
 
 export interface Binding<Value> {
   read(): Value;
+  /** Whether one of its objects was written after this resourceVersion. It only decides who goes first at start-up. */
+  changedAfter?(version: string): boolean;
   /** Called before each plan. `inputValue` reads the type's other inputs. */
   prepare?(actor: { readonly mayWrite: boolean; inputValue(input: object): unknown }): void;
   release(): void;

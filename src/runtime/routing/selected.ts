@@ -1,4 +1,5 @@
 import { type Kind, type Labels, objectKey, type View } from '../../kube/kind.ts';
+import { isAtLeast } from '../../kube/resource-version.ts';
 import { hasLabels } from '../../labels/labels.ts';
 import { constant, type Input } from './input.ts';
 import type { Router } from './router.ts';
@@ -57,7 +58,12 @@ export function selected<S extends View, V extends View>(
         },
         all: () => subscription.matching(),
       };
-      return { read: () => selection, release: () => subscription.cancel() };
+      return {
+        read: () => selection,
+        changedAfter: (version) =>
+          selection.all().some(({ metadata }) => !isAtLeast(version, metadata.resourceVersion)),
+        release: () => subscription.cancel(),
+      };
     },
   };
   return input;

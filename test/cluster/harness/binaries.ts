@@ -14,6 +14,8 @@ const prefixOf = (release: string): string => join(cache, `k8s-${release}`);
 const HELM_VERSION = '4.2.0';
 const helmPrefix = join(cache, `helm-${HELM_VERSION}`);
 
+/** The server is of the release that the embedded cluster imitates. */
+export const IS_JUDGE_RELEASE = version.split('.')[1] === JUDGE.split('.')[1];
 /** The server stores every value of `trafficDistribution`, and hints for Nodes. */
 export const HAS_DISTRIBUTIONS = Number(version.split('.')[1]) >= 34;
 
