@@ -140,6 +140,7 @@ export class Pool implements PoolContext {
     this.facilities.clock.defer(() => {
       let budget = CALLS_PER_TICK;
       for (const waiting of [this.#called, this.#unbound, this.#unstarted]) {
+        if (waiting === this.#unstarted && this.#called.size > 0) break;
         for (const actor of waiting) {
           if (budget-- <= 0) break;
           waiting.delete(actor);
