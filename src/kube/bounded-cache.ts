@@ -1,3 +1,5 @@
+const costOf = (key: string): number => key.length + 64;
+
 /** A map that forgets its least recently used entries, in batches, so that it never outgrows its budget. */
 export class BoundedCache<V> {
   readonly #half: number;
@@ -17,9 +19,14 @@ export class BoundedCache<V> {
     return older === undefined ? undefined : this.add(key, older);
   }
 
+  delete(key: string): void {
+    if (this.#recent.delete(key)) this.#spent -= costOf(key);
+    this.#older.delete(key);
+  }
+
   /** For a key that `get` did not find. Returns the value. */
   add(key: string, value: V): V {
-    const cost = key.length + 64;
+    const cost = costOf(key);
     if (cost > this.#half) return value;
     if (this.#spent + cost > this.#half) {
       this.#older = this.#recent;

@@ -16,6 +16,8 @@ export interface Occurrence {
 /** The occurrences that share one Event object. */
 export interface EventSeries {
   readonly name: string;
+  /** Drops what is remembered of it, for when its object is gone. */
+  readonly forget: () => void;
   /** Limits the writes for all series of this object, component and type. */
   readonly allowance: TokenBucket;
   readonly firstAt: number;
@@ -37,9 +39,9 @@ const MAX_NAME_LENGTH = 253;
 /** Decides which Event an occurrence counts towards. Its memory is bounded: a forgotten series starts anew. */
 export class EventCorrelator {
   readonly #clock: Clock;
-  readonly #series = new BoundedCache<EventSeries>(2 ** 19);
-  readonly #variety = new BoundedCache<{ messages: number; lastAt: number }>(2 ** 18);
-  readonly #allowances = new BoundedCache<TokenBucket>(2 ** 18);
+  readonly #series = new BoundedCache<EventSeries>(2 ** 21);
+  readonly #variety = new BoundedCache<{ messages: number; lastAt: number }>(2 ** 20);
+  readonly #allowances = new BoundedCache<TokenBucket>(2 ** 20);
   #lastStamp = 0n;
 
   constructor(clock: Clock) {
@@ -69,6 +71,11 @@ export class EventCorrelator {
       this.#series.get(key) ??
       this.#series.add(key, {
         name: this.#nameFor(about, now),
+        forget: () => {
+          this.#series.delete(key);
+          this.#variety.delete(similar);
+          this.#allowances.delete(object);
+        },
         allowance: this.#allowances.get(object) ?? this.#allowances.add(object, new TokenBucket(PER_OBJECT)),
         firstAt: now,
         lastAt: now,

@@ -41,10 +41,9 @@ export class EventRecorder {
   }
 
   /** Never throws and never waits. */
-  record(event: Occurrence): void {
-    if (this.#stopped.signal.aborted) return;
+  record(event: Occurrence): Pick<EventSeries, 'forget'> {
     const series = this.#correlator.count(event);
-    if (this.#queue.has(series)) return;
+    if (this.#stopped.signal.aborted || this.#queue.has(series)) return series;
     if (this.#queue.size >= MAX_QUEUED) {
       if (!this.#overflowed) this.#options.onError(new Error(`dropping Events: ${MAX_QUEUED} wait to be written`));
       this.#overflowed = true;
@@ -52,6 +51,7 @@ export class EventRecorder {
       this.#queue.add(series);
       if (!this.#draining) void this.#drain();
     }
+    return series;
   }
 
   /** Drops what is queued. A request under way is left to finish. */

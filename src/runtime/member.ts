@@ -14,6 +14,9 @@ import type { Changes, Scope } from './scope.ts';
 import { Tracker } from './tracker.ts';
 import type { Author } from './writer.ts';
 
+/** Of its Events, this many are forgotten with its subject. The recorder's own bound takes care of the rest. */
+const MOST_SERIES = 32;
+
 /** What one actor knows: its subject, its inputs, its trackers and its unread changes. This outlives a restart. */
 export class Member implements Scope, Author {
   readonly id: ActorId;
@@ -38,6 +41,7 @@ export class Member implements Scope, Author {
   #goneAt = '';
   readonly #wake: () => void;
   #bindings: Binding<unknown>[] = [];
+  #series: Set<{ forget(): void }> | undefined;
   #gauges: { metric: Metric; value: number; labels: Labels | undefined }[] = [];
 
   /** `wake` is called when an input changes. */
@@ -143,7 +147,8 @@ export class Member implements Scope, Author {
   event(type: 'Normal' | 'Warning', reason: string, message: string, about = this.#reference()): void {
     if (!this.mayWrite) return;
     const component = this.type.replaces?.eventSource ?? `kube-troupe/${this.type.name}`;
-    this.facilities.recorder.record({ component, about, type, reason, message });
+    const series = this.facilities.recorder.record({ component, about, type, reason, message });
+    if ((this.#series ??= new Set()).size < MOST_SERIES) this.#series.add(series);
     this.facilities.bus.emit('event', { actor: this.id, about, type, reason, message });
   }
 
@@ -171,6 +176,7 @@ export class Member implements Scope, Author {
   dispose(): void {
     for (const binding of this.#bindings.splice(0)) binding.release();
     for (const { metric } of this.#gauges) this.#retract(metric);
+    if (!this.subject) for (const series of this.#series ?? []) series.forget();
   }
 
   #bind(subject: View): void {

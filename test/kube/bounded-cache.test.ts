@@ -17,3 +17,13 @@ it('does not keep an entry that would crowd out all others', () => {
   expect(cache.add('x'.repeat(600), 1)).toBe(1);
   expect(cache.get('x'.repeat(600))).toBeUndefined();
 });
+
+it('gives back the room of a deleted entry', () => {
+  const cache = new BoundedCache(1000);
+  cache.add('kept', 1);
+  for (let n = 0; n < 100; n++) {
+    cache.add(`passing-${n}`, n);
+    cache.delete(`passing-${n}`);
+  }
+  expect([cache.get('kept'), cache.get('passing-99')]).toEqual([1, undefined]);
+});
