@@ -67,12 +67,14 @@ export class FaultyLink implements Transport {
     else if (fate.lost && fate.instead === 'reset') reply.reset(fate.thereMs);
     else if (!fate.lost) {
       if (fate.late) reply.reset(0);
-      const paged = request.path.replace(/limit=\d+/, `limit=${settings.pageSize}`);
+      const paged = asksVersion(request)
+        ? request.path
+        : request.path.replace(/limit=\d+/, `limit=${settings.pageSize}`);
       const path = `${paged}${paged.includes('?') ? '&' : '?'}tag=${tag}`;
       // A write that has left arrives, whatever becomes of its sender.
       const forward = () => {
         if (call.writes || !reply.over)
-          void this.#relay({ ...request, path, signal: watch?.signal }, call, fate, reply);
+          void this.#relay({ ...request, path, signal: watch?.signal }, call, fate, reply, !asksVersion(request));
       };
       this.#world.writesUnderWay += Number(call.writes);
       if (fate.thereMs) clock.setTimeout(forward, fate.thereMs);
@@ -87,7 +89,7 @@ export class FaultyLink implements Transport {
     for (const reply of this.open.keys()) reply.vanish();
   }
 
-  async #relay(request: TransportRequest, call: Call, fate: Fate, reply: Reply): Promise<void> {
+  async #relay(request: TransportRequest, call: Call, fate: Fate, reply: Reply, fillsCache: boolean): Promise<void> {
     const { verb, kind, namespace, writes } = call;
     const tell = (version: number) => {
       const told = (this.#told[namespace] ??= {});
@@ -113,7 +115,7 @@ export class FaultyLink implements Transport {
       if (fate.instead === 504) return refuse(reply, 504, fate.backMs);
       reply.head(response.status, fate.backMs);
       reply.chunk(fate.instead === 'half' ? body.slice(0, body.length / 2) : body, 0);
-      const completes = verb === 'list' && response.status === 200 && !body.includes('"continue"');
+      const completes = verb === 'list' && fillsCache && response.status === 200 && !body.includes('"continue"');
       const stored = writes && verb !== 'delete' && response.status < 300;
       if (fate.instead === 'half') reply.reset(0);
       else if (stored) reply.end(() => this.written.set(JSON.parse(body).metadata.uid, versionIn(body)));
@@ -122,6 +124,11 @@ export class FaultyLink implements Transport {
       reply.reset(0);
     }
   }
+}
+
+/** Such a list only reads the server's version, and brings no cache forward. */
+function asksVersion({ path }: TransportRequest): boolean {
+  return /[?&]limit=1(&|$)/.test(path);
 }
 
 function refuse(reply: Reply, code: number, delayMs: number): void {

@@ -52,7 +52,14 @@ function entriesOf({ subsets = [] }: Json): Due['entries'] {
       }
     }
   }
-  return [...entries.values()];
+  // Repacking joins subsets with the very same addresses, so one without ports can vanish into one that has some.
+  const byPort = new Map<string, string[]>();
+  for (const { ports, endpoint } of entries.values()) {
+    const port = ports.map(portText).join();
+    byPort.set(port, [...(byPort.get(port) ?? []), JSON.stringify(endpoint)].sort());
+  }
+  const absorbed = [...byPort].some(([port, all]) => port !== '' && all.join() === byPort.get('')?.join());
+  return [...entries.values()].filter(({ ports }) => ports.length > 0 || !absorbed);
 }
 
 export const mirroring: Part = {
