@@ -32,7 +32,10 @@ export async function checkNothingRemains(world: World, fleet: Fleet): Promise<v
   if (remains.length > 0) throw new Violation('nothing-remains', remains);
 
   const timers = () => fleet.processes.reduce((sum, { clock }) => sum + clock.pendingTimers, 0);
-  const used = timers();
+  // A watch that has just reopened has a second timer for 5 s.
+  const atFirst = timers();
+  await world.pass(6000);
+  const used = Math.min(atFirst, timers());
   await fleet.stop();
   await comeToRest(world, fleet);
   if (used > timers()) throw new Violation('nothing-remains', `${used} timers, where new processes have ${timers()}`);
