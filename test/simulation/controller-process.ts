@@ -22,6 +22,8 @@ export class ControllerProcess {
   toldAtPlan: Readonly<Record<string, Versions>> = {};
   /** The sum of each gauge's series. */
   readonly gauges = new Map<string, number>();
+  /** The world's time at which the last retry that a fault caused is due. It may write what no model judges. */
+  retryDueAt = 0;
   ended = false;
   stopping = false;
   readonly #world: World;
@@ -95,6 +97,12 @@ export class ControllerProcess {
     const { bus } = this.runtime;
     bus.on('plan', ({ actor: { type, key } }) => {
       this.toldAtPlan = { ...this.toldAtPlan, [`${type} ${key}`]: this.link.toldIn(key.split('/')[0]) };
+    });
+    bus.on('retry', ({ outcome, inMs }) => {
+      const injected = outcome.failures.some(
+        ({ error }) => error.name !== 'ApiError' || error.message.includes('injected'),
+      );
+      if (injected) this.retryDueAt = Math.max(this.retryDueAt, this.#world.now + inMs);
     });
     bus.on('role', ({ role }) => this.#world.note(`${this.name} is now ${role}`));
     bus.on('measure', ({ metric, value, labels }) => {

@@ -33,10 +33,11 @@ export async function expectSilence(world: World, ms: number): Promise<void> {
   if (writes.length > 0) throw new Violation('writes-stop', writes);
 }
 
-function unheardBy(fleet: Fleet, { parts, history, settings }: World): string[] {
+function unheardBy(fleet: Fleet, { parts, history, settings, now }: World): string[] {
   if (!fleet.isComplete) return ['a process has not started, or none leads'];
   const kinds = new Set(parts.flatMap(({ reads }) => reads));
-  return fleet.processes.flatMap(({ name, link }) => [
+  return fleet.processes.flatMap(({ name, link, retryDueAt }) => [
+    ...(retryDueAt >= now ? [`${name} has yet to try again`] : []),
     ...(link.isTroubled ? [`${name} still waits for an answer`] : []),
     ...[...kinds]
       .filter((kind) =>
