@@ -5,8 +5,8 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 const YOUNG_BYTES = 8 * 2 ** 20;
 
 /**
- * Fits V8 to a controller: much short-lived garbage, and many functions that are warm rather than hot. Flags given to
- * Node for the heap are respected. docs/benchmarks.md has the effects.
+ * Fits V8 to a controller: much short-lived garbage, and many functions that are warm rather than hot. A semi-space
+ * size that Node is given is respected.
  */
 export function tuneV8(): void {
   // The compiler's threads otherwise take as much CPU as the first minute's work.
