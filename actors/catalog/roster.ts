@@ -1,11 +1,9 @@
 import type { EndpointSlice } from 'kube-troupe';
-import { FamilyLedger, type Wanted } from 'kube-troupe/unstable';
+import { FamilyLedger, isDnsLabel, type Wanted } from 'kube-troupe/unstable';
 import type { Problem } from './destinations.ts';
 import type { ServiceEndpoints } from './kinds.ts';
 import type { Member } from './member.ts';
 import { MOST_LISTED } from './schema-parts.ts';
-
-const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 /** One CatalogService's members, with running totals, so that a change costs the same however many there are. */
 export class Roster {
@@ -84,7 +82,7 @@ export class Roster {
     const ports = member?.published.get(ip);
     if (!member || !ports) return undefined;
     const ready = this.isReady(member, ip);
-    const named = headless && member.details.targetRef && DNS_LABEL.test(name);
+    const named = headless && member.details.targetRef && isDnsLabel(name);
     const conditions = { ready, serving: ready, terminating: false };
     return { ports, endpoint: { addresses: [ip], conditions, ...member.details, ...(named && { hostname: name }) } };
   }

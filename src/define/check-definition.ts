@@ -1,6 +1,6 @@
 import { isRecord } from '../json.ts';
+import { isDnsLabel } from '../labels/label-selector.ts';
 
-const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 const FUNCTIONS = ['filter', 'inputs', 'desired', 'machine', 'finalize', 'explain'];
 const FIELDS = [...FUNCTIONS, ...'name subject owns metrics group optional concurrency timeoutMs'.split(' ')];
 
@@ -18,7 +18,7 @@ export function checkInputs(name: string, inputs: object): void {
 
 function problemOf(definition: Record<string, unknown>): string | undefined {
   const { name, group = name, subject, owns, desired, machine, concurrency = 1, timeoutMs = 1 } = definition;
-  if (![name, group].every((text) => typeof text === 'string' && DNS_LABEL.test(text))) {
+  if (![name, group].every((text) => typeof text === 'string' && isDnsLabel(text))) {
     return 'needs a name, and group if any, of at most 63 lower-case letters, digits and "-"';
   }
   if (name === 'root') return "has the root actor's name";

@@ -22,12 +22,17 @@ export class LabelSelectorError extends InputError {
 }
 
 const NAME = /^[a-z0-9]([\w.-]{0,61}[a-z0-9])?$/i;
+const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 const SUBDOMAIN = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
 const INTEGER = /^[+-]?\d+$/;
 const TOKEN = /[!=]=|[!=<>(),]|([^!=<>(), \t\r\n]+)/g;
 
 /** What `isLabelValue` asks for, in words. */
 export const LABEL_NAME_RULE = 'at most 63 letters, digits, "-", "_" or ".", with a letter or digit at each end';
+
+export function isDnsLabel(text: string): boolean {
+  return DNS_LABEL.test(text);
+}
 
 export function isDnsSubdomain(text: string): boolean {
   return text.length <= 253 && SUBDOMAIN.test(text);

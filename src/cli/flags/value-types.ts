@@ -1,3 +1,4 @@
+import { isDnsLabel } from '../../labels/label-selector.ts';
 import { parseCidr } from '../../net/cidr.ts';
 import { parseIp } from '../../net/ip.ts';
 import { parseDuration } from '../../time/parse-duration.ts';
@@ -46,7 +47,7 @@ export const duration: ValueType<number> = {
 export const namespaceName: ValueType<string> = {
   placeholder: 'name',
   expected: 'the name of a namespace: at most 63 lower-case letters, digits and inner dashes',
-  parse: (value) => (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(value) ? value : undefined),
+  parse: (value) => (isDnsLabel(value) ? value : undefined),
 };
 
 export const cidr: ValueType<string> = {
