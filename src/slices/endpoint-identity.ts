@@ -7,6 +7,18 @@ export function endpointIdentity({ addresses, hostname, targetRef }: Endpoint): 
   return `${address} ${hostname ?? ''} ${targetRef?.namespace ?? ''}/${targetRef?.name ?? ''}`;
 }
 
+/** Whether `endpointIdentity` is equal for the two, mostly without building it. */
+export function sameIdentity(a: Endpoint, b: Endpoint): boolean {
+  const alike =
+    a.addresses.length === 1 &&
+    b.addresses.length === 1 &&
+    a.addresses[0] === b.addresses[0] &&
+    a.hostname === b.hostname &&
+    a.targetRef?.name === b.targetRef?.name &&
+    a.targetRef?.namespace === b.targetRef?.namespace;
+  return alike || endpointIdentity(a) === endpointIdentity(b);
+}
+
 /** Whether two entries of one identity are in the same state. Hints are judged apart. */
 export function sameEndpointState(a: Endpoint, b: Endpoint): boolean {
   return (

@@ -17,6 +17,11 @@ export interface Draft {
   endpoints: Endpoint[];
 }
 
+/** A slice that keeps all of its endpoints, of which `changed` take a new state. */
+export interface Amendment extends Draft {
+  readonly changed: number;
+}
+
 /** Where one family's endpoints go. Every existing slice is in exactly one of the lists, or settled. */
 export interface Packing {
   drafts: Draft[];
@@ -39,15 +44,14 @@ interface Group {
 
 /**
  * Places endpoints with few writes rather than in few slices: each stays where it is, and newcomers go first to slices
- * that are written anyway. `trusted` slices are known to be right, and their endpoints are not among the `wanted`. So it is
- * with `settled` ones, of which any that takes newcomers is settled no longer.
+ * that are written anyway. The `amended` and `settled` slices are known to be right, and their endpoints are not among
+ * the `wanted`. A settled one that takes newcomers is settled no longer.
  */
 export function pack(
   template: SliceTemplate,
   wanted: Iterable<Wanted>,
   unchecked: readonly EndpointSlice[],
-  trusted: readonly EndpointSlice[] = [],
-  settled?: SettledSlices,
+  { amended = [], settled }: { amended?: readonly Amendment[]; settled?: SettledSlices } = {},
 ): Packing {
   const packing: Packing = {
     drafts: [],
@@ -64,7 +68,10 @@ export function pack(
     return group;
   };
   for (const { ports, endpoint } of wanted) groupOf(ports).pending.set(endpointIdentity(endpoint), endpoint);
-  for (const slice of trusted) groupOf(slice.ports).untouched.push(slice);
+  for (const amendment of amended) {
+    groupOf(amendment.ports).drafts.push(amendment);
+    packing.counts.changed += amendment.changed;
+  }
 
   for (const slice of unchecked) {
     const key = portSetKey(slice.ports);
@@ -85,6 +92,11 @@ export function pack(
 
 export function reopen(slice: EndpointSlice): Draft {
   return { before: slice, ports: slice.ports, endpoints: [...slice.endpoints] };
+}
+
+/** An endpoint in its new state. It keeps its hints, which are judged apart. */
+export function updated(held: Endpoint, wanted: Endpoint): Endpoint {
+  return held.hints ? { ...wanted, hints: held.hints } : wanted;
 }
 
 /** Lists the settled slices among the untouched, for a step that must judge each. */
@@ -109,8 +121,7 @@ function prune(slice: EndpointSlice, group: Group, template: SliceTemplate, { co
     group.pending.delete(identity);
     const same = sameEndpointState(held, wanted);
     if (!same) changed++;
-    if (held.hints) endpoints.push(same ? held : { ...wanted, hints: held.hints });
-    else endpoints.push(wanted);
+    endpoints.push(same && held.hints ? held : updated(held, wanted));
   }
   const removed = slice.endpoints.length - endpoints.length;
   counts.removed += removed;

@@ -23,6 +23,8 @@ const pod = fc.record({
   terminating: rarely,
   phase: mostly(fc.constant('Running'), 'Failed'),
   uid: mostly(fc.constant('first'), 'second'),
+  hostname: mostly<string | undefined>(fc.constant(undefined), 'named'),
+  subdomain: fc.constant('web'),
   ports: oneOf<Json>(...[8080, 8080, 8080, 8081].map((containerPort) => [{ name: 'http', containerPort }]), []),
 });
 
@@ -53,6 +55,11 @@ const OUTSIDE_EDITS: Record<string, (slice: Json, other: Json) => Json> = {
   unready: (slice) => ({
     ...slice,
     endpoints: slice.endpoints.map((e: Json) => ({ ...e, conditions: { ready: false } })),
+  }),
+  reverse: (slice) => ({ ...slice, endpoints: slice.endpoints.toReversed() }),
+  misdirect: (slice) => ({
+    ...slice,
+    endpoints: slice.endpoints.map((e: Json, at: number) => (at > 0 ? e : { ...e, hostname: 'other' })),
   }),
   report: (slice) => ({ ...slice, ports: [{ name: 'http', port: 8081 }] }),
   borrow: (slice, other) =>
