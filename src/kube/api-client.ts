@@ -88,33 +88,38 @@ export class ApiClient {
   /** A live read of all that matches, as of one resourceVersion. */
   async list<V extends View>(kind: Kind<V>, query: ListQuery = {}): Promise<{ items: V[]; resourceVersion: string }> {
     let items: V[] = [];
-    const resourceVersion = await this.scan(kind, query, (page, first) => {
-      if (first) items = page;
-      else for (const item of page) items.push(item);
+    const resourceVersion = await this.scan(kind, query, (some, first) => {
+      if (first) items = some;
+      else for (const item of some) items.push(item);
     });
     return { items, resourceVersion };
   }
 
   /** The server's resourceVersion now, at the price of a list of one object. */
   async version(kind: Kind, query: ListQuery, signal?: AbortSignal): Promise<string> {
-    return (await this.#page(kind, query, '', signal, 1)).resourceVersion;
+    return (await this.#page(kind, query, '', () => {}, signal, 1)).resourceVersion;
   }
 
   /**
-   * `list`, a page at a time; resolves with the resourceVersion. If the snapshot expires between pages the list
-   * starts again, and `first` says that the earlier pages are void.
+   * `list`, with the items handed over as they arrive; resolves with the resourceVersion. If the snapshot expires
+   * between pages the list starts again, and `first` says that the earlier items are void.
    */
   async scan<V extends View>(
     kind: Kind<V>,
     query: ListQuery,
-    onPage: (items: V[], first: boolean) => void,
+    onItems: (items: V[], first: boolean) => void,
     signal?: AbortSignal,
   ): Promise<string> {
     for (let token = '', restarts = 0; ; ) {
-      try {
-        const page = await this.#page(kind, query, token, signal);
+      let first = token === '';
+      const deliver = (items: V[]): void => {
         signal?.throwIfAborted();
-        onPage(page.items, token === '');
+        onItems(items, first);
+        first = false;
+      };
+      try {
+        const page = await this.#page(kind, query, token, deliver, signal);
+        deliver(page.items);
         if (page.continueToken === '') return page.resourceVersion;
         token = page.continueToken;
       } catch (error) {
@@ -194,10 +199,12 @@ export class ApiClient {
     });
   }
 
+  /** Resolves with the items that `onItems` has not been given. */
   #page<V extends View>(
     kind: Kind<V>,
     query: ListQuery,
     token: string,
+    onItems: (items: V[]) => void,
     signal?: AbortSignal,
     limit = PAGE_SIZE,
   ): Promise<Page<V>> {
@@ -211,7 +218,11 @@ export class ApiClient {
       const codec = codecOf(response);
       const decoder = codec.page(kind);
       if (codec === protobufCodec) speakProtobuf.add(this.#transport);
-      await response.read((chunk) => decoder.push(chunk));
+      await response.read((chunk) => {
+        decoder.push(chunk);
+        const items = decoder.take();
+        if (items.length > 0) onItems(items.map(named));
+      });
       const page = decoder.end();
       // Any other 200 would pass for an empty list, and so for the deletion of everything.
       if (page.resourceVersion === '') throw new DecodeError('the reply is not a list: it has no resourceVersion');

@@ -136,7 +136,7 @@ export class Informer<V extends View = View> {
     let newest = '';
     if (this.#status.phase === 'stopped') this.#report('listing');
     let unlisted = new Set<V | undefined>();
-    const onPage = (items: V[], first: boolean): void => {
+    const onItems = (items: V[], first: boolean): void => {
       this.#hear();
       this.#report('listing');
       if (first) unlisted = new Set(this.#scope === '' ? store.all() : store.in(this.#scope).values());
@@ -150,7 +150,7 @@ export class Informer<V extends View = View> {
     const cached = this.#options.startsFromCache && !this.#hasAsked;
     this.#hasAsked = true;
     const query = { namespace: this.#scope, fieldSelector, cached };
-    const resourceVersion = await client.scan(store.kind, query, onPage, signal);
+    const resourceVersion = await client.scan(store.kind, query, onItems, signal);
     for (const view of unlisted) {
       if (view && !signal.aborted) store.remove(view.metadata.namespace, view.metadata.name);
     }

@@ -6,7 +6,7 @@ import { podKind } from '../../src/kinds/pod.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { systemClock } from '../../src/time/clock.ts';
 import { elapse, PROTOBUF, ScriptedTransport } from './scripted-transport.ts';
-import { envelope, podMessage } from './wire/encode.ts';
+import { envelope, message, podMessage } from './wire/encode.ts';
 
 let server: ScriptedTransport;
 let client: ApiClient;
@@ -30,6 +30,27 @@ const slice = endpointSliceKind.fromJson({
 });
 
 describe('reads', () => {
+  it('a list in protobuf hands over its items as they arrive, each once', async () => {
+    const bytes = envelope(
+      message({ 1: message({ 2: '9' }), 2: ['a', 'b', 'c'].map((name) => podMessage(name, '1')) }),
+    );
+    const batches = [];
+    const scan = client.scan(podKind, {}, (items, first) =>
+      batches.push([items.map((pod) => pod.metadata.name), first]),
+    );
+    await elapse();
+    await server.last.open(200, PROTOBUF);
+    await server.last.write(bytes.subarray(0, bytes.length >> 1));
+    expect(batches).toEqual([[['a'], true]]);
+    await server.last.write(bytes.subarray(bytes.length >> 1));
+    await server.last.end();
+    expect([await scan, batches[1], batches.flatMap(([names]) => names)]).toEqual([
+      '9',
+      [['b', 'c'], false],
+      ['a', 'b', 'c'],
+    ]);
+  });
+
   it('decode by the content type of the reply', async () => {
     const first = client.get(podKind, 'ns', 'p');
     await server.last.reply(envelope(podMessage('p', '1')), 200, PROTOBUF);

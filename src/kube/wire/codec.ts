@@ -15,6 +15,8 @@ export interface Codec {
 
 export interface PageDecoder<V> {
   push(chunk: Buffer): void;
+  /** The items that are whole so far. Neither a later call nor `end` gives them again. */
+  take(): V[];
   end(): Page<V>;
 }
 

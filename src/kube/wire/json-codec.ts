@@ -23,6 +23,7 @@ export const jsonCodec: Codec = {
         if (size > MAX_PAGE_BYTES) throw new DecodeError('a page of a list is longer than 500 MiB');
         chunks.push(chunk);
       },
+      take: () => [],
       end() {
         const page = parse(Buffer.concat(chunks.splice(0)).toString());
         const metadata = json.fields(page.metadata, 'metadata');

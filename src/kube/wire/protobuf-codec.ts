@@ -150,6 +150,7 @@ function pageDecoder<V extends View>(kind: Kind<V>): PageDecoder<V> {
 
   return {
     push: (chunk) => joiner.push(chunk),
+    take: () => page.items.splice(0),
     end() {
       if (left !== 0 || joiner.midFrame) throw new DecodeError('the list was cut short');
       return page;
