@@ -7,7 +7,7 @@ import { TurnQueue } from './turn-queue.ts';
 import { wants } from './wants.ts';
 
 /** So that a start with many actors does not hold up the event loop. */
-const CALLS_PER_TICK = 200;
+const PER_TICK = { objects: 1000, calls: 50 };
 
 /** The actors of one type. They live in a Map, as XState copies a parent's record of children on every spawn. */
 export class Pool implements PoolContext {
@@ -16,10 +16,13 @@ export class Pool implements PoolContext {
   readonly turns: TurnQueue;
   #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
   readonly #actors = new Map<string, Supervisor>();
-  /** Those to attend to. Start-up work comes last. */
+  /** While it lasts an actor may not know all of its objects, so none is attended to. */
+  #census: Iterator<void> | undefined;
   readonly #called = new Set<Supervisor>();
   readonly #unbound = new Set<Supervisor>();
   readonly #unstarted = new Set<Supervisor>();
+  /** Those to attend to, by priority. Start-up work comes last. */
+  readonly #waiting = [this.#called, this.#unbound, this.#unstarted];
   #scheduled = false;
   #headStart: unknown;
 
@@ -44,20 +47,13 @@ export class Pool implements PoolContext {
   start(): void {
     if (this.started) return;
     this.#phase = 'running';
-    const { type } = this;
     const { router } = this.facilities;
-    for (const subject of router.storeOf(type.subject).all()) {
-      if (wants(type, subject)) this.#ensure(subject.metadata, true);
-    }
-    router.listen(type.subject, (before, after) => this.#onSubject(before, after));
-    Object.values(type.owns).forEach((owned, at) => {
-      for (const object of router.storeOf(owned.kind).all()) {
-        const subject = owned.subjectOf(object);
-        const { namespace, name } = object.metadata;
-        if (subject) this.#ensure(subject, true).member.trackers[at]?.observe(namespace, name, object);
-      }
+    router.listen(this.type.subject, (before, after) => this.#onSubject(before, after));
+    Object.values(this.type.owns).forEach((owned, at) => {
       router.listen(owned.kind, (before, after) => this.#onOwned(owned, at, before, after));
     });
+    this.#census = this.#takeCensus();
+    this.#continueCensus();
     this.#schedule();
   }
 
@@ -96,15 +92,14 @@ export class Pool implements PoolContext {
     if (this.#headStart !== undefined) this.facilities.clock.clearTimeout(this.#headStart);
     for (const actor of this.#actors.values()) actor.retire();
     this.#actors.clear();
-    this.#called.clear();
-    this.#unbound.clear();
-    this.#unstarted.clear();
+    this.#census = undefined;
+    for (const waiting of this.#waiting) waiting.clear();
   }
 
   #onSubject(before: View | undefined, after: View | undefined): void {
     const subject = (after ?? before)?.metadata;
     if (!subject) return;
-    const actor = after && wants(this.type, after) ? this.#ensure(subject, false) : this.#find(subject);
+    const actor = after && wants(this.type, after) ? this.#ensure(subject) : this.#find(subject);
     // One that has not started yet must still see its subject go.
     if (actor && before && !after && !actor.member.subject) actor.setSubject(before, true);
     actor?.setSubject(after, true);
@@ -112,7 +107,7 @@ export class Pool implements PoolContext {
 
   #onOwned(owned: Owned, at: number, before: View | undefined, after: View | undefined): void {
     const [was, is] = [before && owned.subjectOf(before), after && owned.subjectOf(after)];
-    const owner = is && this.#ensure(is, false);
+    const owner = is && this.#ensure(is);
     const former = was && this.#find(was);
     if (before && former && former !== owner) former.observe(at, before, undefined);
     if (!after || !owner) return;
@@ -124,9 +119,34 @@ export class Pool implements PoolContext {
     return this.#actors.get(objectKey(namespace, name));
   }
 
-  #ensure(subject: SubjectName, fromStartUp: boolean): Supervisor {
+  /** Pauses after each object. The caches may change meanwhile, which the listeners pass on. */
+  *#takeCensus(): Generator<void> {
+    const { type } = this;
+    const { router } = this.facilities;
+    for (const subject of router.storeOf(type.subject).all()) {
+      if (wants(type, subject)) this.#ensure(subject.metadata);
+      yield;
+    }
+    for (const [at, owned] of Object.values(type.owns).entries()) {
+      for (const object of router.storeOf(owned.kind).all()) {
+        const subject = owned.subjectOf(object);
+        const { namespace, name } = object.metadata;
+        if (subject) this.#ensure(subject).member.trackers[at]?.observe(namespace, name, object);
+        yield;
+      }
+    }
+  }
+
+  #continueCensus(): void {
+    for (let left = PER_TICK.objects; left > 0 && this.#census; left--) {
+      if (this.#census.next().done) this.#census = undefined;
+    }
+  }
+
+  #ensure(subject: SubjectName): Supervisor {
     let actor = this.#find(subject);
     if (actor) return actor;
+    const fromStartUp = this.#census !== undefined;
     actor = new Supervisor(this, subject, fromStartUp);
     actor.member.mailbox.fresh = !fromStartUp;
     this.#actors.set(actor.member.id.key, actor);
@@ -135,35 +155,41 @@ export class Pool implements PoolContext {
   }
 
   #schedule(): void {
-    if (this.#scheduled || this.#called.size + this.#unbound.size + this.#unstarted.size === 0) return;
+    if (this.#scheduled || !(this.#census || this.#foremost)) return;
     this.#scheduled = true;
     this.facilities.clock.defer(() => {
-      let budget = CALLS_PER_TICK;
-      for (const waiting of [this.#called, this.#unbound, this.#unstarted]) {
-        if (waiting === this.#unstarted && this.#called.size > 0) break;
-        for (const actor of waiting) {
-          if (budget-- <= 0) break;
-          waiting.delete(actor);
-          if (waiting === this.#unbound) this.#sort(actor);
-          else this.#attend(actor);
-        }
-      }
+      if (this.#census) this.#continueCensus();
+      else for (let left = PER_TICK.calls; left > 0 && this.#serveNext(); ) left--;
       this.#scheduled = false;
       this.#schedule();
     });
   }
 
+  get #foremost(): Set<Supervisor> | undefined {
+    return this.#waiting.find(({ size }) => size > 0);
+  }
+
+  /** Returns whether any actor was waiting. */
+  #serveNext(): boolean {
+    const waiting = this.#foremost;
+    const [actor] = waiting ?? [];
+    if (!waiting || !actor) return false;
+    waiting.delete(actor);
+    if (this.#actors.get(actor.member.id.key) !== actor) return true;
+    if (waiting === this.#unbound) this.#sort(actor);
+    else this.#attend(actor);
+    return true;
+  }
+
   /** What changed while no one was running is published before the many that are right are checked. */
   #sort(actor: Supervisor): void {
-    if (this.#actors.get(actor.member.id.key) !== actor) return;
     if (!actor.member.subject) actor.bind();
     (actor.member.seemsBehind ? this.#called : this.#unstarted).add(actor);
   }
 
   #attend(actor: Supervisor): void {
-    const { key } = actor.member.id;
-    if (this.#actors.get(key) !== actor || actor.attend()) return;
-    this.#actors.delete(key);
+    if (actor.attend()) return;
+    this.#actors.delete(actor.member.id.key);
     actor.retire();
   }
 }

@@ -8,6 +8,10 @@ export type StandardEvent =
   | { type: 'changed' }
   | { type: 'turn' }
   | { type: 'planned' }
+  /** The root is through with the plan. */
+  | { type: 'answered'; outcome: Outcome }
+  /** The plan breaks one of the root's rules. */
+  | { type: 'refused'; error: unknown }
   /** The watch has shown all of the actor's writes. */
   | { type: 'echoed' };
 
@@ -16,7 +20,6 @@ const standard = setup({
   actors: {
     liveRead: fromPromise<void, Sync>(({ input }) => input.reread()),
     planner: fromPromise<Plan, Sync>(({ input }) => input.promised ?? Promise.resolve({})),
-    rootWriter: fromPromise<Outcome, Sync>(({ input }) => input.write()),
   },
   actions: {
     requestTurn: ({ context }) => context.sync.requestTurn(),
@@ -28,6 +31,19 @@ const standard = setup({
     accept: ({ context, self }, plan: Plan) => {
       context.sync.accept(plan);
       self.send({ type: 'planned' });
+    },
+    // An invoked promise would make and stop a child actor for every write.
+    askRootToWrite: ({ context, self }) => {
+      const tell = (event: StandardEvent): void => {
+        if (self.getSnapshot().status === 'active') self.send(event);
+      };
+      context.sync.write().then(
+        (outcome) => tell({ type: 'answered', outcome }),
+        (error: unknown) => tell({ type: 'refused', error }),
+      );
+    },
+    crash: (_, error: unknown) => {
+      throw error;
     },
     block: ({ context }, thrown: unknown) => context.sync.block(thrown),
     giveUp: ({ context }) => {
@@ -61,6 +77,8 @@ const standard = setup({
 });
 
 const errorOf = ({ event }: { event: { error: unknown } }): unknown => event.error;
+const outcomeOf = ({ event }: { event: { outcome: Outcome } }): Outcome => event.outcome;
+const report = { type: 'report', params: outcomeOf } as const;
 
 /** The chart of every type that has a planner. */
 export function standardMachine(id: string): AnyStateMachine {
@@ -131,18 +149,13 @@ export function standardMachine(id: string): AnyStateMachine {
           },
           writing: {
             description: 'The root checks the plan, orders its writes and makes them.',
-            invoke: {
-              id: 'rootWriter',
-              src: 'rootWriter',
-              input: ({ context }) => context.sync,
-              onDone: [
-                {
-                  guard: { type: 'failed', params: ({ event }) => event.output },
-                  target: `#${id}.backingOff`,
-                  actions: { type: 'report', params: ({ event }) => event.output },
-                },
-                { target: 'done', actions: { type: 'report', params: ({ event }) => event.output } },
+            entry: 'askRootToWrite',
+            on: {
+              answered: [
+                { guard: { type: 'failed', params: outcomeOf }, target: `#${id}.backingOff`, actions: report },
+                { target: 'done', actions: report },
               ],
+              refused: { actions: { type: 'crash', params: errorOf } },
             },
           },
           done: { type: 'final' },

@@ -16,7 +16,7 @@ export interface QueueStats {
 }
 
 /** So that other work is served in between, when turns end as soon as they begin. */
-const GRANTS_PER_TICK = 100;
+const GRANTS_PER_TICK = 25;
 /** One grant in this many prefers the background lane, which therefore never starves. */
 const BACKGROUND_SHARE = 8;
 

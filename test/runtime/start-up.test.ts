@@ -34,3 +34,25 @@ test("only the first list of a kind that is merely an input accepts the server's
   await bed.settle();
   expect(cached).toEqual(['pods', 'nodes']);
 });
+
+test('a large start is spread over ticks, and what changes meanwhile is published, with nothing written twice', async () => {
+  const { bed, cluster } = start(endpointSliceType());
+  cluster.create(aNode('node-1'));
+  for (let n = 1000; n < 2100; n++) cluster.create(aService(`s${n}`));
+  cluster.create(aPod('s1000-1'));
+  await bed.settle();
+  await bed.restart();
+  const pool = bed.runtime.pools.get('endpointslice');
+  const startPool = pool.start.bind(pool);
+  let atOnce = 0;
+  pool.start = () => {
+    startPool();
+    atOnce = pool.actors.size;
+    cluster.apply(aPod('s1000-1', { ready: false }));
+    cluster.apply(aService('s2099', { labels: { tier: 'new' } }));
+    cluster.create(aService('late'));
+  };
+  const writes = await bed.settle();
+  expect([atOnce, pool.actors.size]).toEqual([1000, 1101]);
+  expect(writes.map(({ verb }) => verb).sort()).toEqual(['create', 'update', 'update']);
+});

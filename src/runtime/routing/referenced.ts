@@ -53,13 +53,17 @@ export function touchReferrers<S extends View, From extends View>(
 ): (key: string) => void {
   const safeNameOf = router.guarded(nameOf);
   const keyOf = (object: From): string => objectKey(...locateName(kind, object, safeNameOf(object) ?? ''));
-  const referrers = new MultiMap<From>();
-  for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
+  // Built on first use, which keeps a pass over every Pod out of the start.
+  let referrers: MultiMap<From> | undefined;
   router.listen(from.kind, (before, after) => {
-    if (before) referrers.delete(keyOf(before), before);
-    if (after) referrers.add(keyOf(after), after);
+    if (before) referrers?.delete(keyOf(before), before);
+    if (after) referrers?.add(keyOf(after), after);
   });
   return (key) => {
+    if (!referrers) {
+      referrers = new MultiMap();
+      for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
+    }
     for (const object of referrers.get(key)) from.touch(router, object);
   };
 }
