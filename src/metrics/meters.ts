@@ -1,5 +1,6 @@
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { Labels } from '../kube/kind.ts';
+import { NO_LABELS } from '../labels/labels.ts';
 import type { Metric } from '../runtime/metric.ts';
 
 /** Counts, observes, or for a gauge adds. */
@@ -13,19 +14,27 @@ export interface Reading extends Metric {
 
 /** What is left of a sum of fractions once all are taken back. */
 const ROUNDING = 1e-9;
+/** Measurements wait for a scrape or for this many, as prom-client's code is out of the CPU's caches between changes. */
+const BATCH = 128;
 
 /** A metric that events feed. */
 export function addMeter(registry: Registry, metric: Metric): Meter {
   if (metric.type === 'gauge') return addSum(registry, metric);
-  if (metric.type === 'counter') {
-    const counter = new Counter(configOf(registry, metric));
-    return (value, labels = {}) => counter.inc(labels, value);
-  }
-  const histogram = new Histogram({
-    ...configOf(registry, metric),
-    ...(metric.buckets && { buckets: [...metric.buckets] }),
-  });
-  return (value, labels = {}) => histogram.observe(labels, value);
+  const [values, labelSets]: [number[], Labels[]] = [[], []];
+  const collect = (): void => {
+    values.forEach((value, at) => {
+      if (target instanceof Counter) target.inc(labelSets[at] ?? NO_LABELS, value);
+      else target.observe(labelSets[at] ?? NO_LABELS, value);
+    });
+    values.length = labelSets.length = 0;
+  };
+  const config = { ...configOf(registry, metric), collect, ...(metric.buckets && { buckets: [...metric.buckets] }) };
+  const target: Counter | Histogram = metric.type === 'counter' ? new Counter(config) : new Histogram(config);
+  return (value, labels = NO_LABELS) => {
+    check(metric, value, labels);
+    labelSets.push({ ...labels });
+    if (values.push(value) === BATCH) collect();
+  };
 }
 
 export function addReading(registry: Registry, reading: Reading): void {
@@ -47,16 +56,23 @@ function addSum(registry: Registry, metric: Metric): Meter {
     read: (add) => sums.forEach(({ total, labels }) => add(total, labels)),
   });
   return (value, given = {}) => {
-    // Either would spoil the sum for good, and an undeclared label every scrape.
-    if (!Number.isFinite(value)) throw new RangeError(`the gauge ${metric.name} cannot be ${value}`);
-    const stray = Object.keys(given).find((name) => !names.includes(name));
-    if (stray !== undefined) throw new RangeError(`the gauge ${metric.name} declares no label "${stray}"`);
+    check(metric, value, given);
     const key = names.map((name) => given[name]).join('\0');
     const sum = sums.get(key) ?? { labels: given, total: 0 };
     sum.total += value;
     if (Math.abs(sum.total) < ROUNDING) sums.delete(key);
     else sums.set(key, sum);
   };
+}
+
+/** Any of these would spoil the metric for good, or a whole scrape. */
+function check({ type, name, labels: declared }: Metric, value: number, labels: Labels): void {
+  if (!Number.isFinite(value) || (type === 'counter' && value < 0)) {
+    throw new RangeError(`the ${type} ${name} cannot ${type === 'gauge' ? 'be' : 'take'} ${value}`);
+  }
+  for (const label in labels) {
+    if (!declared?.includes(label)) throw new RangeError(`the ${type} ${name} declares no label "${label}"`);
+  }
 }
 
 function configOf(
