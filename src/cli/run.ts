@@ -10,7 +10,7 @@ import { addFlags, flag, readFlags } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { decimal, duration, integer } from './flags/value-types.ts';
 import { serve, serveFlags } from './serve.ts';
-import { tuneV8 } from './tune-v8.ts';
+import { optimiseSooner, tuneV8 } from './tune-v8.ts';
 
 const flags = {
   ...modeFlags,
@@ -40,6 +40,7 @@ export function define(command: Command): void {
     try {
       const election = options.leaderElect ? ownElection(readFlags(command, electionFlags), podNamespace) : undefined;
       const runtime = new Runtime({ transport, types, mode, election, namespaces, rate: { qps, burst }, driftGraceMs });
+      runtime.bus.once('spawn', optimiseSooner);
       await serve(runtime, { ...options, cluster: server });
     } finally {
       transport.close();

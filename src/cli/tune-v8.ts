@@ -3,6 +3,26 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
 /** A list's garbage would grow the young generation to four times this or more, for good, and to no gain in speed. */
 const YOUNG_BYTES = 8 * 2 ** 20;
+/** The old generation is collected once it has grown by the larger of these. V8 would let it grow fourfold. */
+const OLD_GROWTH = { bytes: 32 * 2 ** 20, percent: 30 };
+
+/** The V8 flags that hold the heap in bounds, given the size of the young generation and the use of the old. */
+export function heapFlags(youngBytes: number, oldBytes: number): { young: string; old: string } {
+  const percent = Math.min(300, Math.max(OLD_GROWTH.percent, 10 * Math.floor((10 * OLD_GROWTH.bytes) / oldBytes)));
+  return {
+    // The young generation's limit is fixed when Node starts, but the rate at which it grows is not.
+    young: `--semi-space-growth-factor=${youngBytes < YOUNG_BYTES ? 2 : 1}`,
+    old: `--heap-growing-percent=${percent}`,
+  };
+}
+
+/**
+ * Node 20 has no middle tier, and would run a change's code unoptimised for thousands of changes. Call it once the
+ * caches are complete, as until then the compiler's threads would hold up the lists.
+ */
+export function optimiseSooner(): void {
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=10000');
+}
 
 /**
  * Fits V8 to a controller: much short-lived garbage, and many functions that are warm rather than hot. A semi-space
@@ -11,14 +31,14 @@ const YOUNG_BYTES = 8 * 2 ** 20;
 export function tuneV8(): void {
   // The compiler's threads otherwise take as much CPU as the first minute's work.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
-  if (/semi[-_]space/.test([...process.execArgv, process.env.NODE_OPTIONS].join())) return;
-  setFlagsFromString('--no-parallel-scavenge');
-  // The young generation's limit is fixed when Node starts, but the rate at which it grows is not.
-  let grows = true;
+  const ownsYoung = !/semi[-_]space/.test([...process.execArgv, process.env.NODE_OPTIONS].join());
+  if (ownsYoung) setFlagsFromString('--no-parallel-scavenge');
+  let inForce = { young: '', old: '' };
   new PerformanceObserver(() => {
-    const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
-    const hasRoom = (young?.space_size ?? 0) < YOUNG_BYTES;
-    if (grows !== hasRoom) setFlagsFromString(`--semi-space-growth-factor=${hasRoom ? 2 : 1}`);
-    grows = hasRoom;
+    const spaces = new Map(getHeapSpaceStatistics().map((space) => [space.space_name, space]));
+    const flags = heapFlags(spaces.get('new_space')?.space_size ?? 0, spaces.get('old_space')?.space_used_size ?? 0);
+    if (ownsYoung && flags.young !== inForce.young) setFlagsFromString(flags.young);
+    if (flags.old !== inForce.old) setFlagsFromString(flags.old);
+    inForce = flags;
   }).observe({ entryTypes: ['gc'] });
 }
