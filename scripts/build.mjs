@@ -26,7 +26,10 @@ const dist = join(root, 'dist');
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 const manifest = readJson(join(root, 'package.json'));
 
-/** Dependencies stay external, but for the few files of client-node that we name: all of it takes 0.7 s to load. */
+/**
+ * Dependencies stay external, but for the few files of client-node that we name: all of it takes 0.7 s to load. pino and
+ * prom-client are devDependencies, and so bundled, as finding their hundred files would hold up every start.
+ */
 const externalDependencies = {
   name: 'external-dependencies',
   setup(bundler) {
@@ -49,6 +52,10 @@ function bundle() {
     platform: 'node',
     target: 'node20',
     plugins: [externalDependencies],
+    // For bundled CommonJS, which requires Node's own modules.
+    banner: {
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    },
     metafile: true,
     write: false,
     logLevel: 'warning',

@@ -1,17 +1,19 @@
-import { Document, isScalar, visit } from 'yaml';
+import { COLLECTION_STYLE, dump, visit } from 'js-yaml';
 
-/** Objects as documents for `kubectl apply -f -`. */
+/** Objects as documents for `kubectl apply -f -`. That reads YAML 1.1, so a namespace named `no` gets quotes. */
 export function toYaml(objects: readonly object[]): string {
   return objects.map(documentOf).join('---\n');
 }
 
 function documentOf(object: object): string {
-  // kubectl reads YAML 1.1, in which a namespace named `no` needs quotes.
-  const document = new Document(object, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
-  visit(document, {
-    Seq(_key, list) {
-      list.flow = list.items.every(isScalar);
-    },
+  return dump(object, {
+    noRefs: true,
+    skipInvalid: true,
+    lineWidth: -1,
+    transform: (documents) =>
+      visit(documents, (node) => {
+        const isPlainList = node.kind === 'sequence' && node.items.every(({ kind }) => kind === 'scalar');
+        if (isPlainList) node.style = COLLECTION_STYLE.FLOW;
+      }),
   });
-  return document.toString({ flowCollectionPadding: false });
 }
