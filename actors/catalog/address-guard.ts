@@ -1,6 +1,6 @@
 import { BlockList } from 'node:net';
 import { defineKind, InputError, type Kind, type View } from 'kube-troupe';
-import { aggregate, type Input, parseCidr, parseIp } from 'kube-troupe/unstable';
+import { familyOf, aggregate, type Input, parseCidr, parseIp } from 'kube-troupe/unstable';
 
 interface ServiceCidr extends View {
   readonly spec?: { readonly cidrs?: readonly string[] };
@@ -30,7 +30,7 @@ export function rangesOf(cidrs: Iterable<string>): (ip: string) => boolean {
     }
     lists[ip.family].addSubnet(ip.canonical, ip.bits, ip.family === 'IPv4' ? 'ipv4' : 'ipv6');
   }
-  return (ip) => (ip.includes(':') ? lists.IPv6.check(ip, 'ipv6') : lists.IPv4.check(ip, 'ipv4'));
+  return (ip) => (familyOf(ip) === 'IPv6' ? lists.IPv6.check(ip, 'ipv6') : lists.IPv4.check(ip, 'ipv4'));
 }
 
 /** "This host", multicast and broadcast, beyond what slices refuse. */

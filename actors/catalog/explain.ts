@@ -1,4 +1,4 @@
-import { type Explanation, type Finding, familiesOf, type Row, type Scope } from 'kube-troupe/unstable';
+import { familyOf, type Explanation, type Finding, familiesOf, type Row, type Scope } from 'kube-troupe/unstable';
 import type { CatalogService } from './kinds.ts';
 import type { Member } from './member.ts';
 import type { Roster } from './roster.ts';
@@ -42,9 +42,7 @@ export function explain(
   const families = inputs.service && familiesOf(inputs.service);
   const stray =
     families &&
-    members
-      .flatMap(({ published }) => [...published.keys()])
-      .find((ip) => !families.includes(ip.includes(':') ? 'IPv6' : 'IPv4'));
+    members.flatMap(({ published }) => [...published.keys()]).find((ip) => !families.includes(familyOf(ip)));
   if (stray)
     findings.push({
       reason: 'WrongFamily',

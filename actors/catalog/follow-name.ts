@@ -1,5 +1,5 @@
 import { Resolver } from 'node:dns/promises';
-import { type Clock, sameJson, sleep } from 'kube-troupe/unstable';
+import { familyOf, type Clock, sameJson, sleep } from 'kube-troupe/unstable';
 import { addressesInUse, isDnsName } from './destinations.ts';
 import type { Reachable, Resolution } from './kinds.ts';
 import { MOST_IPS } from './schema-parts.ts';
@@ -70,7 +70,7 @@ async function lookUp(lookup: DnsLookup, last: Resolution): Promise<{ resolution
   const { host } = last;
   const answers = await Promise.allSettled([lookup(host, 4), lookup(host, 6)]);
   const records = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
-  const kept = last.ips.filter((ip) => answers[ip.includes(':') ? 1 : 0].status === 'rejected');
+  const kept = last.ips.filter((ip) => answers[familyOf(ip) === 'IPv6' ? 1 : 0].status === 'rejected');
   if (records.length === 0) {
     const failure = answers.find((answer) => answer.status === 'rejected');
     return {

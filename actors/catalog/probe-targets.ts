@@ -1,3 +1,4 @@
+import { familyOf } from 'kube-troupe/unstable';
 import { addressesInUse, type Destination, portsOf } from './destinations.ts';
 import type { Check, Workload } from './kinds.ts';
 
@@ -49,7 +50,7 @@ function targetOf(check: Check, { ip, dnsName }: Destination, port: number): Pro
   const { name, httpGet, initialDelaySeconds = 0, periodSeconds = 10, timeoutSeconds = 1 } = check;
   const { successThreshold = 1, failureThreshold = 3 } = check;
   const { path = '/', scheme = 'HTTP', httpHeaders: headers = [] } = httpGet ?? {};
-  const authority = `${ip.includes(':') ? `[${ip}]` : ip}:${port}`;
+  const authority = `${familyOf(ip) === 'IPv6' ? `[${ip}]` : ip}:${port}`;
   const url = httpGet ? `${scheme.toLowerCase()}://${authority}${path}` : `tcp://${authority}`;
   return {
     target: name ? `${name} ${url}` : url,

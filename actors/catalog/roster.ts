@@ -1,5 +1,5 @@
 import type { EndpointSlice } from 'kube-troupe';
-import { FamilyLedger, isDnsLabel, type Wanted } from 'kube-troupe/unstable';
+import { familyOf, FamilyLedger, isDnsLabel, type Wanted } from 'kube-troupe/unstable';
 import type { Problem } from './destinations.ts';
 import type { ServiceEndpoints } from './kinds.ts';
 import type { Member } from './member.ts';
@@ -96,7 +96,7 @@ export class Roster {
   }
 
   #touch(key: string): void {
-    this.ledgers[key.includes(':') ? 'IPv6' : 'IPv4'].touch(key);
+    this.ledgers[familyOf(key.slice(key.indexOf(' ') + 1))].touch(key);
   }
 
   #placeOf(name: string): number {

@@ -1,5 +1,5 @@
 import type { Endpoint, EndpointPort, Endpoints } from 'kube-troupe';
-import { type EndpointAddress, LEADER_ANNOTATION, parseIp, repack, type Wanted } from 'kube-troupe/unstable';
+import { familyOf, type EndpointAddress, LEADER_ANNOTATION, parseIp, repack, type Wanted } from 'kube-troupe/unstable';
 
 const SKIP_LABEL = 'endpointslice.kubernetes.io/skip-mirror';
 /** The API server's limit for a slice. An Endpoints object has none. */
@@ -35,7 +35,7 @@ export function mirrorOf({ subsets }: Endpoints): Mirror {
   for (const subset of repack(accepted)) {
     const portSets = legalPortSets(subset.ports);
     const add = (address: EndpointAddress, ready: boolean): void => {
-      const family = address.ip.includes(':') ? 'IPv6' : 'IPv4';
+      const family = familyOf(address.ip);
       const [wanted, endpoint] = [byFamily.get(family) ?? [], endpointOf(address, ready)];
       byFamily.set(family, wanted);
       for (const ports of portSets) wanted.push({ ports, endpoint });

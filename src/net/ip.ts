@@ -18,6 +18,11 @@ export function parseIp(text: string): Ip | undefined {
   return text.includes(':') ? parseV6(text) : parseV4(text);
 }
 
+/** The family of an address that is already canonical. */
+export function familyOf(canonical: string): IpFamily {
+  return canonical.includes(':') ? 'IPv6' : 'IPv4';
+}
+
 function parseV4(text: string): Ip | undefined {
   const match = DOTTED.exec(text);
   return match ? fromOctets(Number(match[1]), Number(match[2]), Number(match[3]), Number(match[4]), text) : undefined;
