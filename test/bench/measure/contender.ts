@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Program } from '../../cluster/harness/program.ts';
 import { Troupe } from '../../cluster/harness/troupe.ts';
@@ -6,8 +6,6 @@ import { progress } from '../report/progress.ts';
 import { type Phase, summariseProfile } from './profile.ts';
 import { now } from './timing.ts';
 
-/** Linux reports CPU time in hundredths of a second. */
-const TICK_MS = 10;
 const PATIENCE_MS = 600_000;
 /** Longer than the second for which the stock controller sits on a slice's event. */
 const QUIET_MS = 1200;
@@ -43,21 +41,22 @@ export class Contender {
     const startedAt = now();
     const troupe = new Troupe(
       [...args, `--kubeconfig=${kubeconfig}`, `--controllers=${controllers.join()}`],
-      {},
+      // Node would spend a tenth of a second on these, and neither contender needs them.
+      { NODE_EXTRA_CA_CERTS: undefined },
       nodeFlags,
     );
     return new Contender(startedAt, troupe, profile);
   }
 
-  /** User and system time of all threads so far. */
+  /** User and system time of all threads so far. Neither Go nor Node ends a thread that has done work. */
   get cpuMs(): number {
-    const fields = this.#proc('stat').split(') ').at(-1)!.split(' ');
-    return (Number(fields[11]) + Number(fields[12])) * TICK_MS;
+    const threads = readdirSync(this.#proc('task'));
+    return threads.reduce((sum, id) => sum + Number.parseInt(this.#read(`task/${id}/schedstat`), 10), 0) / 1e6;
   }
 
   /** The highest resident set so far. */
   get peakMiB(): number {
-    return Number(/VmHWM:\s*(\d+) kB/.exec(this.#proc('status'))![1]) / 1024;
+    return Number(/VmHWM:\s*(\d+) kB/.exec(this.#read('status'))![1]) / 1024;
   }
 
   /** Waits for `work`, but fails if the process ends or hangs. A profile is summarised under these names. */
@@ -118,8 +117,12 @@ export class Contender {
     progress.note(summariseProfile(`${this.profile}.cpuprofile`, this.#phases));
   }
 
+  #read(file: string): string {
+    return readFileSync(this.#proc(file), 'utf8');
+  }
+
   #proc(file: string): string {
     if (!this.program.running) throw new Error(`The controller ended:\n${this.program.stderr.slice(-4000)}`);
-    return readFileSync(`/proc/${this.program.pid}/${file}`, 'utf8');
+    return `/proc/${this.program.pid}/${file}`;
   }
 }
