@@ -5,3 +5,10 @@
 export function isAtLeast(a: string, b: string): boolean {
   return a.length === b.length ? a >= b : a.length > b.length;
 }
+
+/** Empty if there is none. */
+export function newestOf(versions: Iterable<string>): string {
+  let newest = '';
+  for (const version of versions) if (isAtLeast(version, newest)) newest = version;
+  return newest;
+}

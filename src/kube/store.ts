@@ -1,4 +1,5 @@
 import type { Kind, View } from './kind.ts';
+import { newestOf } from './resource-version.ts';
 
 /** A creation has no `before` and a deletion no `after`. A re-creation is a deletion, then a creation. */
 export type StoreListener<V> = (before: V | undefined, after: V | undefined) => void;
@@ -38,6 +39,11 @@ export class Store<V extends View = View> {
   /** The resourceVersion up to which every change in the namespace has been applied; empty before the first list, and after a rewind. */
   versionOf(namespace: string): string {
     return this.#versions.get(namespace) ?? this.#versions.get('') ?? '';
+  }
+
+  /** The highest `versionOf` any namespace. */
+  get newestVersion(): string {
+    return newestOf(this.#versions.values());
   }
 
   /** Listeners run in the order of subscription, after the store has changed. They must not throw. */

@@ -9,11 +9,15 @@ export class TokenBucket {
     this.#burstMs = (burst - 1) * refillMs;
   }
 
+  /** How long until there is a token. */
+  waitMs(now: number): number {
+    return Math.max(0, Math.ceil(this.#fullAt - this.#burstMs - now));
+  }
+
   /** Takes a token and returns 0, or takes none and returns how long until there is one. */
   take(now: number): number {
-    const waitMs = this.#fullAt - this.#burstMs - now;
-    if (waitMs > 0) return Math.ceil(waitMs);
-    this.#fullAt = Math.max(this.#fullAt, now) + this.#refillMs;
-    return 0;
+    const waitMs = this.waitMs(now);
+    if (waitMs === 0) this.#fullAt = Math.max(this.#fullAt, now) + this.#refillMs;
+    return waitMs;
   }
 }

@@ -1,6 +1,6 @@
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import { type Labels, objectKey, type View } from '../kube/kind.ts';
-import { isAtLeast } from '../kube/resource-version.ts';
+import { isAtLeast, newestOf } from '../kube/resource-version.ts';
 import { sameLabels } from '../labels/labels.ts';
 import { type ActorId, asError } from './bus.ts';
 import type { ActorType } from './define-planner.ts';
@@ -80,12 +80,10 @@ export class Member implements Scope, Author {
     return this.facilities.writer.mayWrite(this.type);
   }
 
-  /** It has objects, and its subject or an input was written after all of them. */
-  get seemsBehind(): boolean {
-    let newest = '';
-    for (const { metadata } of this.trackers.flatMap((tracker) => tracker.objects())) {
-      if (isAtLeast(metadata.resourceVersion, newest)) newest = metadata.resourceVersion;
-    }
+  /** Its subject or an input was written after all of its objects or, if it has none, after the version `start`. */
+  seemsBehind(start: string): boolean {
+    const objects = this.trackers.flatMap((tracker) => tracker.objects());
+    const newest = newestOf(objects.map(({ metadata }) => metadata.resourceVersion)) || start;
     if (newest === '' || !this.subject) return false;
     return (
       !isAtLeast(newest, this.subject.metadata.resourceVersion) ||

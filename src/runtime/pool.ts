@@ -1,4 +1,5 @@
 import { objectKey, type View } from '../kube/kind.ts';
+import { newestOf } from '../kube/resource-version.ts';
 import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import type { Owned, SubjectName } from './owned.ts';
@@ -23,6 +24,8 @@ export class Pool implements PoolContext {
   readonly #unstarted = new Set<Supervisor>();
   /** Those to attend to, by priority. Start-up work comes last. */
   readonly #waiting = [this.#called, this.#unbound, this.#unstarted];
+  /** What has a later resourceVersion changed after the start. */
+  #startVersion = '';
   #scheduled = false;
   #headStart: unknown;
 
@@ -48,6 +51,7 @@ export class Pool implements PoolContext {
     if (this.started) return;
     this.#phase = 'running';
     const { router } = this.facilities;
+    this.#startVersion = newestOf(this.type.kinds.map((kind) => router.storeOf(kind).newestVersion));
     router.listen(this.type.subject, (before, after) => this.#onSubject(before, after));
     Object.values(this.type.owns).forEach((owned, at) => {
       router.listen(owned.kind, (before, after) => this.#onOwned(owned, at, before, after));
@@ -181,10 +185,10 @@ export class Pool implements PoolContext {
     return true;
   }
 
-  /** What changed while no one was running is published before the many that are right are checked. */
+  /** What changed while no one was running, or has since, is published before the rest is looked at. */
   #sort(actor: Supervisor): void {
     if (!actor.member.subject) actor.bind();
-    (actor.member.seemsBehind ? this.#called : this.#unstarted).add(actor);
+    (actor.member.seemsBehind(this.#startVersion) ? this.#called : this.#unstarted).add(actor);
   }
 
   #attend(actor: Supervisor): void {

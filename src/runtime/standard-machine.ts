@@ -53,7 +53,7 @@ const standard = setup({
     reportError: ({ context }, error: unknown) => context.sync.rereadFailed(error),
   },
   guards: {
-    canWait: ({ context: { sync } }) => Boolean(sync.member.type.batch?.ms) && !sync.member.mailbox.urgent,
+    canWait: ({ context }) => context.sync.batchDelayMs > 0,
     contested: ({ context }) => context.sync.yieldDelayMs > 0,
     moreThanRepair: ({ context }) => !context.sync.member.mailbox.repairOnly,
     urgent: ({ context }) => context.sync.member.mailbox.urgent,
@@ -67,7 +67,7 @@ const standard = setup({
     echoPending: ({ context }) => context.sync.awaitsEcho,
   },
   delays: {
-    batchPeriod: ({ context }) => context.sync.member.type.batch?.ms ?? 0,
+    batchPeriod: ({ context }) => context.sync.batchDelayMs,
     echoDeadline: ({ context }) => context.sync.echoDelayMs,
     timeout: ({ context }) => context.sync.member.type.timeoutMs,
     requeueDelay: ({ context }) => context.sync.requeueDelayMs,
@@ -95,7 +95,7 @@ export function standardMachine(id: string): AnyStateMachine {
       idle: { description: 'Its objects are right.', tags: 'settled', on: atRest },
       observing: { description: 'It plans, and the root withholds the writes.', tags: 'settled', on: { changed } },
       batching: {
-        description: 'It collects changes for the batch period.',
+        description: 'It collects changes: for the batch period, or for 100 ms if it has been writing without pause.',
         after: { batchPeriod: 'queued' },
         on: { changed: { guard: 'urgent', target: 'queued' } },
       },

@@ -1,3 +1,4 @@
+import { TokenBucket } from '../kube/token-bucket.ts';
 import { type Backoff, backoffDelay } from '../time/backoff.ts';
 import { asError } from './bus.ts';
 import type { Member } from './member.ts';
@@ -14,6 +15,8 @@ export interface Turn {
 const RETRY: Backoff = { firstMs: 250, maxMs: 60_000 };
 /** How long an own write may take to show in the watch. It doubles while the watch stays behind. */
 const ECHO: Backoff = { firstMs: 5000, maxMs: 300_000 };
+/** Plans with writes. Every write reaches every Node, so the changes of a Service that never rests share theirs. */
+const PACE = { burst: 10, refillMs: 100 };
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -29,6 +32,7 @@ export class Sync {
   readonly member: Member;
   readonly #planner: Planner;
   readonly #turn: Turn;
+  readonly #pace = new TokenBucket(PACE);
   #plan: Plan | undefined;
   #changes: Changes = { subject: true, inputs: {}, owned: false };
   #lateEchoes = 0;
@@ -46,6 +50,12 @@ export class Sync {
 
   get awaitsEcho(): boolean {
     return this.member.trackers.some((tracker) => tracker.awaitsEcho);
+  }
+
+  /** How long to collect changes before the next plan. */
+  get batchDelayMs(): number {
+    const { type, mailbox, facilities } = this.member;
+    return mailbox.urgent ? 0 : Math.max(type.batch?.ms ?? 0, this.#pace.waitMs(facilities.clock.monotonic()));
   }
 
   /** The time left for the oldest unconfirmed write. */
@@ -122,6 +132,7 @@ export class Sync {
   write(): Promise<Outcome> {
     const plan = this.#plan ?? {};
     this.#plan = undefined;
+    this.#pace.take(this.member.facilities.clock.monotonic());
     if (this.#repairOnly) this.member.rivalry.repairing();
     return this.member.facilities.writer.write(this.member, plan);
   }

@@ -56,3 +56,24 @@ test('a large start is spread over ticks, and what changes meanwhile is publishe
   expect([atOnce, pool.actors.size]).toEqual([1000, 1101]);
   expect(writes.map(({ verb }) => verb).sort()).toEqual(['create', 'update', 'update']);
 });
+
+test('a Pod that changes just as a cold start begins has its Service planned first', async () => {
+  const { bed, cluster } = start(endpointSliceType());
+  await bed.restart(() => {
+    cluster.create(aNode('node-1'));
+    for (let n = 100; n < 400; n++) {
+      cluster.create(aPod(`s${n}-1`));
+      cluster.create(aService(`s${n}`));
+    }
+  });
+  const planned = [];
+  bed.runtime.bus.on('plan', ({ actor }) => planned.push(actor.key));
+  const pool = bed.runtime.pools.get('endpointslice');
+  const startPool = pool.start.bind(pool);
+  pool.start = () => {
+    startPool();
+    cluster.apply(aPod('s399-1', { ready: false }));
+  };
+  expect(await bed.settle()).toHaveLength(300);
+  expect(planned[0]).toBe('default/s399');
+});

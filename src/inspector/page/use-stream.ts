@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Chart } from '../chart/chart.ts';
 import type { Frame } from '../views/frame.ts';
 
@@ -21,7 +21,8 @@ export function useStream(view: string, query: string, paused: boolean): Stream 
   const [stream, setStream] = useState<Stream & { query?: string }>({});
   const visible = useVisible();
   const wanted = visible && !(paused && stream.query === query);
-  useEffect(() => {
+  // A plain effect would not ask until the page is painted.
+  useLayoutEffect(() => {
     if (!wanted) return undefined;
     const leave = new AbortController();
     const take = (frame: Frame): void =>
