@@ -1,5 +1,5 @@
 import { isReady } from './endpoint-identity.ts';
-import { portKey } from './port-set.ts';
+import { portKey, portSetKey } from './port-set.ts';
 import type { SliceContent } from './slice-template.ts';
 
 const NOTHING: ReadonlySet<string> = new Set();
@@ -12,11 +12,23 @@ export class ReadyCopies {
   readonly #keys = new Map<SliceContent, ReadonlySet<string>>();
   readonly #copies = new Map<string, number>();
 
-  constructor(before: readonly SliceContent[], after: readonly SliceContent[]) {
-    if (before.length === 0 || after.length === 0) return;
-    const kept = new Set(after.flatMap((slice) => [...this.#keysOf(slice)]));
-    for (const slice of before) {
-      for (const key of this.#keysOf(slice)) if (kept.has(key)) this.#copies.set(key, (this.#copies.get(key) ?? 0) + 1);
+  constructor(
+    creates: readonly SliceContent[],
+    updates: readonly { readonly before: SliceContent; readonly after: SliceContent }[],
+    deletes: readonly SliceContent[],
+  ) {
+    if (updates.length === 0 && (creates.length === 0 || deletes.length === 0)) return;
+    const written = [
+      ...updates.map(({ before, after }) => this.#keysOf(after, before)),
+      ...creates.map((slice) => this.#keysOf(slice)),
+    ];
+    const replaced = [
+      ...updates.map(({ before, after }) => this.#keysOf(before, after)),
+      ...deletes.map((slice) => this.#keysOf(slice)),
+    ];
+    const kept = new Set(written.flatMap((keys) => [...keys]));
+    for (const keys of replaced) {
+      for (const key of keys) if (kept.has(key)) this.#copies.set(key, (this.#copies.get(key) ?? 0) + 1);
     }
   }
 
@@ -43,10 +55,13 @@ export class ReadyCopies {
     return (slice && this.#keys.get(slice)) ?? NOTHING;
   }
 
-  #keysOf(slice: SliceContent): ReadonlySet<string> {
+  /** An endpoint that the slice's other version shares, in the same place, is never at risk and gets no key. */
+  #keysOf(slice: SliceContent, other?: SliceContent): ReadonlySet<string> {
+    const shared = other && portSetKey(other.ports) === portSetKey(slice.ports) ? other.endpoints : [];
+    const exposed = slice.endpoints.filter((endpoint, at) => endpoint !== shared[at] && isReady(endpoint));
     const ports = slice.ports.map(portKey);
     const keys = new Set<string>();
-    for (const { addresses, targetRef } of slice.endpoints.filter(isReady)) {
+    for (const { addresses, targetRef } of exposed) {
       for (const address of addresses) {
         keys.add(`${address}/${targetRef?.name ?? ''}`);
         for (const port of ports) keys.add(`${address} ${port}`);

@@ -38,10 +38,7 @@ function* inSafeOrder(
   mayAdd: boolean,
   rules: SliceRules,
 ): Sequence {
-  const copies = new ReadyCopies(
-    [...updates.map(({ before }) => before), ...deletes],
-    [...updates.map(({ after }) => after), ...creates],
-  );
+  const copies = new ReadyCopies(creates, updates, deletes);
   let allMade = true;
 
   function* add(fresh: SliceManifest, after = fresh): Generator<Write<EndpointSlice, SliceManifest>, boolean, boolean> {
