@@ -50,7 +50,8 @@ test("a person's edits are repaired at once, however many", async () => {
 });
 
 test('whoever undoes every repair at once is answered ever more slowly', async () => {
-  const { rounds } = await start();
+  const { clock, rounds } = await start();
+  await clock.advance(1000);
   expect((await rounds('some-operator', 17)).slice(9)).toEqual([0, 1, 2, 4, 8, 16, 30, 30]);
 });
 
