@@ -5,6 +5,8 @@ import type { ServiceEndpoints } from './kinds.ts';
 import type { Member } from './member.ts';
 import { MOST_LISTED } from './schema-parts.ts';
 
+const FAMILIES = ['IPv4', 'IPv6'] as const;
+
 /** One CatalogService's members, with running totals, so that a change costs the same however many there are. */
 export class Roster {
   readonly ledgers = { IPv4: new FamilyLedger(), IPv6: new FamilyLedger() };
@@ -13,6 +15,7 @@ export class Roster {
   readonly #listed: string[] = [];
   readonly #troubled = new Set<Member>();
   readonly #counts = { ready: 0, reached: 0 };
+  readonly #readyAddresses = { IPv4: 0, IPv6: 0 };
   #problems: readonly Problem[] | undefined;
   /** `name ip` of the endpoints that stay ready though their probes fail. */
   #held: ReadonlySet<string> = new Set();
@@ -30,8 +33,10 @@ export class Roster {
     return this.#held.size > 0;
   }
 
-  get hasReady(): boolean {
-    return this.#counts.ready > 0 || this.isHolding;
+  /** Those in which some endpoint is ready. */
+  get readyFamilies(): string[] {
+    const held = [...this.#held].map(familyOfKey);
+    return FAMILIES.filter((family) => this.#readyAddresses[family] > 0 || held.includes(family));
   }
 
   get listing(): NonNullable<ServiceEndpoints['spec']> {
@@ -90,13 +95,15 @@ export class Roster {
   #count(member: Member, sign: 1 | -1): void {
     const ips = [...member.published.keys()];
     for (const ip of ips) this.#touch(`${member.name} ${ip}`);
-    if (ips.some((ip) => member.verdict.ready.has(ip))) this.#counts.ready += sign;
+    const ready = ips.filter((ip) => member.verdict.ready.has(ip));
+    for (const ip of ready) this.#readyAddresses[familyOf(ip)] += sign;
+    if (ready.length > 0) this.#counts.ready += sign;
     if (member.verdict.reached) this.#counts.reached += sign;
     if (member.problems.length > 0) this.#troubled[sign > 0 ? 'add' : 'delete'](member);
   }
 
   #touch(key: string): void {
-    this.ledgers[familyOf(key.slice(key.indexOf(' ') + 1))].touch(key);
+    this.ledgers[familyOfKey(key)].touch(key);
   }
 
   #placeOf(name: string): number {
@@ -108,6 +115,10 @@ export class Roster {
     }
     return low;
   }
+}
+
+function familyOfKey(key: string): (typeof FAMILIES)[number] {
+  return familyOf(key.slice(key.indexOf(' ') + 1));
 }
 
 function readyKeysOf(slices: readonly EndpointSlice[]): string[] {

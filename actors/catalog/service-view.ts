@@ -1,5 +1,5 @@
 import type { DesiredCondition, EndpointSlice } from 'kube-troupe';
-import type { Scope } from 'kube-troupe/unstable';
+import { familiesOf, type Scope } from 'kube-troupe/unstable';
 import type { Problem } from './destinations.ts';
 import { type Front, frontOf } from './front.ts';
 import { isHandWritten } from './hand-written.ts';
@@ -30,11 +30,14 @@ export class ServiceView {
   readonly front: Front;
   readonly roster = new Roster();
   readonly #service: CatalogService;
+  /** Of the Service, once there is one. */
+  readonly #families: readonly string[] | undefined;
   #judged: { problems: readonly Problem[]; conditions: DesiredCondition[] } | undefined;
 
   constructor(service: CatalogService, inputs: Values, { listing: [listing], slices }: Written) {
     this.#service = service;
     this.front = frontOf(service, inputs.service);
+    this.#families = inputs.service && familiesOf(inputs.service);
     const byHand =
       !isManaged(service) && listing && isHandWritten(listing) ? handWrittenCandidates(listing, inputs) : [];
     for (const candidate of byHand) this.roster.set(candidate.name, memberOf(candidate, this.front.ports));
@@ -54,7 +57,7 @@ export class ServiceView {
 
   /** They hold no counts: a write to the status costs a plan from scratch. */
   get conditions(): DesiredCondition[] {
-    const { problems, hasReady, isHolding } = this.roster;
+    const { problems, isHolding } = this.roster;
     if (this.#judged?.problems !== problems) {
       const conditions = [
         problemCondition(
@@ -67,15 +70,12 @@ export class ServiceView {
       this.#judged = { problems, conditions };
     }
     const managed = isManaged(this.#service);
+    const readiness = this.#readiness;
     const holding = 'every probe fails, which may be a fault of our own network, so the last good endpoints stay ready';
     return [
       { type: 'EndpointsManaged', status: managed, reason: managed ? 'SelectorFound' : 'SelectorNotFound' },
       this.front.condition,
-      {
-        type: 'Ready',
-        status: hasReady && this.front.role !== 'clash',
-        reason: this.front.role === 'clash' ? 'NameClash' : hasReady ? 'EndpointsReady' : 'NoReadyEndpoints',
-      },
+      { type: 'Ready', status: readiness === 'EndpointsReady', reason: readiness },
       ...this.#judged.conditions,
       {
         type: 'HoldingLastGood',
@@ -84,6 +84,13 @@ export class ServiceView {
         message: isHolding ? holding : '',
       },
     ];
+  }
+
+  get #readiness(): 'NameClash' | 'NoReadyEndpoints' | 'WrongFamily' | 'EndpointsReady' {
+    const { readyFamilies } = this.roster;
+    if (this.front.role === 'clash') return 'NameClash';
+    if (readyFamilies.length === 0) return 'NoReadyEndpoints';
+    return readyFamilies.some((family) => this.#families?.includes(family) ?? true) ? 'EndpointsReady' : 'WrongFamily';
   }
 
   #chooses(workload: Workload): boolean {
