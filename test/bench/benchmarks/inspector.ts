@@ -18,9 +18,9 @@ const SHAPE = { nodes: 100, namespaces: 100, services: 10_000, podsPerService: 2
 const CHANGES_PER_SECOND = 40;
 const TARGET = { firstViewMs: 1000, morePercent: 5 };
 const WARM_UP_S = 25;
-/** Short, so that the machine's speed drifts little within a round, yet long enough for the slowest frames to repeat. */
-const TURN_S = 5;
-/** Chromium keeps both cores busy for a second or two after it opens a window, whatever the page. */
+/** Short, so that the machine's speed drifts little within a round, and a multiple of the longest time between frames. */
+const TURN_S = 6;
+/** Chromium's own work on a new window is no part of the page's time. */
 const NEW_WINDOW_S = 3;
 const NOBODY = 'no viewer';
 
@@ -63,10 +63,19 @@ async function verify({ api, layout, readiness }: SeededCluster, contender: Cont
   await contender.during('checking the result', eventually(check, { interval: 5000, timeout: 300_000 }));
 }
 
-async function measure(cluster: SeededCluster, contender: Contender, browser: Browser, { changes, repeats }: Settings) {
+/** `twin` shadows the same changes and never has a viewer, so its CPU time gauges the machine's speed in each turn. */
+async function measure(
+  cluster: SeededCluster,
+  contender: Contender,
+  twin: Contender,
+  browser: Browser,
+  { changes, repeats }: Settings,
+) {
   const { layout } = cluster;
   await contender.cachesComplete();
   await verify(cluster, contender);
+  await twin.cachesComplete();
+  await twin.idle();
   const { url } = contender.program as Troupe;
   const views = viewsOf(layout);
   const pods = layout.sample(changes);
@@ -90,18 +99,22 @@ async function measure(cluster: SeededCluster, contender: Contender, browser: Br
     return times;
   });
 
-  const costOf = async (view: string, work: () => Promise<unknown>) => {
+  /** It begins once the stream is open, as a view is opened once and not every few seconds. */
+  const costOf = async (view: string, work: (seconds: number) => Promise<unknown>) => {
     const page = pages.get(view);
-    const before = contender.cpuMs;
-    await Promise.all([page && turn(page, 'live'), work()]);
-    const cpuMs = (contender.cpuMs - before) / TURN_S;
+    await Promise.all([page && turn(page, 'live'), work(1)]);
+    const [before, twinBefore] = [contender.cpuMs, twin.cpuMs];
+    await work(TURN_S);
+    const cost = { cpuMs: (contender.cpuMs - before) / TURN_S, twinMs: (twin.cpuMs - twinBefore) / TURN_S };
     if (page) await turn(page, 'paused');
-    return { cpuMs };
+    return cost;
   };
   const viewers = [NOBODY, ...Object.keys(views)];
-  const busy = await takeTurns('churn', viewers, 3 * repeats, (view) => costOf(view, () => churn(TURN_S)));
+  const busy = await takeTurns('churn', viewers, 3 * repeats, (view) => costOf(view, churn));
   await verify(cluster, contender);
-  const quiet = await takeTurns('at rest', viewers, repeats, (view) => costOf(view, () => sleep(TURN_S * 1000)));
+  const quiet = await takeTurns('at rest', viewers, repeats, (view) =>
+    costOf(view, (seconds) => sleep(seconds * 1000)),
+  );
   return { firstViews, busy, quiet };
 }
 
@@ -114,13 +127,17 @@ export async function inspector(settings: Settings, report: (table: string) => v
   const { firstViews, busy, quiet } = await SeededCluster.with(layout, (cluster) => {
     const kubeconfig = cluster.plane.kubeconfigFor('troupe');
     const contender = Contender.troupe({ kubeconfig, controllers: TYPES.endpointslice, profile: settings.profile?.() });
-    return measure(cluster, contender, browser, settings).finally(() => contender.stop());
+    const twin = Contender.troupe({ kubeconfig, controllers: TYPES.endpointslice, mode: 'shadow' });
+    return measure(cluster, contender, twin, browser, settings).finally(() =>
+      Promise.all([contender.stop(), twin.stop()]),
+    );
   }).finally(() => browser.close());
 
   const cpusOf = (runs: typeof busy, view: string) => runs.get(view)!.map(({ cpuMs }) => cpuMs);
   const usual = cpusOf(busy, NOBODY);
+  const gaugedOf = (view: string) => busy.get(view)!.map(({ cpuMs, twinMs }) => cpuMs / twinMs);
   const rows = [...firstViews].map(([view, times]) => {
-    const more = cpusOf(busy, view).map((cpuMs, round) => 100 * (cpuMs / usual[round]! - 1));
+    const more = gaugedOf(view).map((gauged) => 100 * (gauged / median(gaugedOf(NOBODY)) - 1));
     const alone = (100 * (median(cpusOf(quiet, view)) - median(cpusOf(quiet, NOBODY)))) / median(usual);
     const { loadedMs, drawnMs } = medians(times);
     const slowest = Math.max(...times.map((time) => time.drawnMs));

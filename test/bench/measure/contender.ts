@@ -18,6 +18,8 @@ export interface TroupeOptions {
   profile?: string;
   /** Lets `longestBlockMs` be read. */
   probe?: boolean;
+  /** Default: `replace`. */
+  mode?: string;
   flags?: string[];
 }
 
@@ -32,8 +34,8 @@ export class Contender {
   ) {}
 
   /** With default flags, but for the mode and the election. */
-  static troupe({ kubeconfig, controllers, profile, probe, flags = [] }: TroupeOptions): Contender {
-    const args = ['run', '--mode=replace', '--leader-elect=false', '--listen=127.0.0.1:0', ...flags];
+  static troupe({ kubeconfig, controllers, profile, probe, mode = 'replace', flags = [] }: TroupeOptions): Contender {
+    const args = ['run', `--mode=${mode}`, '--leader-elect=false', '--listen=127.0.0.1:0', ...flags];
     const nodeFlags = [
       ...(probe ? [`--import=${PROBE}`] : []),
       ...(profile ? ['--cpu-prof', '--cpu-prof-dir=/', `--cpu-prof-name=${profile}.cpuprofile`] : []),
