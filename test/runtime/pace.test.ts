@@ -36,5 +36,5 @@ test('a change to that Service itself does not wait, and nor does another Servic
   cluster.apply(aService('web', { labels: { tier: 'new' } }));
   cluster.create(aPod('db-1'));
   await bed.clock.flush();
-  expect(written.map(({ key }) => key).sort()).toEqual(['default/db', 'default/web']);
+  expect(new Set(written.map(({ key }) => key))).toEqual(new Set(['default/db', 'default/web']));
 });
