@@ -109,8 +109,8 @@ export class TurnQueue {
   #nextLane(): Lane | undefined {
     if (this.#drained || this.#running.size >= this.#size) return undefined;
     const { fresh, background } = this.#waiting;
-    // Background work leaves a place free, so that a fresh change does not wait for it.
-    const backgroundMayGo = background.size > 0 && this.#inBackground < Math.max(1, this.#size - 1);
+    // Background work takes half of the places, so that a fresh change waits neither for one nor long at the server.
+    const backgroundMayGo = background.size > 0 && this.#inBackground < Math.ceil(this.#size / 2);
     if (backgroundMayGo && (fresh.size === 0 || this.#grants % BACKGROUND_SHARE === BACKGROUND_SHARE - 1)) {
       return 'background';
     }

@@ -39,13 +39,13 @@ test('asking again moves a taker to the fresh lane, never back, and gives one tu
   expect([served, queue.stats.adds]).toEqual([['changed', 'old'], 2]);
 });
 
-test('start-up work leaves one place free, and no more run than there are places', async () => {
-  const { clock, served, ask } = queueOf(3);
+test('start-up work takes half of the places, and no more run than there are places', async () => {
+  const { clock, served, ask } = queueOf(4);
   for (const name of ['a', 'b', 'c']) ask(name, 'background', true);
   await clock.flush();
-  for (const name of ['fresh-1', 'fresh-2']) ask(name, 'fresh', true);
+  for (const name of ['fresh-1', 'fresh-2', 'fresh-3']) ask(name, 'fresh', true);
   await clock.flush();
-  expect(served).toEqual(['a', 'b', 'fresh-1']);
+  expect(served).toEqual(['a', 'b', 'fresh-1', 'fresh-2']);
 });
 
 test('a flood of fresh changes does not starve the rest', async () => {
