@@ -91,7 +91,7 @@ export class Leadership {
       if (this.#admitted.has(pool.type) || !this.#parts.handover.covers(pool.type.kinds)) continue;
       this.#admitted.add(pool.type);
       const succeeds = this.candidate?.inheritedNote !== undefined;
-      if (succeeds) for (const { member } of pool.actors.values()) member.rivalry.excuseStragglers();
+      if (succeeds) for (const { member } of pool.allActors()) member.rivalry.excuseStragglers();
       pool.replan(({ member }) => member.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
     }
   }

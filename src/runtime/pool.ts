@@ -37,9 +37,15 @@ export class Pool implements PoolContext {
     );
   }
 
-  /** By their subject's `namespace/name`. */
+  /** By their subject's `namespace/name`. During a large start, those made so far. */
   get actors(): ReadonlyMap<string, Supervisor> {
     return this.#actors;
+  }
+
+  /** Every actor, each knowing its objects. What remains of a large start's census is done at once. */
+  allActors(): Iterable<Supervisor> {
+    this.#continueCensus(Infinity);
+    return this.#actors.values();
   }
 
   get started(): boolean {
@@ -141,8 +147,8 @@ export class Pool implements PoolContext {
     }
   }
 
-  #continueCensus(): void {
-    for (let left = PER_TICK.objects; left > 0 && this.#census; left--) {
+  #continueCensus(objects: number = PER_TICK.objects): void {
+    for (let left = objects; left > 0 && this.#census; left--) {
       if (this.#census.next().done) this.#census = undefined;
     }
   }

@@ -65,7 +65,7 @@ export function findActors(
   for (const type of types) {
     const pool = new Pool(type, facilities);
     pool.start();
-    for (const actor of pool.actors.values()) {
+    for (const actor of pool.allActors()) {
       const { member } = actor;
       if (only && (only.namespace !== member.namespace || only.name !== member.name)) continue;
       actor.bind();

@@ -21,6 +21,17 @@ describe('plan', () => {
     });
   });
 
+  it('sees every Service and every slice of a large cluster', async () => {
+    const services = Array.from({ length: 1200 }, (_, n) => {
+      const one = service();
+      return { ...one, metadata: { ...one.metadata, name: `s${n}` } };
+    });
+    const { create } = await plan(services, '--controllers=endpointslice');
+    expect(create).toHaveLength(1200);
+    const again = await plan([...services, ...create], '--controllers=endpointslice');
+    expect(again).toEqual({ create: [], update: [], delete: [] });
+  });
+
   it('shows only the lines that change, the old above the new', async () => {
     const { create } = await plan([service(), n1, ...pods(3)]);
     const { stdout } = await troupeOn(
