@@ -20,20 +20,18 @@ const BATCH = 128;
 /** A metric that events feed. */
 export function addMeter(registry: Registry, metric: Metric): Meter {
   if (metric.type === 'gauge') return addSum(registry, metric);
-  const [values, labelSets]: [number[], Labels[]] = [[], []];
+  const pending: [Labels, number][] = [];
   const collect = (): void => {
-    values.forEach((value, at) => {
-      if (target instanceof Counter) target.inc(labelSets[at] ?? NO_LABELS, value);
-      else target.observe(labelSets[at] ?? NO_LABELS, value);
-    });
-    values.length = labelSets.length = 0;
+    for (const [labels, value] of pending.splice(0)) {
+      if (target instanceof Counter) target.inc(labels, value);
+      else target.observe(labels, value);
+    }
   };
   const config = { ...configOf(registry, metric), collect, ...(metric.buckets && { buckets: [...metric.buckets] }) };
   const target: Counter | Histogram = metric.type === 'counter' ? new Counter(config) : new Histogram(config);
   return (value, labels = NO_LABELS) => {
     check(metric, value, labels);
-    labelSets.push({ ...labels });
-    if (values.push(value) === BATCH) collect();
+    if (pending.push([{ ...labels }, value]) === BATCH) collect();
   };
 }
 
