@@ -17,8 +17,8 @@ const ROUNDING = 1e-9;
 /** Measurements wait for a scrape or for this many, as prom-client's code is out of the CPU's caches between changes. */
 const BATCH = 128;
 
-/** A metric that events feed. */
-export function addMeter(registry: Registry, metric: Metric): Meter {
+/** A metric that events feed. The series in `known` start at zero, without which no rate shows their first rise. */
+export function addMeter(registry: Registry, metric: Metric, known: readonly Labels[] = []): Meter {
   if (metric.type === 'gauge') return addSum(registry, metric);
   const pending: [Labels, number][] = [];
   const collect = (): void => {
@@ -29,6 +29,10 @@ export function addMeter(registry: Registry, metric: Metric): Meter {
   };
   const config = { ...configOf(registry, metric), collect, ...(metric.buckets && { buckets: [...metric.buckets] }) };
   const target: Counter | Histogram = metric.type === 'counter' ? new Counter(config) : new Histogram(config);
+  for (const labels of known) {
+    if (target instanceof Counter) target.inc(labels, 0);
+    else target.zero(labels);
+  }
   return (value, labels = NO_LABELS) => {
     check(metric, value, labels);
     if (pending.push([{ ...labels }, value]) === BATCH) collect();

@@ -1,4 +1,5 @@
 import manifest from '../../package.json' with { type: 'json' };
+import { ApiError } from '../kube/api-error.ts';
 import type { Labels } from '../kube/kind.ts';
 import { resourceName } from '../kube/resource-name.ts';
 import type { WatchStatus } from '../runtime/caches.ts';
@@ -10,6 +11,11 @@ import type { Reading } from './meters.ts';
 /** A type that stands in for a stock controller keeps that controller's queue name. */
 export function queueLabels(type: ActorType): Labels {
   return { name: type.replaces?.workQueue ?? type.name };
+}
+
+/** Before the first list, or of a kind that the cluster does not serve, there is no cache to go stale. */
+function feedsCache({ synced, error }: WatchStatus): boolean {
+  return synced && !(error instanceof ApiError && error.status === 404);
 }
 
 /** The metrics that are read from the runtime at each scrape, and cost nothing in between. */
@@ -28,7 +34,7 @@ export function statusReadings(runtime: Runtime): Reading[] {
     });
   const watch = (name: string, help: string, value: (status: WatchStatus) => number): Reading =>
     gauge(`troupe_watch_${name}`, help, ['resource', 'namespace'], (add) => {
-      for (const status of runtime.caches.watches) {
+      for (const status of runtime.caches.watches.filter(feedsCache)) {
         add(value(status), { resource: resourceName(status.kind), namespace: status.namespace });
       }
     });

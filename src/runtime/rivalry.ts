@@ -6,6 +6,7 @@ import type { Clock } from '../time/clock.ts';
 
 /** A field manager is the name of the binary, and distributions build the stock controllers into their own. */
 const STOCK_MANAGERS = new Set(['kube-controller-manager', 'hyperkube', 'k3s', 'kubelite']);
+export const RIVAL_MANAGERS: readonly string[] = [...STOCK_MANAGERS, FIELD_MANAGER];
 
 /** The wait before the nth repair in a row. */
 const YIELD: Backoff = { firstMs: 1000, maxMs: 30_000 };

@@ -5,8 +5,8 @@ tests:
   - name: drift that lasts fires once for two replicas, by its gravity, and ends when it heals
     interval: 1m
     input_series:
-      - { series: 'troupe_drift{instance="a",type="endpointslice",kind="DeadAddress"}', values: 3x20 stale }
-      - { series: 'troupe_drift{instance="b",type="endpointslice",kind="DeadAddress"}', values: 3x20 stale }
+      - { series: 'troupe_drift{instance="a",node="n1",type="endpointslice",kind="DeadAddress"}', values: 3x20 stale }
+      - { series: 'troupe_drift{instance="b",node="n2",type="endpointslice",kind="DeadAddress"}', values: 3x20 stale }
       - { series: 'troupe_drift{instance="a",type="endpoints",kind="WrongPort"}', values: 1 1 stale }
       - { series: 'troupe_drift{instance="a",type="endpoints",kind="Leftover"}', values: 2x20 }
     alert_rule_test:
@@ -60,15 +60,11 @@ tests:
               summary: No troupe process is being scraped
               description: Drift goes unreported, and whatever troupe publishes may be going stale.
 
-  - name: a broken watch and a waiting type fire, but CRDs that are not installed do not
+  - name: a broken watch and a waiting type fire, but a dormant type does not
     interval: 1m
     input_series:
       - { series: 'troupe_watch_up{instance="a",resource="pods"}', values: 0x10 }
-      - { series: 'troupe_cache_objects{instance="a",resource="pods"}', values: 9x10 }
       - { series: 'troupe_watch_up{instance="a",resource="nodes"}', values: 1x10 }
-      - { series: 'troupe_cache_objects{instance="a",resource="nodes"}', values: 9x10 }
-      - { series: 'troupe_watch_up{instance="a",resource="workloads"}', values: 0x10 }
-      - { series: 'troupe_cache_objects{instance="a",resource="workloads"}', values: 0x10 }
       - { series: 'troupe_type_phase{instance="a",type="catalog",phase="dormant"}', values: 1x10 }
       - { series: 'troupe_type_phase{instance="a",type="mirroring",phase="waiting"}', values: 1x10 }
     alert_rule_test:
@@ -90,18 +86,18 @@ tests:
   - name: retries and crashes fire when they go on, even if a scrape falls between two retries
     interval: 1m
     input_series:
-      - { series: 'troupe_actors{type="endpoints",state="backingOff"}', values: 2x4 stale 2x6 }
-      - { series: 'troupe_actors{type="mirroring",state="backingOff"}', values: 1x2 stale }
+      - { series: 'troupe_write_failed_retries_total{type="endpoints"}', values: 0 7 8 9 9 10 11 12 13 13 14 15 }
+      - { series: 'troupe_write_failed_retries_total{type="mirroring"}', values: 0 7 8x9 }
       - { series: 'troupe_actor_restarts_total{type="endpoints"}', values: 0+1x12 }
       - { series: 'troupe_actor_restarts_total{type="mirroring"}', values: 0x5 1x6 }
     alert_rule_test:
       - alertname: TroupeWritesFailing
         eval_time: 11m
         exp_alerts:
-          - exp_labels: { severity: warning, type: endpoints, state: backingOff }
+          - exp_labels: { severity: warning, type: endpoints }
             exp_annotations:
               summary: troupe's writes keep failing
-              description: 2 actors of type endpoints are retrying. The log and the Events give the cause.
+              description: Actors of type endpoints keep retrying. The log and the Events give the cause.
       - alertname: TroupeActorsCrashing
         eval_time: 11m
         exp_alerts:
@@ -136,3 +132,30 @@ tests:
             exp_annotations:
               summary: Another controller writes troupe's objects
               description: other keeps changing objects of type endpoints. Turn one of the two off.
+
+  - name: a standby is no alarm whatever labels the scrape adds, and one installation's leader does not cover for another
+    interval: 1m
+    input_series:
+      - { series: 'troupe_build_info{namespace="one",instance="a",node="n1"}', values: 1x5 }
+      - { series: 'troupe_build_info{namespace="one",instance="b",node="n2"}', values: 1x5 }
+      - { series: 'troupe_build_info{namespace="two",instance="c",node="n1"}', values: 1x5 }
+      - {
+          series: 'leader_election_master_status{namespace="one",instance="a",node="n1",name="kube-troupe"}',
+          values: 1x5,
+        }
+      - {
+          series: 'leader_election_master_status{namespace="one",instance="b",node="n2",name="kube-troupe"}',
+          values: 0x5,
+        }
+      - {
+          series: 'leader_election_master_status{namespace="two",instance="c",node="n1",name="kube-troupe"}',
+          values: 0x5,
+        }
+    alert_rule_test:
+      - alertname: TroupeNoLeader
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: two, name: kube-troupe }
+            exp_annotations:
+              summary: No troupe replica holds the Lease
+              description: Nothing is being written. The log gives the reason why the Lease kube-troupe is not taken.

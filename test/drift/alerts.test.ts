@@ -7,6 +7,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { DRIFT_KINDS } from '../../src/drift/difference.ts';
 import { runtimeMetrics } from '../../src/metrics/runtime-metrics.ts';
+import { Metrics } from '../cluster/harness/metrics.ts';
 import { startWatched } from './rig.ts';
 
 const RULES = fileURLToPath(new URL('../../deploy/helm/kube-troupe/alerts.yaml', import.meta.url));
@@ -29,20 +30,27 @@ test('each alert fires when it should, and not otherwise', ({ skip }) => {
   expect(new Set(fired)).toEqual(new Set(rules.map(({ alert }) => alert)));
 });
 
-test('the rules name only metrics, kinds of drift and states that exist', async () => {
+test('the rules name only metrics and kinds of drift that exist', async () => {
   const { runtime } = await startWatched();
   const served = runtimeMetrics(runtime)
     .registry.getMetricsAsArray()
     .map(({ name }) => name);
   const text = rules.map(({ expr }) => expr).join('\n');
   const found = (pattern) => [...text.matchAll(pattern)].flatMap((match) => match[1].split('|'));
-  const states = Object.keys(runtime.pools.get('endpoints')!.type.machine.states);
   for (const [named, known] of [
     [found(/((?:troupe|leader)_\w+?)(?:_bucket)?\b/g), served],
     [found(/kind[=!]~"(.*?)"/g), DRIFT_KINDS],
-    [found(/state="(.*?)"/g), states],
   ] as any) {
     expect(named).not.toEqual([]);
     expect(named.filter((name) => !known.includes(name))).toEqual([]);
   }
+});
+
+test('every counter whose rise a rule reads is served at 0 from the start', async () => {
+  const { runtime } = await startWatched();
+  const { samples } = new Metrics(await runtimeMetrics(runtime).registry.metrics());
+  const counters = rules.flatMap(({ expr }) => /(?:rate|increase)\((\w+)/.exec(expr)?.[1] ?? []);
+  const values = (counter) => new Set(samples.filter(({ name }) => name === counter).map(({ value }) => value));
+  expect(counters).toContain('troupe_rival_writes_total');
+  for (const counter of counters) expect([counter, ...values(counter)]).toEqual([counter, 0]);
 });

@@ -1,6 +1,7 @@
-import { defineActor, serviceKind } from 'kube-troupe';
+import { defineActor, defineKind, serviceKind } from 'kube-troupe';
 import { aNode, aPod, aService, TestBed } from 'kube-troupe/testing';
 import { describe, expect, it } from 'vitest';
+import leader from '../../actors/examples/leader.ts';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
 import { holdEvents } from '../../src/cli/hold-events.ts';
 import { checkMetrics } from '../../src/metrics/check-metrics.ts';
@@ -8,8 +9,8 @@ import { runtimeMetrics } from '../../src/metrics/runtime-metrics.ts';
 import { Metrics } from '../cluster/harness/metrics.ts';
 
 /** Subscribes only at the first scrape, so every test also shows that nothing before it is lost. */
-function start(types) {
-  const bed = new TestBed(types);
+function start(types, options?) {
+  const bed = new TestBed(types, options);
   const subscribe = holdEvents(bed.runtime.bus);
   let metrics;
   const scrape = async () => {
@@ -83,6 +84,44 @@ describe('metrics', () => {
     expect(crashes).toBeGreaterThan(1);
     expect(metrics.sum('troupe_actor_restarts_total', { type: 'faulty' })).toBe(crashes);
     expect(metrics.sum('troupe_actors', { state: 'crashed' })).toBe(1);
+  });
+
+  it('count the failed retries of a type with a machine of its own', async () => {
+    const intercept = (transport) => ({
+      send: (request) => (request.method === 'GET' ? transport.send(request) : Promise.reject(new Error('no route'))),
+    });
+    const { bed, scrape } = start(leader, { intercept });
+    const failed = async () => (await scrape()).sum('troupe_write_failed_retries_total', { type: 'leader' });
+    bed.cluster.create(aService('db', { selector: null, annotations: { 'example.com/lease': 'lock' } }));
+    bed.cluster.create(aPod('db-0'));
+    const renewTime = new Date(bed.clock.now()).toISOString();
+    const spec = { holderIdentity: 'db-0', renewTime, leaseDurationSeconds: 3600 };
+    bed.cluster.apply({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: 'lock' }, spec });
+    await bed.clock.advance(600_000);
+    const before = await failed();
+    await bed.clock.advance(120_000);
+    expect(await failed()).toBeGreaterThan(before);
+  });
+
+  it('show a broken watch of an empty cache as down, and none of a kind that is not served', async () => {
+    let broken = false;
+    const notFound = { status: 404, headers: {}, read: async () => {} };
+    const intercept = (transport) => ({
+      async send(request) {
+        if (request.path.includes('example.test')) return notFound;
+        return broken ? Promise.reject(new Error('no route')) : transport.send(request);
+      },
+    });
+    const subject = defineKind({ apiVersion: 'example.test/v1', kind: 'Machine', plural: 'machines' });
+    const optional = defineActor({ name: 'machines', subject, optional: true, desired: () => ({}) });
+    const { bed, scrape } = start([measuring('idle', []), optional], { intercept });
+    await bed.clock.advance(1000);
+    broken = true;
+    bed.cluster.breakWatches();
+    await bed.clock.advance(5000);
+    expect((await scrape()).samples.filter(({ name }) => name === 'troupe_watch_up')).toMatchObject([
+      { labels: { resource: 'services' }, value: 0 },
+    ]);
   });
 
   it("survive a type's bad measurement", async () => {

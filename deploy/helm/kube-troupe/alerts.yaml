@@ -1,9 +1,10 @@
-# A plain Prometheus rule file. The rules aggregate over replicas, each of which reports the same drift.
+# A plain Prometheus rule file. Rules that sum up an installation's replicas name the labels to keep, as a scrape may add
+# any label that differs between replicas.
 groups:
   - name: kube-troupe-drift
     rules:
       - alert: TroupeTrafficDrift
-        expr: max without (instance, pod) (troupe_drift{kind=~"DeadAddress|MissingAddress|WrongCondition|WrongPort"}) > 0
+        expr: max by (cluster, namespace, job, type, kind) (troupe_drift{kind=~"DeadAddress|MissingAddress|WrongCondition|WrongPort"}) > 0
         for: 2m
         labels:
           severity: critical
@@ -11,7 +12,7 @@ groups:
           summary: Service traffic goes to the wrong addresses
           description: 'The {{ $labels.type }} controller has left {{ $value }} differences of kind {{ $labels.kind }}. The log line "drift" names the Services.'
       - alert: TroupeDrift
-        expr: max without (instance, pod) (troupe_drift{kind!~"DeadAddress|MissingAddress|WrongCondition|WrongPort"}) > 0
+        expr: max by (cluster, namespace, job, type, kind) (troupe_drift{kind!~"DeadAddress|MissingAddress|WrongCondition|WrongPort"}) > 0
         for: 15m
         labels:
           severity: warning
@@ -19,7 +20,7 @@ groups:
           summary: EndpointSlices or Endpoints are out of date
           description: 'The {{ $labels.type }} controller has left {{ $value }} differences of kind {{ $labels.kind }}. The log line "drift" names the Services.'
       - alert: TroupeStockControllerSlow
-        expr: histogram_quantile(0.9, sum without (instance, pod) (rate(troupe_stock_lag_seconds_bucket[10m]))) > 10
+        expr: histogram_quantile(0.9, sum by (cluster, namespace, job, type, le) (rate(troupe_stock_lag_seconds_bucket[10m]))) > 10
         for: 10m
         labels:
           severity: warning
@@ -36,9 +37,8 @@ groups:
         annotations:
           summary: No troupe process is being scraped
           description: Drift goes unreported, and whatever troupe publishes may be going stale.
-      # The watch of a kind that the cluster does not serve is never up, and its cache is empty.
       - alert: TroupeWatchDown
-        expr: troupe_watch_up == 0 and on (job, instance, resource) troupe_cache_objects > 0
+        expr: troupe_watch_up == 0
         for: 5m
         labels:
           severity: critical
@@ -53,14 +53,15 @@ groups:
         annotations:
           summary: An actor type has not started
           description: "On {{ $labels.instance }}, {{ $labels.type }} still waits for its caches. /readyz names them."
+      # The window outlasts the longest wait between two retries.
       - alert: TroupeWritesFailing
-        expr: max_over_time(troupe_actors{state="backingOff"}[2m]) > 0
+        expr: increase(troupe_write_failed_retries_total[3m]) > 0
         for: 10m
         labels:
           severity: warning
         annotations:
           summary: troupe's writes keep failing
-          description: "{{ $value }} actors of type {{ $labels.type }} are retrying. The log and the Events give the cause."
+          description: "Actors of type {{ $labels.type }} keep retrying. The log and the Events give the cause."
       - alert: TroupeActorsCrashing
         expr: increase(troupe_actor_restarts_total[10m]) > 3
         labels:
@@ -69,7 +70,7 @@ groups:
           summary: Actors keep crashing
           description: 'Actors of type {{ $labels.type }} are being restarted. The log line "an actor crashed" has the stack.'
       - alert: TroupeNoLeader
-        expr: max without (instance, pod) (leader_election_master_status and on (job, instance) troupe_build_info) == 0
+        expr: max by (cluster, namespace, job, name) (leader_election_master_status and on (cluster, job, instance) troupe_build_info) == 0
         for: 2m
         labels:
           severity: critical
