@@ -94,7 +94,7 @@ describe('metrics', () => {
     const failed = async () => (await scrape()).sum('troupe_write_failed_retries_total', { type: 'leader' });
     bed.cluster.create(aService('db', { selector: null, annotations: { 'example.com/lease': 'lock' } }));
     bed.cluster.create(aPod('db-0'));
-    const renewTime = new Date(bed.clock.now()).toISOString();
+    const renewTime = new Date(bed.clock.now()).toISOString().replace('Z', '000Z');
     const spec = { holderIdentity: 'db-0', renewTime, leaseDurationSeconds: 3600 };
     bed.cluster.apply({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: 'lock' }, spec });
     await bed.clock.advance(600_000);
