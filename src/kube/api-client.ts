@@ -25,7 +25,9 @@ export interface ListQuery {
 export const FIELD_MANAGER = 'kube-troupe';
 
 /** The server gives up on a write before we do, so one that we have abandoned does not land much later. */
-const WRITE_QUERY = `?fieldManager=${FIELD_MANAGER}&timeout=30s`;
+const DELETE_QUERY = `?fieldManager=${FIELD_MANAGER}&timeout=30s`;
+/** By default the server drops a field that it does not know, and answers with a success. */
+const WRITE_QUERY = `${DELETE_QUERY}&fieldValidation=Strict`;
 const DEADLINE_MS = 35_000;
 const PAGE_DEADLINE_MS = 65_000;
 const PAGE_SIZE = 500;
@@ -167,7 +169,10 @@ export class ApiClient {
     return await this.#exchange(call, request, (response) => readObject(kind, response));
   }
 
-  /** Rejects with status 404 if the object is already gone, and 409 if a precondition fails. */
+  /**
+   * Its dependents go too, which for a Job is not the server's default. Rejects with status 404 if the object is
+   * already gone, and 409 if a precondition fails.
+   */
   async delete(
     kind: Resource,
     namespace: string,
@@ -177,10 +182,10 @@ export class ApiClient {
     const call: ApiCall = { verb: 'delete', resource: kind, namespace, name };
     const request: TransportRequest = {
       method: 'DELETE',
-      path: pathOf(call) + WRITE_QUERY,
+      path: pathOf(call) + DELETE_QUERY,
       accept: JSON_TYPE,
       contentType: JSON_TYPE,
-      body: JSON.stringify({ apiVersion: 'v1', kind: 'DeleteOptions', preconditions }),
+      body: JSON.stringify({ apiVersion: 'v1', kind: 'DeleteOptions', propagationPolicy: 'Background', preconditions }),
     };
     await this.#exchange(call, request, (response) => response.read(() => undefined));
   }

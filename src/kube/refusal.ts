@@ -13,6 +13,9 @@ const NO_STATUS: Status = { code: 0, reason: '', message: '', causes: [], retryA
 const AUTHORIZER_DENIAL =
   /User "(.*?)" cannot (\w+) resource "([^"]+)"(?: in API group "([^"]*)")?(?: in the namespace "([^"]+)")?/;
 
+/** A refused patch is quoted with the whole object, a Secret's data too, ahead of the cause. */
+const QUOTED_OBJECT = /^ "" is invalid: patch: Invalid value: ".*?[^\\]": /s;
+
 /** The error for a reply that is not a success. It copes with any body, such as a proxy's page or half a Status. */
 export async function readRefusal(call: ApiCall, response: TransportResponse, now: number): Promise<ApiError> {
   const chunks: Buffer[] = [];
@@ -69,7 +72,8 @@ function explain(call: ApiCall, { code, reason, message }: Status): string {
     const rule = `the RBAC verb "${verb}" on "${resource}"${group ? ` in API group "${group}"` : ''}`;
     return `user "${user}" lacks ${rule} ${label}; grant it with ${namespace ? `a Role in namespace ${namespace}` : 'a ClusterRole'}`;
   }
-  const said = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}...` : message;
+  const gist = message.replace(QUOTED_OBJECT, '');
+  const said = gist.length > MAX_MESSAGE_LENGTH ? `${gist.slice(0, MAX_MESSAGE_LENGTH)}...` : gist;
   const cause = `${said || 'the server refused'} ${label}`;
   if (code === 403 && message.includes('cannot set blockOwnerDeletion')) {
     return `${cause}; grant the RBAC verb "update" on the owner's "finalizers" subresource`;

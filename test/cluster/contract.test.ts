@@ -32,6 +32,7 @@ function definitionOf({ apiVersion, kind, plural, namespaced }: CustomResource) 
       transport: (await connect({ kubeconfig: plane.kubeconfig })).transport,
       compact: () => plane.compact(),
       register: (resource) =>
+        resource.apiVersion !== 'v1' &&
         plane.api.request('POST', '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', definitionOf(resource)),
     };
   });

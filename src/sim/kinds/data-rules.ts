@@ -15,6 +15,7 @@ export const configMapRules: KindRules<WireData> = {
   kind: 'ConfigMap',
   plural: 'configmaps',
   namespaced: true,
+  fields: ['data', 'binaryData', 'immutable'],
   shape: objectWith({ data: mapOf(string), immutable: boolean }),
   validate(errors, object, old) {
     for (const key of Object.keys(object.data ?? {})) errors.format(`data[${key}]`, key, DATA_KEY);
@@ -29,6 +30,7 @@ export const secretRules: KindRules<WireData> = {
   kind: 'Secret',
   plural: 'secrets',
   selectableFields: ['type'],
+  fields: ['data', 'stringData', 'type', 'immutable'],
   shape: objectWith({ data: mapOf(string), stringData: mapOf(string), immutable: boolean }),
   prepare: defaultSecret,
 };

@@ -6,6 +6,8 @@ import type { Shape } from './shape.ts';
 /** How the API server treats one kind. In each method, `old` is absent for a creation. */
 export interface KindRules<T extends WireObject = WireObject> extends Resource {
   readonly shape: Shape;
+  /** All of its fields beside apiVersion, kind and metadata, where they are known. A strict write refuses others. */
+  readonly fields?: readonly string[];
   /** It is defined by a CRD, not built in. */
   readonly custom?: boolean;
   /** Default: a DNS subdomain. */

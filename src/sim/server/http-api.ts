@@ -7,6 +7,7 @@ import type { DeleteOptions } from './deletion.ts';
 import type { Exchange } from './exchange.ts';
 import { type Page, Pager } from './pager.ts';
 import type { Registry } from './registry.ts';
+import { refuseUnknownFields } from './refuse-unknown-fields.ts';
 import { detailsOf, StatusError } from './status-error.ts';
 import type { Storage } from './storage.ts';
 import { streamWatch } from './stream-watch.ts';
@@ -32,6 +33,8 @@ interface Reply {
 }
 
 const VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.0-embedded' };
+/** A request that names no policy orphans the dependents of these. */
+const ORPHANING = new Set(['batch/v1 Job', 'v1 ReplicationController']);
 const deleteOptions = struct({
   gracePeriodSeconds: integer,
   propagationPolicy: string,
@@ -86,6 +89,7 @@ export class HttpApi {
     const { table, namespace, name, query } = request;
     const present = (object: Stored): object => (metadataOnly ? partial(object) : object);
     if (query.has('dryRun')) throw StatusError.badRequest('the embedded cluster has no dry run');
+    if (query.get('fieldValidation') === 'Strict') refuseUnknownFields(request, body);
     switch (request.verb) {
       case 'get':
         return { status: 200, body: present(table.require(namespace, name)) };
@@ -141,10 +145,12 @@ function listBody({ table: { rules } }: ApiRequest, { metadata, items }: Page, m
 }
 
 /** The query counts only when there is no body. */
-function optionsOf({ query }: ApiRequest, body: object | undefined): DeleteOptions {
+function optionsOf({ query, table: { rules } }: ApiRequest, body: object | undefined): DeleteOptions {
   const given = body ?? {
     gracePeriodSeconds: wholeNumber(query, 'gracePeriodSeconds'),
     propagationPolicy: query.get('propagationPolicy'),
   };
-  return deleteOptions(given, '') as DeleteOptions;
+  const options = deleteOptions(given, '') as DeleteOptions;
+  const orphans = !options.propagationPolicy && ORPHANING.has(`${rules.apiVersion} ${rules.kind}`);
+  return orphans ? { ...options, propagationPolicy: 'Orphan' } : options;
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { eventually } from '../../cluster/harness/eventually.ts';
 import { type Client, causesOf, ok } from './client.ts';
-import { namesOf, withMetadata, withSpec } from './objects.ts';
+import { aConfigMap, namesOf, referenceTo, withMetadata, withSpec } from './objects.ts';
 
 const WIDGETS = { apiVersion: 'contract.kube-troupe.dev/v1', kind: 'Widget', plural: 'widgets', namespaced: true };
 
@@ -46,6 +46,34 @@ export function kindsContract(api: Client) {
       stringData: { b: 'b' },
     });
     expect([secret.type, secret.data, secret.stringData]).toEqual(['Opaque', { a: 'YQ==', b: 'Yg==' }, undefined]);
+  });
+
+  it.each(['ConfigMap', 'Secret'])('refuses an unknown field of a %s if asked to be strict', async (kind) => {
+    const object = { kind, apiVersion: 'v1', metadata: { name: 'a' }, immutable: false };
+    const strictly = (method, name, body) => api.send(method, `${api.path(kind, name)}?fieldValidation=Strict`, body);
+    const replies = [
+      await strictly('POST', '', { ...object, dta: { a: '' } }),
+      await strictly('POST', '', object),
+      await strictly('PATCH', 'a', { dta: { a: '' } }),
+      await strictly('PATCH', 'a', { dta: null }),
+    ];
+    expect(replies.map(causesOf)).toEqual([400, 201, 'Invalid patch', 200]);
+    for (const { body } of [replies[0], replies[2]]) expect(body.message).toContain('unknown field "dta"');
+  });
+
+  it('orphans the dependents of a ReplicationController unless the deletion names a policy', async () => {
+    const kind = 'ReplicationController';
+    await api.subject().register({ apiVersion: 'v1', kind, plural: 'replicationcontrollers', namespaced: true });
+    const template = { metadata: { labels: { a: 'b' } }, spec: { containers: [{ name: 'a', image: 'a' }] } };
+    const family = async (name: string) => {
+      const owner = await api.create({ kind, metadata: { name }, spec: { template } });
+      return [owner, await api.create(aConfigMap(name, { ownerReferences: [referenceTo(owner)] }))];
+    };
+    const [[first, kept], [second, collected]] = [await family('a'), await family('b')];
+    expect((await ok(api.delete(first, {}))).metadata.finalizers).toEqual(['orphan']);
+    await ok(api.delete(second, { propagationPolicy: 'Background' }));
+    await api.gone(collected);
+    expect((await api.get(kept)).status).toBe(200);
   });
 
   it('labels a Namespace with its name', async () => {
