@@ -19,8 +19,10 @@ export interface ActorScope<S extends View = View, I extends Inputs = Inputs, O 
   readonly inputs: { readonly [K in keyof I]: I[K]['absent'] };
   /** The actor's objects, its own latest writes included. */
   readonly owned: { readonly [K in keyof O]: O[K] extends Output<infer V, infer _> ? readonly V[] : never };
-  /** False where the type only observes. Then it should not act outside the cluster either. */
+  /** Whether to act outside the cluster. Once false it stays so: an actor that gains the right gets a new scope. */
   readonly mayWrite: boolean;
+  /** Aborts when this work is void: it timed out, its subject is leaving, the Lease was won or lost, or troupe stops. */
+  readonly signal: AbortSignal;
   /** Epoch milliseconds, virtual in tests. */
   readonly now: number;
   /** Records a Kubernetes Event about the subject. Repeats are aggregated. */
@@ -29,15 +31,20 @@ export interface ActorScope<S extends View = View, I extends Inputs = Inputs, O 
   readonly measure: (metric: Metric, value: number, labels?: Labels) => void;
 }
 
-/** The public face of a scope, which must have a subject. It keeps the last version of that subject once it is gone. */
+/**
+ * The public face of a scope, for one call or one life of a machine. The scope must have a subject, whose last version
+ * is kept once it is gone. `extra` may replace any member.
+ */
 export function actorScope<Extra extends object>(
   scope: Scope,
   clock: Pick<Clock, 'now'>,
+  signal: AbortSignal,
   extra: Extra,
 ): ActorScope & Extra {
   let subject = scope.subject as View;
+  let { mayWrite } = scope;
   return {
-    ...extra,
+    signal,
     namespace: scope.namespace,
     name: scope.name,
     get subject() {
@@ -51,12 +58,13 @@ export function actorScope<Extra extends object>(
       return scope.owned;
     },
     get mayWrite() {
-      return scope.mayWrite;
+      return (mayWrite &&= scope.mayWrite && !signal.aborted);
     },
     get now() {
       return clock.now();
     },
     event: (type, reason, message) => scope.event(type, reason, message),
     measure: (metric, value, labels) => scope.measure(metric, value, labels),
+    ...extra,
   };
 }

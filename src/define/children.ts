@@ -13,6 +13,12 @@ const TYPE_LABEL = 'kube-troupe.dev/actor-type';
 const OWNER_ANNOTATION = 'kube-troupe.dev/owner';
 /** The `Fields` last written, by which a field that is no longer desired is told from a server default. */
 const FIELDS_ANNOTATION = 'kube-troupe.dev/fields';
+/** A desired child sets the first four. The others are passed over, so that a stored child can be desired as it is. */
+const METADATA = new Set([
+  ...'name namespace labels annotations'.split(' '),
+  ...'uid resourceVersion generation generateName creationTimestamp deletionTimestamp'.split(' '),
+  ...'ownerReferences finalizers'.split(' '),
+]);
 
 type DeepPartial<T> = T extends readonly (infer Item)[]
   ? readonly DeepPartial<Item>[]
@@ -104,6 +110,7 @@ class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
     const create: Manifest[] = [];
     const update: Update<V>[] = [];
     const remove: V[] = [];
+    let incomplete = false;
     for (const child of want) {
       const manifest = this.#manifest(child, subject);
       const key = keyOf(manifest);
@@ -111,8 +118,12 @@ class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
       seen.add(key);
       const before = live.get(key);
       live.delete(key);
-      if (before?.metadata.deletionTimestamp) continue;
-      if (before && this.#isOwn(before, subject) && !this.#options.recreate?.(before, child)) {
+      const fits = before && this.#isOwn(before, subject) && !this.#options.recreate?.(before, child);
+      if (before?.metadata.deletionTimestamp) {
+        incomplete ||= !fits || this.#update(before, manifest).length > 0;
+        continue;
+      }
+      if (fits) {
         update.push(...this.#update(before, manifest));
         continue;
       }
@@ -122,7 +133,7 @@ class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
     for (const key of this.#futile.keys()) if (!seen.has(key)) this.#futile.delete(key);
     for (const child of live.values()) if (!child.metadata.deletionTimestamp) remove.push(child);
     const terminating = subject.metadata.deletionTimestamp !== undefined;
-    return { create: terminating ? [] : create, update, delete: remove };
+    return { create: terminating ? [] : create, update, delete: remove, incomplete };
   }
 
   release(existing: readonly V[]): Changeset<V> {
@@ -160,6 +171,8 @@ class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
     if (!child?.metadata?.name) throw new Error(`a desired ${kind} has no metadata.name`);
     const { metadata, ...body } = asStored(this.#kind, copyJson(child));
     const { name, labels = {}, annotations = {} } = metadata;
+    const stray = Object.keys(metadata).find((key) => !METADATA.has(key));
+    if (stray) throw new Error(`the desired ${kind} ${name} has the unknown field "metadata.${stray}"`);
     const { namespace: home, name: owner } = subject.metadata;
     const namespace = namespaced ? (metadata.namespace ?? home) : undefined;
     if (namespace === '') throw new Error(`the desired ${kind} ${name} needs a metadata.namespace`);

@@ -6,6 +6,7 @@ import type { Metric } from '../runtime/metric.ts';
 import type { Host, Inputs, Scope } from '../runtime/scope.ts';
 import { systemClock } from '../time/clock.ts';
 import { type ActorScope, actorScope, type Desired, type Outputs } from './actor-scope.ts';
+import { after } from './after.ts';
 import { checkDefinition, checkInputs } from './check-definition.ts';
 import { type Decider, type Declared, DesiredPlanner, FINALIZER } from './desired-planner.ts';
 import type { WithoutSpareKeys } from './without-spare-keys.ts';
@@ -14,6 +15,8 @@ import { type InputKit, inputKit } from './input-kit.ts';
 import { type ChangedEvent, MachineDecider } from './machine-decider.ts';
 
 export interface DesiredScope<S extends View, I extends Inputs, O extends Outputs> extends ActorScope<S, I, O> {
+  /** As it was when this call began. */
+  readonly subject: S;
   /** Has `desired` called again in `ms`, even if nothing changes. Each call of `desired` must ask anew. */
   readonly requeueAfter: (ms: number) => void;
 }
@@ -44,12 +47,12 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   /** What it writes. It can write nothing else. */
   readonly owns?: O;
   /** The simple level: says what the actor's objects should be. It may be async. */
-  readonly desired?: ((scope: DesiredScope<S, I, O>) => Result | Promise<Result>) &
+  readonly desired?: ((scope: DesiredScope<S, I, O>) => Result | PromiseLike<Result>) &
     NoInfer<WithoutSpareKeys<Result, Desired<O>>>;
   /** The full level, in place of `desired`: a machine that gets `changed` events and calls `scope.publish`. */
   machine?(types: MachineTypes<S, I, O>): AnyStateMachine;
   /** Cleans up outside the cluster, before the subject can go or once it fails the filter. It may run more than once. */
-  finalize?(scope: ActorScope<S, I, O>): void | Promise<void>;
+  finalize?(scope: ActorScope<S, I, O>): void | PromiseLike<unknown>;
   /** Answers `troupe explain` and the inspector. It must change nothing. */
   explain?(scope: ActorScope<S, I, O>): Explanation;
   readonly metrics?: readonly Metric[];
@@ -90,14 +93,22 @@ export function defineActor<
   const deciderFor = (scope: Scope, host: Host): Decider => {
     if (machine) return new MachineDecider(machine, scope, host, type.timeoutMs);
     const requeueAfter = (ms: number): void => scope.requeueAfter(ms);
-    return { decide: () => given.desired?.(actorScope(scope, host.clock, { requeueAfter })) };
+    return {
+      decide(_, subject, signal) {
+        const answer = given.desired?.(actorScope(scope, host.clock, signal, { subject, requeueAfter }));
+        return after(answer, (desired) => ({ desired, generation: subject.metadata.generation }));
+      },
+    };
   };
+  const explain = (scope: Scope): Explanation =>
+    (scope.wanted && given.explain?.(actorScope(scope, systemClock, new AbortController().signal, {}))) || {};
   const type = definePlanner({
     ...rest,
     inputs,
     owns: { ...outputs, ...(finalizing && { [FINALIZER]: finalizing.finalizer.owned }) },
+    isFinalizing: finalizing && ((subject) => finalizing.finalizer.isDue(subject)),
     planner: (scope, host) => new DesiredPlanner(scope, host, declared, deciderFor(scope, host)),
-    explain: given.explain && ((scope) => (scope.wanted && given.explain?.(actorScope(scope, systemClock, {}))) || {}),
+    explain: given.explain && explain,
   });
   return { ...type, machine: machine ?? type.syncMachine };
 }

@@ -23,6 +23,11 @@ export class Finalizer {
     return metadata.finalizers?.includes(this.#name) ?? false;
   }
 
+  /** The subject has the finalizer, and is being deleted or fails the filter. */
+  isDue(subject: View): boolean {
+    return this.isOn(subject) && (subject.metadata.deletionTimestamp !== undefined || !wants(this.#type, subject));
+  }
+
   set(subject: View, on: boolean): Changeset {
     const others = subject.metadata.finalizers?.filter((name) => name !== this.#name) ?? [];
     const finalizers = on ? [...others, this.#name] : others;

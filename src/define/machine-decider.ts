@@ -4,13 +4,14 @@ import { stopActor } from '../runtime/stop-actor.ts';
 import { TerminalError } from '../runtime/terminal-error.ts';
 import { stateName, watchTransitions } from '../runtime/transitions.ts';
 import { actorScope } from './actor-scope.ts';
-import type { Decider } from './desired-planner.ts';
+import type { Decider, Decision } from './desired-planner.ts';
 
 /** Sent when the machine starts, and then for all that changed since the last one. */
 export type ChangedEvent<I extends Inputs = Inputs> = { readonly type: 'changed' } & Changes<I>;
 
 /** Shown for an actor whose machine is not running. */
 const INACTIVE = 'inactive';
+const UNDECIDED: Decision = { desired: {} };
 
 /** Runs a type's own machine for as long as its subject lasts, and holds changes back until a state takes them. */
 export class MachineDecider implements Decider {
@@ -19,9 +20,11 @@ export class MachineDecider implements Decider {
   readonly #host: Host;
   readonly #timeoutMs: number;
   #actor: AnyActor | undefined;
-  #uid: string | undefined;
+  #abort: AbortController | undefined;
+  /** The subject's generation when the machine last heard of a change. It can speak of no later one. */
+  #generation: number | undefined;
   #state = '';
-  #published: unknown = {};
+  #published = UNDECIDED;
   #unsent: Changes | undefined;
   #terminal: TerminalError | undefined;
   #deadline: unknown;
@@ -39,8 +42,7 @@ export class MachineDecider implements Decider {
     return this.#deadline !== undefined;
   }
 
-  decide(changes: Changes): unknown {
-    if (this.#uid !== this.#scope.subject?.metadata.uid) this.#stop();
+  decide(changes: Changes): Decision | Promise<Decision> {
     if (changes.subject || changes.owned || Object.keys(changes.inputs).length > 0) {
       this.#unsent = merged(this.#unsent, changes);
     }
@@ -53,14 +55,14 @@ export class MachineDecider implements Decider {
     if (this.#state === '') this.#host.show((this.#state = INACTIVE));
   }
 
-  #deliver(): unknown {
-    if (!this.#scope.wanted) return {};
+  #deliver(): Decision {
     this.#deciding = true;
     try {
       if (this.#unsent && this.#actor?.getSnapshot().status !== 'active') this.#start();
       const unsent = this.#unsent;
       if (unsent && this.#actor && listens(this.#actor.getSnapshot())) {
         this.#unsent = undefined;
+        this.#generation = this.#scope.subject?.metadata.generation;
         this.#actor.send({ type: 'changed', ...unsent } satisfies ChangedEvent);
       }
     } finally {
@@ -74,7 +76,7 @@ export class MachineDecider implements Decider {
     const host = this.#host;
     const publish = (desired: unknown): void => {
       if (actor !== this.#actor) return;
-      this.#published = desired;
+      this.#published = { desired, generation: this.#generation };
       if (!this.#deciding) host.wake();
     };
     const inspect = watchTransitions(
@@ -85,10 +87,12 @@ export class MachineDecider implements Decider {
         host.show(step);
       },
     );
-    const input = actorScope(this.#scope, host.clock, { publish });
+    this.#abort?.abort();
+    this.#abort = new AbortController();
+    this.#generation = this.#scope.subject?.metadata.generation;
+    const input = actorScope(this.#scope, host.clock, this.#abort.signal, { publish });
     const actor: AnyActor = createActor(this.#machine, { input, clock: host.clock, inspect });
     this.#actor = actor;
-    this.#uid = this.#scope.subject?.metadata.uid;
     this.#unsent = { subject: true, inputs: {}, owned: false };
     this.#terminal = undefined;
     host.show((this.#state = stateName(actor.getSnapshot().value)));
@@ -110,21 +114,21 @@ export class MachineDecider implements Decider {
   }
 
   #fail(thrown: unknown): void {
-    const [unsent, uid] = [this.#unsent, this.#uid];
+    const unsent = this.#unsent;
     this.#stop();
     if (!(thrown instanceof TerminalError)) return this.#host.fail(thrown);
     // A change that the machine never saw may be the cure.
     this.#unsent = this.#deciding ? undefined : unsent;
-    this.#uid = uid;
     this.#terminal = thrown;
     if (!this.#deciding) this.#host.wake();
   }
 
   #stop(): void {
     const actor = this.#actor;
-    this.#actor = this.#uid = this.#unsent = this.#terminal = undefined;
-    this.#published = {};
+    this.#actor = this.#unsent = this.#terminal = undefined;
+    this.#published = UNDECIDED;
     if (actor) stopActor(actor);
+    this.#abort?.abort();
     this.#clearDeadline();
   }
 

@@ -25,7 +25,8 @@ export interface BoundOutput<V extends View = View, Want = unknown> extends Owne
 
 /** Works out one actor's writes for one output. */
 export interface Differ<V extends View = View, Want = unknown> {
-  toward(want: Want, subject: View, existing: readonly V[]): Changeset<V>;
+  /** `generation` is the one for which `want` was decided. Default: the subject's. */
+  toward(want: Want, subject: View, existing: readonly V[], generation?: number): Changeset<V>;
   /** The subject is gone, or no longer passes the filter. */
   release(existing: readonly V[]): Changeset<V>;
   report?(outcome: Outcome, existing: readonly V[]): void;

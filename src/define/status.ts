@@ -1,6 +1,7 @@
 import { copyJson, isRecord, sameJson } from '../json.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import { timestamp } from '../kube/wire/timestamp.ts';
+import type { Changeset } from '../runtime/plan.ts';
 import { wants } from '../runtime/wants.ts';
 import type { Output } from './output.ts';
 import { ownSubject, patching } from './own-subject.ts';
@@ -50,9 +51,15 @@ export function status<V extends View>(kind: Kind<V>): Output<V, DesiredStatus<V
         ...ownSubject(kind, (subject) => wants(type, subject)),
         subresource: 'status',
         differ: (_, clock) => ({
-          toward(want, _subject, [before]) {
-            const change = before && statusPatch(copyJson(want), before, clock.now());
-            return change ? patching(kind, before, { body: { status: change }, subresource: 'status' }) : {};
+          toward(want, { metadata }, [before], generation = metadata.generation) {
+            if (before?.metadata.uid !== metadata.uid) return {};
+            const { conditions: desired, ...fields } = copyJson(want);
+            const stored = (before as WithStatus).status?.conditions ?? [];
+            const conditions = desired && mergeConditions(desired, stored, generation, clock.now());
+            return {
+              ...setting(kind, before, { ...fields, ...(conditions && { conditions }) }),
+              fallback: setting(kind, before, stored.length > 0 ? { conditions: retracted(stored, conditions) } : {}),
+            };
           },
           release: () => ({}),
         }),
@@ -61,17 +68,24 @@ export function status<V extends View>(kind: Kind<V>): Output<V, DesiredStatus<V
   };
 }
 
-function statusPatch(
-  { conditions, ...fields }: { conditions?: readonly DesiredCondition[] },
-  subject: View & { status?: { conditions?: readonly Condition[] } },
-  now: number,
-): object | undefined {
-  const live: Record<string, unknown> = subject.status ?? {};
-  const merged = conditions && mergeConditions(conditions, subject.status?.conditions ?? [], subject, now);
-  const changes = Object.entries({ ...fields, ...(merged && { conditions: merged }) })
+type WithStatus = View & { readonly status?: { readonly conditions?: readonly Condition[] } };
+
+function setting<V extends View>(kind: Kind<V>, subject: V, fields: object): Changeset<V> {
+  const live: Record<string, unknown> = (subject as WithStatus).status ?? {};
+  const changes = Object.entries(fields)
     .filter(([key, value]) => !sameJson(value ?? undefined, live[key]))
     .map(([key, value]) => [key, replacing(live[key], value)]);
-  return changes.length > 0 ? Object.fromEntries(changes) : undefined;
+  if (changes.length === 0) return {};
+  return patching(kind, subject, { body: { status: Object.fromEntries(changes) }, subresource: 'status' });
+}
+
+/** What a plan whose writes failed may still say: that a stored `True` no longer holds. It claims no generation. */
+function retracted(stored: readonly Condition[], planned: readonly Condition[] = []): Condition[] {
+  return stored.map((last) => {
+    const next = planned.find(({ type }) => type === last.type);
+    const retracts = next && last.status === 'True' && next.status !== 'True';
+    return retracts ? { ...next, observedGeneration: last.observedGeneration } : last;
+  });
 }
 
 /** A merge patch that leaves exactly `value`. */
@@ -86,11 +100,11 @@ function replacing(live: unknown, value: unknown): unknown {
 function mergeConditions(
   desired: readonly DesiredCondition[],
   live: readonly Condition[],
-  { metadata }: View,
+  observedGeneration: number | undefined,
   now: number,
 ): Condition[] {
   const merged = new Map(live.map((condition) => [condition.type, condition]));
-  for (const { type, status: truth, reason, message = '' } of desired) {
+  for (const { type, status: truth, reason, message = '', ...rest } of desired) {
     const status = STATUSES.get(truth);
     if (!status)
       throw new TypeError(
@@ -98,7 +112,8 @@ function mergeConditions(
       );
     const last = merged.get(type);
     const lastTransitionTime = last?.status === status ? last.lastTransitionTime : timestamp(now);
-    merged.set(type, { type, status, reason, message, observedGeneration: metadata.generation, lastTransitionTime });
+    // Any other field is the server's to keep or refuse.
+    merged.set(type, { ...rest, type, status, reason, message, observedGeneration, lastTransitionTime });
   }
   return [...merged.values()];
 }

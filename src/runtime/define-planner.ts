@@ -15,6 +15,8 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   /** There is an actor for each object of this kind that passes `filter`, and for each name that still owns objects. */
   readonly subject: Kind<S>;
   filter?(subject: S): boolean;
+  /** Such a subject has its inputs even if it fails the filter, and one that cannot be read is empty and stops nothing. */
+  isFinalizing?(subject: S): boolean;
   readonly inputs: I;
   readonly owns: O;
   /** Called once for each actor. */

@@ -9,7 +9,7 @@ import { Mailbox } from './mailbox.ts';
 import type { Metric } from './metric.ts';
 import type { SubjectName } from './owned.ts';
 import { Rivalry, rivalMessage } from './rivalry.ts';
-import type { Binding } from './routing/input.ts';
+import { type Binding, constant } from './routing/input.ts';
 import type { Changes, Scope } from './scope.ts';
 import { Tracker } from './tracker.ts';
 import type { Author } from './writer.ts';
@@ -37,6 +37,7 @@ export class Member implements Scope, Author {
   dueAt: number | undefined;
   /** What the type's functions threw for this version of the subject. No plan is made without its inputs. */
   #fault: Error | undefined;
+  #finalizing = false;
   /** How far the subject's cache had come when it went. */
   #goneAt = '';
   readonly #wake: () => void;
@@ -108,14 +109,24 @@ export class Member implements Scope, Author {
     const old = this.#bindings;
     this.#bindings = [];
     this.#fault = undefined;
+    this.#finalizing = (subject && this.type.isFinalizing?.(subject)) ?? false;
     try {
       this.wanted = subject !== undefined;
-      if (subject && this.type.filter) this.wanted = this.type.filter(subject);
-      if (subject && this.wanted) this.#bind(subject);
+      if (subject) this.wanted = this.#spared(() => !this.type.filter || this.type.filter(subject), true);
+      if (subject && (this.wanted || this.#finalizing)) this.#bind(subject);
     } catch (thrown) {
       this.#fault = asError(thrown);
     }
     for (const binding of old) binding.release();
+  }
+
+  /** Whether this version of the subject is one that the actor has itself written, or built on. */
+  hasWritten({ metadata }: View): boolean {
+    return this.trackers
+      .flatMap((tracker) => tracker.expectations())
+      .some(
+        ({ object, version }) => object?.metadata.uid === metadata.uid && isAtLeast(version, metadata.resourceVersion),
+      );
   }
 
   wentAfter({ metadata }: View): boolean {
@@ -138,7 +149,7 @@ export class Member implements Scope, Author {
     this.dueAt = undefined;
     const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
     if (this.#fault) throw this.#fault;
-    for (const binding of this.#bindings) binding.prepare?.(this);
+    for (const binding of this.#bindings) this.#spared(() => binding.prepare?.(this), undefined);
     return changes;
   }
 
@@ -185,7 +196,18 @@ export class Member implements Scope, Author {
         this.mailbox.noteInput(name, key, urgent);
         this.#wake();
       };
-      this.#bindings.push(this.facilities.router.routeOf(input)(subject, notify));
+      const route = this.facilities.router.routeOf(input);
+      this.#bindings.push(this.#spared(() => route(subject, notify), constant(input.absent)));
+    }
+  }
+
+  /** No fault of the filter or of an input keeps a subject from being finalized. */
+  #spared<T>(attempt: () => T, otherwise: T): T {
+    try {
+      return attempt();
+    } catch (thrown) {
+      if (this.#finalizing) return otherwise;
+      throw thrown;
     }
   }
 

@@ -24,6 +24,10 @@ export interface Changeset<V extends View = View, M extends Manifest = Manifest>
   readonly ifSubjectGone?: boolean;
   /** Nothing is written unless a live read finds the subject at this resourceVersion. */
   readonly ifSubjectAt?: string;
+  /** A write that is due is left out, as it has to wait for an object to go. */
+  readonly incomplete?: boolean;
+  /** Takes this changeset's place if a write of an earlier one is not made. */
+  readonly fallback?: Changeset<V, M>;
   /** Objects that serve nothing any more, whether or not they are to be deleted. Naming them writes nothing. */
   readonly leftover?: readonly V[];
 }

@@ -75,6 +75,7 @@ export class Pool implements PoolContext {
     const { clock } = this.facilities;
     for (const actor of this.#actors.values()) {
       actor.member.mailbox.noteSubject(first(actor));
+      actor.review();
       if (actor.member.mailbox.fresh) this.call(actor);
     }
     const callTheRest = (): void => {

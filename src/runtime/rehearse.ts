@@ -97,6 +97,6 @@ export async function firstTurn(type: ActorType, scope: Scope, changes: () => Ch
     return { type, scope, plan: {}, writes: [], error: asError(thrown) };
   } finally {
     clearTimeout(timer);
-    planner?.stop?.();
+    void planner?.stop?.();
   }
 }

@@ -20,7 +20,7 @@ export interface Scope<S extends View = View, I extends Inputs = Inputs, O exten
   readonly name: string;
   /** Undefined once it is deleted. It may no longer pass the type's filter, while the actor still owns objects. */
   readonly subject: S | undefined;
-  /** The subject exists and passes the type's filter. Otherwise the inputs are empty. */
+  /** The subject exists and passes the type's filter. Otherwise the inputs are empty, unless it is being finalized. */
   readonly wanted: boolean;
   /** False where the type only observes: in shadow mode, or on a standby. */
   readonly mayWrite: boolean;
@@ -75,8 +75,10 @@ export interface Planner<I extends Inputs = Inputs, O extends Owns = Owns> {
   report?(outcome: Outcome): void;
   /** It is at work between plans. */
   readonly busy?: boolean;
-  /** The actor retires or has crashed. */
-  stop?(): void;
+  /** The subject or the right to write has changed. It is told at once, even while a plan is promised. */
+  review?(): void;
+  /** The actor retires or has crashed. If work goes on, no successor starts until the promise resolves. */
+  stop?(): Promise<unknown> | undefined;
 }
 
 /** What the root offers a planner that also acts between plans. */

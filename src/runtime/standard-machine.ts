@@ -47,7 +47,10 @@ const standard = setup({
     },
     block: ({ context }, thrown: unknown) => context.sync.block(thrown),
     giveUp: ({ context }) => {
-      throw new Error(`no answer came in ${context.sync.member.type.timeoutMs} ms`);
+      const { timeoutMs } = context.sync.member.type;
+      throw new Error(
+        `no answer came in ${timeoutMs} ms; it restarts once that call ends, which scope.signal asks of it`,
+      );
     },
     report: ({ context }, outcome: Outcome) => context.sync.report(outcome),
     reportError: ({ context }, error: unknown) => context.sync.rereadFailed(error),

@@ -41,6 +41,8 @@ export class Supervisor implements TurnTaker, Turn {
   #actor: AnyActor | undefined;
   #planner: Planner | undefined;
   #restartTimer: unknown;
+  /** A call of the crashed actor has yet to end. Until then it neither restarts nor retires, so no two overlap. */
+  #lingers = false;
   /** Raised between plans. The crash waits for the end of a turn, so that no write outlives its actor. */
   #failure: Error | undefined;
 
@@ -69,7 +71,15 @@ export class Supervisor implements TurnTaker, Turn {
 
   setSubject(subject: View | undefined, fresh: boolean): void {
     this.member.setSubject(subject, fresh);
+    // An actor that writes its status and then crashes must not end its own back-off.
+    if (this.#actor || !subject || !this.member.hasWritten(subject)) this.review();
     this.#pool.call(this);
+  }
+
+  /** The subject or the right to write has changed. That may void the work under way, or cure a crash. */
+  review(): void {
+    this.#planner?.review?.();
+    if (this.#restartTimer !== undefined) this.#endBackOff();
   }
 
   /** The cache has a new version of an object of the type's `at`th owned kind, or no longer has it as this actor's. */
@@ -91,7 +101,7 @@ export class Supervisor implements TurnTaker, Turn {
   /** Starts the actor, or tells it what is new. Returns false if it has no subject and no objects left. */
   attend(): boolean {
     const { member } = this;
-    if (this.#pool.turns.isRunning(this)) return true;
+    if (this.#pool.turns.isRunning(this) || this.#lingers) return true;
     member.reportRivals();
     if (this.#failure) this.#crash(this.#failure);
     if (!this.#actor && this.#restartTimer === undefined) this.#start();
@@ -108,7 +118,7 @@ export class Supervisor implements TurnTaker, Turn {
 
   /** Crashes the actor as soon as it is not writing. */
   fail(thrown: unknown): void {
-    if (this.#restartTimer !== undefined) return;
+    if (this.#restartTimer !== undefined || this.#lingers) return;
     this.#failure ??= asError(thrown);
     this.#pool.call(this);
   }
@@ -144,14 +154,17 @@ export class Supervisor implements TurnTaker, Turn {
     const restartInMs = backoffDelay(RESTART, inARow, random);
     this.#stop();
     this.lastCrash = { error, at, inARow };
-    this.#restartTimer = clock.setTimeout(() => {
-      this.#restartTimer = undefined;
-      this.restarts++;
-      this.#pool.call(this);
-    }, restartInMs);
+    this.#restartTimer = clock.setTimeout(() => this.#endBackOff(), restartInMs);
     this.#noteSettled(false);
     this.#show(CRASHED);
     bus.emit('crash', { actor: this.member.id, error, restartInMs });
+  }
+
+  #endBackOff(): void {
+    this.#pool.facilities.clock.clearTimeout(this.#restartTimer);
+    this.#restartTimer = undefined;
+    this.restarts++;
+    this.#pool.call(this);
   }
 
   #start(): void {
@@ -189,7 +202,12 @@ export class Supervisor implements TurnTaker, Turn {
     if (actor) stopActor(actor);
     this.#pool.turns.leave(this);
     try {
-      planner?.stop?.();
+      const ended = planner?.stop?.();
+      this.#lingers ||= ended !== undefined;
+      void ended?.then(() => {
+        this.#lingers = false;
+        this.#pool.call(this);
+      });
     } catch (thrown) {
       const { type, key } = this.member.id;
       this.#pool.facilities.bus.emit('warning', { message: `${type} ${key} did not stop`, error: asError(thrown) });

@@ -37,6 +37,8 @@ export class Sync {
   #changes: Changes = { subject: true, inputs: {}, owned: false };
   #lateEchoes = 0;
   #repairOnly = false;
+  /** Whether the actor had the right to write when its last plan began. */
+  #entitled = false;
 
   constructor(member: Member, planner: Planner, turn: Turn) {
     this.member = member;
@@ -99,6 +101,7 @@ export class Sync {
 
   plan(): void {
     this.#repairOnly = this.member.mailbox.repairOnly === true;
+    this.#entitled = this.member.mayWrite;
     this.blockedBy = undefined;
     if (!this.awaitsEcho) this.#lateEchoes = 0;
     try {
@@ -111,9 +114,11 @@ export class Sync {
     }
   }
 
-  accept(plan: Plan): void {
+  accept(answer: Plan): void {
     const { member } = this;
     const withheld = !member.mayWrite;
+    // A plan that was begun without the right to write is never written. The right's arrival has asked for the next.
+    const plan = withheld || this.#entitled ? answer : {};
     this.promised = undefined;
     member.hasWithheldWrites = withheld && !isEmpty(plan);
     member.facilities.bus.emit('plan', { actor: member.id, changes: this.#changes, plan, withheld });

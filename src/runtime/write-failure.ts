@@ -10,6 +10,9 @@ export interface Verdict {
   readonly goOn: 'write' | 'otherVerbs' | 'sequence' | 'nothing';
 }
 
+/** The reason of a 404 for the status of an object that exists. */
+export const NO_SUBRESOURCE = 'NoSubresource';
+
 /** What a write's error means for the rest of the plan. */
 export function judgeFailure({ verb }: Write, error: Error): Verdict {
   if (!(error instanceof ApiError)) return { result: 'failed', doubt: true, goOn: 'nothing' };
@@ -17,7 +20,7 @@ export function judgeFailure({ verb }: Write, error: Error): Verdict {
   if (causes.some(({ reason }) => reason === 'NamespaceTerminating')) {
     return { result: 'written', doubt: false, goOn: 'otherVerbs' };
   }
-  if (status === 409 || (status === 404 && verb !== 'create'))
+  if (status === 409 || (status === 404 && verb !== 'create' && error.reason !== NO_SUBRESOURCE))
     return { result: 'stale', doubt: true, goOn: 'sequence' };
   if (status === 429) return { result: 'throttled', doubt: false, goOn: 'nothing' };
   if (status === 401) return { result: 'failed', doubt: false, goOn: 'nothing' };

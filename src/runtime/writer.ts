@@ -7,12 +7,12 @@ import { type ActorId, asError, type Bus } from './bus.ts';
 import type { ActorType } from './define-planner.ts';
 import { belongsTo, orderPlan } from './order-plan.ts';
 import type { Owned, SubjectName } from './owned.ts';
-import type { Plan, Write, WriteSequence } from './plan.ts';
+import { inPlainOrder, type Plan, type Write, type WriteSequence } from './plan.ts';
 import type { RateLimiter } from './rate-limiter.ts';
 import type { Rivalry } from './rivalry.ts';
 import type { FailedWrite, Outcome } from './scope.ts';
 import type { Tracker } from './tracker.ts';
-import { judgeFailure, worse } from './write-failure.ts';
+import { judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
 
 /** The actor on whose behalf the writer acts. */
 export interface Author extends SubjectName {
@@ -26,6 +26,8 @@ interface Progress {
   result: Outcome['result'];
   readonly made: Write[];
   readonly failures: FailedWrite[];
+  /** A write was not made, even if there is no point in trying it again. */
+  refused?: true;
 }
 
 /** How long to hold off after a 429 that names no time. */
@@ -77,7 +79,8 @@ export class Writer {
     for (const { name, owned, changeset, sequences } of ordered) {
       const { ifSubjectGone, ifSubjectAt } = changeset;
       if ((ifSubjectGone || ifSubjectAt) && !(await this.#confirmSubject(author, ifSubjectAt, progress))) continue;
-      for (const sequence of sequences) {
+      const fallback = (progress.refused || progress.result !== 'written') && changeset.fallback;
+      for (const sequence of fallback ? [inPlainOrder(fallback)] : sequences) {
         if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress, term))) return progress;
       }
     }
@@ -177,6 +180,7 @@ export class Writer {
         continue;
       }
       const { result, doubt, goOn } = judgeFailure(write, error);
+      progress.refused = true;
       progress.result = worse(progress.result, result);
       if (result !== 'written') progress.failures.push({ write, error });
       tracker.inDoubt ||= doubt;
@@ -207,14 +211,16 @@ export class Writer {
   }
 
   /** Returns the object as it was stored or deleted. */
-  async #send({ kind }: Owned, write: Write): Promise<View> {
+  async #send(owned: Owned, write: Write): Promise<View> {
+    const { kind } = owned;
     const { before, after } = write;
     if (!before) return this.#client.create(kind, after);
     const { namespace, name, uid, resourceVersion } = before.metadata;
     if (write.verb === 'update' && write.patch) {
       const { body, subresource } = write.patch;
       const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
-      return this.#client.patch(kind, namespace, name, { ...body, metadata }, subresource);
+      const patched = this.#client.patch(kind, namespace, name, { ...body, metadata }, subresource);
+      return subresource ? patched.catch((error: unknown) => this.#explain(error, owned, before)) : patched;
     }
     if (after) {
       return this.#client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
@@ -223,6 +229,16 @@ export class Writer {
       if (!(error instanceof ApiError && error.status === 404)) throw error;
     });
     return before;
+  }
+
+  /** The server answers 404 alike for an object that is gone and for a kind without a status subresource. */
+  async #explain(error: unknown, owned: Owned, { metadata }: View): Promise<never> {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+    const query = { namespace: metadata.namespace, ...owned.query(metadata) };
+    const live = await this.#request(() => this.#client.list(owned.kind, query)).catch(() => undefined);
+    if (!live?.items.some((object) => object.metadata.uid === metadata.uid)) throw error;
+    const cure = 'it exists, so give its CustomResourceDefinition "subresources: { status: {} }"';
+    throw new ApiError(`${error.message}; ${cure}`, { status: 404, reason: NO_SUBRESOURCE });
   }
 
   async #request<T>(send: () => Promise<T>): Promise<T> {

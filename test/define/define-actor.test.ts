@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { children, defineActor, endpointSlices, serviceKind, status, TerminalError } from '../../src/index.ts';
 import { aWidget, partKind, start, widgetKind } from './rig.ts';
@@ -8,11 +9,11 @@ const onePart = ({ name }) => ({ parts: [{ metadata: { name } }] });
 test.each([
   ['throws', () => JSON.parse('{'), /JSON/],
   ['rejects', () => Promise.reject(new Error('refused')), /refused/],
-  ['never answers', () => new Promise(() => {}), /no answer came in 1000 ms/],
+  ['does not answer', ({ signal }) => once(signal, 'abort'), /no answer came in 1000 ms/],
   ['desires what it does not own', () => ({ secrets: [] }), /"secrets", which the type does not declare/],
 ])('an actor that %s is restarted with back-off while its sibling goes on', async (_, misbehave, message) => {
   let broken = true;
-  const desired = (scope) => (broken && scope.name === 'bad' ? misbehave() : onePart(scope));
+  const desired = (scope) => (broken && scope.name === 'bad' ? misbehave(scope) : onePart(scope));
   const { bed, cluster, crashes, actor } = start(defineActor({ ...base, desired, timeoutMs: 1000 }));
   cluster.create(aWidget('bad'));
   cluster.create(aWidget('good'));

@@ -29,3 +29,21 @@ export function start(types, options = {}) {
     actor: (name) => [...bed.runtime.pools.values()][0].actors.get(`default/${name}`),
   };
 }
+
+/** A promise that the test resolves. */
+export function gate() {
+  let open;
+  const passed = new Promise<void>((resolve) => (open = resolve));
+  return { passed, open };
+}
+
+/** An `intercept` that answers each request for which `codeFor` gives a status with that status. */
+export function refusing(codeFor) {
+  return (transport) => ({
+    close: () => transport.close(),
+    send: async (request) => {
+      const status = codeFor(request);
+      return status ? { status, headers: {}, read: async () => {} } : transport.send(request);
+    },
+  });
+}
