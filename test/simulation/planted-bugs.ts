@@ -133,5 +133,17 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     'if (last) this.#retract(last.metric);',
     'if (last && value !== 0) this.#retract(last.metric);\n      else if (last) this.#gauges.splice(this.#gauges.indexOf(last), 1);',
   ),
+  bug(
+    'A status claims the generation at the time of writing',
+    'src/define/status.ts',
+    'mergeConditions(desired, stored, generation,',
+    'mergeConditions(desired, stored, before.metadata.generation,',
+  ),
+  bug(
+    'A status is written although a child was refused',
+    'src/runtime/writer.ts',
+    'fallback ? [inPlainOrder(fallback)] : sequences',
+    'sequences',
+  ),
   bug('Old bindings are never released', 'src/runtime/member.ts', 'for (const binding of old) binding.release();', ''),
 ];
