@@ -13,9 +13,9 @@ export class Mailbox {
   #subject = true;
   #inputs: Record<string, Set<string>> = {};
 
-  noteSubject(fresh: boolean): void {
+  noteSubject(fresh: boolean, urgent = true): void {
     this.#subject = true;
-    this.#note(fresh, true);
+    this.#note(fresh, urgent);
   }
 
   noteInput(input: string, key: string, urgent: boolean): void {

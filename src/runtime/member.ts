@@ -1,3 +1,4 @@
+import { sameJson } from '../json.ts';
 import type { ObjectReference } from '../kinds/object-reference.ts';
 import { type Labels, objectKey, type View } from '../kube/kind.ts';
 import { isAtLeast, newestOf } from '../kube/resource-version.ts';
@@ -103,8 +104,9 @@ export class Member implements Scope, Author {
     if (subject) this.#goneAt = '';
     else if (this.subject) this.#goneAt = this.facilities.router.storeOf(this.type.subject).versionOf(this.namespace);
     this.abandoned = !subject && (this.abandoned || this.subject !== undefined);
+    // A status may be the actor's own doing, and one that differs each time would otherwise be written without pause.
+    this.mailbox.noteSubject(fresh, !sameButForStatus(this.subject, subject));
     this.subject = subject;
-    this.mailbox.noteSubject(fresh);
     // Binding before releasing keeps shared indexes alive.
     const old = this.#bindings;
     this.#bindings = [];
@@ -223,4 +225,9 @@ export class Member implements Scope, Author {
     const { uid, resourceVersion } = this.subject?.metadata ?? {};
     return { apiVersion, kind, namespace: this.namespace, name: this.name, uid, resourceVersion };
   }
+}
+
+function sameButForStatus(before: View | undefined, after: View | undefined): boolean {
+  const rest = (view: View): object => ({ ...view, status: null, metadata: { ...view.metadata, resourceVersion: '' } });
+  return before !== undefined && after !== undefined && 'status' in after && sameJson(rest(before), rest(after));
 }

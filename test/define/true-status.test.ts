@@ -171,3 +171,11 @@ test('a status write that finds its subject gone is no failure', async () => {
   cluster.create(aWidget('w'));
   expect([await bed.settle(), cluster.list('Widget'), reasons()]).toEqual([[], [], []]);
 });
+
+test('a status that differs each time is written ten times at once, and then every 100 ms', async () => {
+  const desired = ({ subject }) => ({ status: { runs: (subject.status?.runs ?? 0) + 1 } });
+  const { bed, cluster, stored } = startWatching(defineActor({ ...base, desired }));
+  cluster.create(aWidget('w'));
+  await bed.clock.advance(1050);
+  expect(stored().runs).toBe(20);
+});
