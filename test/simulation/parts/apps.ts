@@ -58,6 +58,13 @@ export const apps: Part = {
     'apply Apps in a burst'(world) {
       for (let n = 0; n < 4; n++) world.later(world.dice.duration(1500), () => applyApp(world));
     },
+    "refuse an App's ConfigMap"(world) {
+      const refuse = world.dice.pick([403, 422, 500]);
+      const rule = ({ kind, writes }) => kind === 'ConfigMap' && writes && { refuse };
+      world.weather.rules.add(rule);
+      world.later(world.dice.duration(5000), () => world.weather.rules.delete(rule));
+      applyApp(world);
+    },
     'delete an App': (world) => world.delete(world.any('App')),
     "delete an App's ConfigMap": (world) => world.delete(world.any('ConfigMap')),
   },
