@@ -1,4 +1,5 @@
-import type { ActorId, BusEvents } from '../runtime/bus.ts';
+import type { ApiClient } from '../kube/api-client.ts';
+import { type ActorId, asError, type BusEvents } from '../runtime/bus.ts';
 import { writesIn } from '../runtime/mode.ts';
 import type { Pool } from '../runtime/pool.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -6,11 +7,12 @@ import type { Difference, DriftKind } from './difference.ts';
 import { differencesOf } from './differences.ts';
 import { DriftLedger } from './drift-ledger.ts';
 import { driftMetrics } from './drift-metrics.ts';
+import { LiveCheck } from './live-check.ts';
 
 export const DEFAULT_GRACE_MS = 30_000;
 
-/** How often to look whether a broken watch is back. */
-const BLIND_POLL_MS = 1000;
+/** The wait after a live read has failed, or for an actor that has yet to plan. */
+const RETRY_MS = 5000;
 
 type Observed = Pick<Runtime, 'mode' | 'clock' | 'bus' | 'caches' | 'pools'>;
 
@@ -20,39 +22,40 @@ interface Ward {
   /** By subject. Only those with differences. */
   readonly cases: Map<string, Case>;
   count: number;
-  /** Since when all of the type's watches have been open; undefined while one is not. */
-  seeingSince: number | undefined;
 }
 
 interface Case {
   readonly actor: ActorId;
   readonly ledger: DriftLedger;
+  /** The differences first seen by this time are not the fault of our caches. */
+  confirmedUpTo: number;
+  confirming?: boolean;
   timer?: unknown;
 }
 
 /**
- * Holds the stock controllers to the plans that the mode withholds. A difference that outlasts the grace period is
- * drift, which goes out on the bus. A standby's withheld plans say nothing of the stock controllers, and are ignored.
+ * Holds the stock controllers to the plans that the mode withholds. A difference that outlasts the grace period, and
+ * remains once the caches have caught up with a live read, is drift, which goes out on the bus. A standby's withheld
+ * plans say nothing of the stock controllers, and are ignored.
  */
 export class Watchdog {
   readonly #runtime: Observed;
   readonly #graceMs: number;
+  readonly #live: LiveCheck;
   /** By type name. */
   readonly #wards = new Map<string, Ward>();
 
   /** Make it before the runtime starts. */
-  constructor(runtime: Observed, graceMs: number = DEFAULT_GRACE_MS) {
+  constructor(runtime: Observed, client: ApiClient, graceMs: number = DEFAULT_GRACE_MS) {
     this.#runtime = runtime;
     this.#graceMs = graceMs;
+    this.#live = new LiveCheck(client, runtime.clock);
     for (const [name, pool] of runtime.pools) {
       if (!pool.type.replaces || writesIn(runtime.mode, pool.type)) continue;
-      this.#wards.set(name, { pool, cases: new Map(), count: 0, seeingSince: undefined });
+      this.#wards.set(name, { pool, cases: new Map(), count: 0 });
     }
     if (this.#wards.size === 0) return;
-    runtime.bus
-      .on('plan', (event) => this.#onPlan(event))
-      .on('retire', ({ actor }) => this.#update(actor, [], false))
-      .on('watch', () => this.#onWatch());
+    runtime.bus.on('plan', (event) => this.#onPlan(event)).on('retire', ({ actor }) => this.#update(actor, [], false));
   }
 
   /** The names of the types that it watches over. */
@@ -74,6 +77,7 @@ export class Watchdog {
   stop(): void {
     for (const { cases } of this.#wards.values()) for (const found of cases.values()) this.#disarm(found);
     this.#wards.clear();
+    this.#live.stop();
   }
 
   #onPlan({ actor, plan, changes }: Parameters<BusEvents['plan']>[0]): void {
@@ -81,42 +85,35 @@ export class Watchdog {
     if (member) this.#update(actor, differencesOf(plan, member.owned), changes.owned);
   }
 
-  /** With a cache that is behind, the difference may be ours. So the grace period counts only while all watches are open. */
-  #onWatch(): void {
-    const { caches, clock } = this.#runtime;
-    const broken = new Set(caches.watches.filter(({ phase }) => phase !== 'watching').map(({ kind }) => kind.plural));
-    for (const ward of this.#wards.values()) {
-      const blind = ward.pool.type.kinds.some(({ plural }) => broken.has(plural));
-      ward.seeingSince = blind ? undefined : (ward.seeingSince ?? clock.monotonic());
-    }
-  }
-
   #update(actor: ActorId, differences: readonly Difference[], afterWrite: boolean): void {
     const { bus, clock } = this.#runtime;
     const ward = this.#wards.get(actor.type);
     if (!ward || (differences.length === 0 && !ward.cases.has(actor.key))) return;
-    const found = ward.cases.get(actor.key) ?? { actor, ledger: new DriftLedger() };
+    const found = ward.cases.get(actor.key) ?? { actor, ledger: new DriftLedger(), confirmedUpTo: -Infinity };
     const { healed, endedAfterMs } = found.ledger.update(differences, clock.monotonic());
     if (afterWrite && endedAfterMs !== undefined) {
       bus.emit('measure', { metric: driftMetrics.lag, value: endedAfterMs / 1000, labels: { type: actor.type } });
     }
     if (found.ledger.isEmpty) ward.cases.delete(actor.key);
     else ward.cases.set(actor.key, found);
-    this.#review(ward, found, healed);
+    this.#review(ward, found, true, healed);
   }
 
-  /** Reports what has become drift or healed, and sets the timer for the next difference in line. */
-  #review(ward: Ward, found: Case, healed: readonly Difference[] = []): void {
+  /** Reports what has become drift or healed, and has the next difference in line confirmed when it is due. */
+  #review(ward: Ward, found: Case, planned: boolean, healed: readonly Difference[] = []): void {
     const { bus, clock } = this.#runtime;
     const { actor, ledger } = found;
-    // A batching actor sees the stock controller's write that much later.
-    const cutoff = clock.monotonic() - this.#graceMs - (ward.pool.type.batch?.ms ?? 0);
-    const appeared = (ward.seeingSince ?? Infinity) <= cutoff ? ledger.ripen(cutoff) : [];
+    // The ledger is as new as the caches only once the actor has read their changes.
+    const current = planned || ward.pool.actors.get(actor.key)?.settled;
+    const appeared = current ? ledger.ripen(found.confirmedUpTo) : [];
     this.#disarm(found);
     const { pendingSince } = ledger;
-    if (pendingSince < Infinity) {
-      const ms = ward.seeingSince === undefined ? BLIND_POLL_MS : Math.max(pendingSince, ward.seeingSince) - cutoff;
-      found.timer = clock.setTimeout(() => this.#review(ward, found), Math.min(Math.ceil(ms), 2 ** 31 - 1));
+    if (pendingSince < Infinity && !found.confirming) {
+      // A batching actor sees the stock controller's write that much later.
+      const cutoff = clock.monotonic() - this.#graceMs - (ward.pool.type.batch?.ms ?? 0);
+      if (pendingSince <= found.confirmedUpTo) this.#arm(ward, found, RETRY_MS);
+      else if (pendingSince > cutoff) this.#arm(ward, found, pendingSince - cutoff);
+      else void this.#confirm(ward, found, cutoff);
     }
     if (appeared.length + healed.length === 0) return;
 
@@ -128,6 +125,29 @@ export class Watchdog {
       bus.emit('measure', { metric: driftMetrics.drift, value, labels: { type: actor.type, kind } });
     }
     bus.emit('drift', { actor, appeared, healed, current: ledger.drift });
+  }
+
+  /** A watch can be open and yet behind, and then the difference is ours. */
+  async #confirm(ward: Ward, found: Case, cutoff: number): Promise<void> {
+    const { bus, caches } = this.#runtime;
+    const { type, key } = found.actor;
+    const { namespace = '' } = ward.pool.actors.get(key)?.member ?? {};
+    found.confirming = true;
+    const checks = ward.pool.type.kinds.map((kind) => this.#live.caughtUp(caches.storeOf(kind), namespace));
+    const error = await Promise.all(checks).then(() => undefined, asError);
+    found.confirming = false;
+    if (this.#wards.get(type)?.cases.get(key) !== found) return;
+    if (error) {
+      bus.emit('warning', { message: 'cannot tell whether a difference is drift', error });
+      return this.#arm(ward, found, RETRY_MS);
+    }
+    found.confirmedUpTo = cutoff;
+    this.#review(ward, found, false);
+  }
+
+  #arm(ward: Ward, found: Case, ms: number): void {
+    const delay = Math.min(Math.ceil(ms), 2 ** 31 - 1);
+    found.timer = this.#runtime.clock.setTimeout(() => this.#review(ward, found, false), delay);
   }
 
   #disarm(found: Case): void {

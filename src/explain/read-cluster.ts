@@ -63,8 +63,6 @@ export async function readAround(
   const read = (kind: Kind): Promise<void> => {
     const query = {
       namespace: kind.namespaced ? namespace : '',
-      // Pods are nearly all of the bytes.
-      cached: kind === podKind,
       ...(!inputKinds.includes(kind) && narrowed.get(kind)),
     };
     return fill(inventory, kind, list(client, kind, query), kind === serviceKind || kind === podKind);

@@ -115,7 +115,7 @@ export class Runtime {
     const facilities: Facilities = { clock, random, bus, router, writer, recorder };
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
-    const drift = (this.drift = new Watchdog(this, options.driftGraceMs));
+    const drift = (this.drift = new Watchdog(this, reader, options.driftGraceMs));
 
     this.health = new Health(this);
 

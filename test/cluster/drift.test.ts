@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { subset } from '../actors/mirroring/rig.ts';
 import {
   type Api,
@@ -11,6 +11,7 @@ import {
   type Troupe,
   ZONE_LABEL,
 } from './control-plane.ts';
+import { HoldingProxy } from './harness/holding-proxy.ts';
 import { leastRights, SERVICE_ACCOUNT } from './harness/least-rights.ts';
 
 /** The stock slice controller backs off for 1, 2 and then 4 s when it finds its own cache stale. */
@@ -156,6 +157,31 @@ describeCluster('shadow mode beside the stock controllers, with a read-only toke
         ]),
       ),
     );
+    await troupe.stop();
+  });
+
+  it('does not call a healthy Pod dead while its own watch of Pods is held back', async () => {
+    const ns = await api.createNamespace();
+    await addPod(ns, 'web', 'old');
+    await api.createService(ns, 'web');
+    await published(ns, 'web', 1);
+    const proxy = await HoldingProxy.start(plane, 'troupe');
+    onTestFinished(() => proxy.stop());
+    const args = [`--kubeconfig=${proxy.kubeconfig}`, `--namespace=${ns}`, '--drift-grace=1s'];
+    const troupe = await (await plane.startTroupe(['run', '--controllers=endpointslice,mirroring', ...args])).ready();
+    // The stock mirror keeps 3 of these addresses. That is drift which comes later, and does not rest on Pods.
+    const laterDrift = async (name) => {
+      await addMirrored(ns, name, [subset('10.0.0.1 10.0.0.2 10.0.0.3 10.0.0.4')]);
+      await eventually(() => logged(troupe).includes(`${name} mirroring MissingAddress`));
+    };
+
+    const hold = proxy.hold('reply', /\/pods\?.*watch=/);
+    await addPod(ns, 'web', 'new');
+    await Promise.all([hold.reached, published(ns, 'web', 2)]);
+    await laterDrift('during');
+    hold.release();
+    await laterDrift('after');
+    expect(logged(troupe).filter((line) => line.startsWith('web '))).toEqual([]);
     await troupe.stop();
   });
 

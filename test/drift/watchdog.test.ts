@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { logDrift } from '../../src/drift/log-drift.ts';
+import { aNode, aPod, aService } from '../../src/testing.ts';
 import { webPod } from '../actors/endpoints/rig.ts';
 import { GRACE_MS, startWatched } from './rig.ts';
 
@@ -100,6 +101,76 @@ test('while our own watch is down, the stock controller is not blamed for what w
   down = false;
   await clock.advance(3 * GRACE_MS);
   expect(events).toEqual([]);
+});
+
+/** Holds back what the open watches of one resource bring. */
+function laggingWatch(plural) {
+  let held: (() => void)[] | undefined;
+  const intercept = (transport) => ({
+    async send(request) {
+      const response = await transport.send(request);
+      if (!request.path.includes(`/${plural}?`) || !request.path.includes('watch=')) return response;
+      const read = (take) => response.read((chunk) => (held ? void held.push(() => take(chunk)) : take(chunk)));
+      return { status: response.status, headers: response.headers, read };
+    },
+  });
+  const release = () => {
+    for (const deliver of held ?? []) deliver();
+    held = undefined;
+  };
+  return { intercept, hold: () => (held = []), release };
+}
+
+test.each([
+  ['pods', 'a new Pod', (cluster) => setPod(cluster, 9)],
+  ['pods', 'a deleted Pod', (cluster) => cluster.delete('Pod', 'default', webPod(0).metadata.name)],
+  ['endpointslices', 'an unready Pod', (cluster) => setPod(cluster, 0, false)],
+  [
+    'services',
+    'a new selector',
+    (cluster) => cluster.patch('Service', 'default', 'web', { spec: { selector: { app: 'x' } } }),
+  ],
+  ['nodes', 'a new zone', (cluster) => cluster.apply(aNode('node-a', { zone: 'c' }))],
+])('an open watch of %s that lags makes no drift of %s', async (plural, _, change) => {
+  const { intercept, hold, release } = laggingWatch(plural);
+  const { cluster, clock, events } = await startWatched({ watcher: { intercept } });
+  hold();
+  change(cluster);
+  await clock.advance(GRACE_MS + 6000);
+  release();
+  await clock.advance(2 * GRACE_MS);
+  expect(events).toEqual([]);
+});
+
+test('true drift is reported as soon as a lagging watch has caught up, and a long lag is told', async () => {
+  const { intercept, hold, release } = laggingWatch('pods');
+  const { bed, cluster, clock, runtime, events, kindsOf } = await startWatched({ watcher: { intercept } });
+  const warnings = new Set();
+  runtime.bus.on('warning', ({ error }) => warnings.add(error.message));
+  await bed.stop();
+  setPod(cluster, 0, false);
+  await clock.advance(1000);
+  hold();
+  cluster.create(aPod('other', { labels: { app: 'other' } }));
+  await clock.advance(GRACE_MS + 70_000);
+  expect([events, ...warnings]).toEqual([[], 'the watch of pods is over a minute behind the server']);
+  release();
+  await clock.advance(1000);
+  expect(kindsOf('endpointslice')).toEqual(['WrongCondition']);
+});
+
+test('Services that drift together share one live list of each kind', async () => {
+  const lists: string[] = [];
+  const intercept = (transport) => ({
+    send: (request) => (request.path.includes('watch=') || lists.push(request.path), transport.send(request)),
+  });
+  const { bed, cluster, clock, runtime } = await startWatched({ watcher: { intercept } });
+  await bed.stop();
+  for (let n = 0; n < 20; n++) cluster.create(aService(`web-${n}`));
+  lists.length = 0;
+  await clock.advance(10 * GRACE_MS);
+  expect(runtime.drift.count('endpointslice')).toBeGreaterThanOrEqual(20);
+  expect(lists.filter((path) => path.includes('/namespaces/default/pods'))).toHaveLength(1);
 });
 
 test("the watcher's own batch period is not held against the stock controller", async () => {
