@@ -17,7 +17,7 @@ export const serveFlags = {
   inspectorTokenFile: flag(
     '--inspector-token-file',
     text('file'),
-    'admit other hosts to the inspector, with this token',
+    'admit to the inspector whoever has this token, and nobody else',
   ),
   logLevel: flag('--log-level', oneOf(['debug', 'info', 'warn', 'error']), 'debug adds a line for each write', 'info'),
   logFormat: flag('--log-format', oneOf(['auto', 'json', 'text']), 'auto is text on a terminal, else JSON', 'auto'),

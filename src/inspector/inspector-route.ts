@@ -4,7 +4,7 @@ import type { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { History } from './history/history.ts';
 
 export interface InspectorOptions {
-  /** Admits callers other than local ones. */
+  /** Every caller needs it. Default: only local callers are admitted. */
   readonly token?: string;
   /** Without it, the inspector is read-only. */
   readonly demo?: DemoScenario;

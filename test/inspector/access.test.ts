@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readToken } from '../../src/inspector/read-token.ts';
-import { isLocal } from '../../src/inspector/server/access.ts';
+import { admits } from '../../src/inspector/server/access.ts';
 import { ASSETS } from '../../src/inspector/server/assets.ts';
 import { scratch } from '../files/scratch.ts';
 import { ask } from './ask.ts';
@@ -25,7 +25,22 @@ test.each([
   ['127.0.0.1', '127.0.0.1.example:8086', false],
   ['127.0.0.1', '192.0.2.7:8086', false],
 ])('a peer at %s that names the host %s is local: %s', (address, host, local) => {
-  expect(isLocal({ address, headers: { host } })).toBe(local);
+  expect(admits({ socket: { remoteAddress: address, localAddress: '127.0.0.1' }, headers: { host } }, undefined)).toBe(
+    local,
+  );
+});
+
+test.each([
+  'Forwarded',
+  'X-Forwarded-For',
+  'X-Forwarded-Proto',
+  'X-Real-IP',
+  'Via',
+  'X-Envoy-Internal',
+  'l5d-client-id',
+])('a loopback request that a proxy has marked with %s is refused', async (header) => {
+  const { url } = await served();
+  expect(await statuses(url, { [header]: '192.0.2.7' })).toEqual(PATHS.map(() => 403));
 });
 
 test('every route serves a local caller, under a strict policy, and gives anyone else 403', async () => {
@@ -39,7 +54,7 @@ test('every route serves a local caller, under a strict policy, and gives anyone
   expect((await ask(`${url}assets/../../package.json`)).status).toBe(404);
 });
 
-test('the token admits others, as a bearer token or by way of a cookie', async () => {
+test('everyone needs a token that is set, as a bearer token or by way of a cookie', async () => {
   const { url } = await served(undefined, { token: 'a+b/c=' });
   expect(await statuses(url, { ...ELSEWHERE, authorization: 'Bearer a+b/c=' })).toEqual(PATHS.map(() => 200));
   for (const wrong of [{}, { authorization: 'Bearer a+b/c' }, { cookie: 'troupe-inspector=' }]) {
@@ -50,7 +65,8 @@ test('the token admits others, as a bearer token or by way of a cookie', async (
   const [pair, ...attributes] = headers['set-cookie'][0].split('; ');
   expect([status, headers.location, attributes]).toEqual([303, './', ['HttpOnly', 'SameSite=Lax']]);
   expect(await statuses(url, { ...ELSEWHERE, cookie: `other=1; ${pair}` })).toEqual(PATHS.map(() => 200));
-  expect((await ask(url)).status).toBe(200);
+  expect(await statuses(url)).toEqual(PATHS.map(() => 403));
+  expect(await statuses(url, { cookie: pair, 'x-forwarded-for': '192.0.2.7' })).toEqual(PATHS.map(() => 200));
 });
 
 test('without the demo it is read-only', async () => {

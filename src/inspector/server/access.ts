@@ -3,20 +3,36 @@ import type { IncomingHttpHeaders } from 'node:http';
 
 /** All that decides whether a request may see the inspector. */
 export interface Caller {
-  readonly address: string | undefined;
+  readonly socket: { readonly remoteAddress?: string; readonly localAddress?: string };
   readonly headers: IncomingHttpHeaders;
 }
 
 const COOKIE = 'troupe-inspector';
 
-/** A loopback peer that also names a loopback host, which a page that has rebound its DNS name cannot. */
-export function isLocal({ address = '', headers: { host = '' } }: Caller): boolean {
-  const fromLoopback = /^(::1|(::ffff:)?127\.[\d.]+)$/.test(address);
-  return fromLoopback && /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i.test(host);
+const LOOPBACK = /^(::1|(::ffff:)?127\.[\d.]+)$/;
+/** What proxies, and the sidecars of Istio and Linkerd, add to a request. */
+const PROXY_HEADER = /^(forwarded|via|x-real-ip|(x-forwarded|x-envoy|l5d)-.*)$/;
+
+/** With a token set, whoever presents it; without one, local callers. */
+export function admits(caller: Caller, token: string | undefined): boolean {
+  return token === undefined ? isLocal(caller) : presents(caller, token);
+}
+
+/**
+ * From and to loopback, which a sidecar that dials the Pod's address is not; unforwarded; and naming a loopback host,
+ * which a page that has rebound its DNS name cannot.
+ */
+function isLocal({ socket: { remoteAddress = '', localAddress = '' }, headers }: Caller): boolean {
+  return (
+    LOOPBACK.test(remoteAddress) &&
+    LOOPBACK.test(localAddress) &&
+    !Object.keys(headers).some((name) => PROXY_HEADER.test(name)) &&
+    /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i.test(headers.host ?? '')
+  );
 }
 
 /** As a bearer token, or in the cookie that `cookieFor` sets. */
-export function presents({ headers: { authorization = '', cookie = '' } }: Caller, token: string): boolean {
+function presents({ headers: { authorization = '', cookie = '' } }: Caller, token: string): boolean {
   const bearer = /^Bearer +(.+)$/i.exec(authorization)?.[1];
   const cookies = cookie.split(';').map((pair) => pair.trim());
   return (

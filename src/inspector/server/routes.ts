@@ -5,7 +5,7 @@ import { sendText } from '../../server/send-text.ts';
 import type { History } from '../history/history.ts';
 import type { InspectorOptions } from '../inspector-route.ts';
 import { Views } from '../views/views.ts';
-import { cookieFor, isCrossOrigin, isLocal, presents, sameSecret } from './access.ts';
+import { admits, cookieFor, isCrossOrigin, sameSecret } from './access.ts';
 import { ASSETS, sendAsset } from './assets.ts';
 import { runControl } from './demo-controls.ts';
 import { Streams } from './streams.ts';
@@ -20,9 +20,11 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-const REFUSAL =
-  'The inspector answers only loopback peers that name a loopback host. Use "kubectl port-forward", or start troupe ' +
-  'with --inspector-token-file and open /?token=TOKEN';
+const NOT_LOCAL =
+  'The inspector answers only loopback connections that no proxy has forwarded. Use "kubectl port-forward", or start ' +
+  'troupe with --inspector-token-file';
+const NO_TOKEN =
+  'The inspector needs the token of --inspector-token-file: open /?token=TOKEN, or send it as a bearer token';
 
 /** The page, its event stream and the demo's controls, behind the access rules. */
 export function routes(runtime: Runtime, history: History, { token, demo }: InspectorOptions): Route {
@@ -30,15 +32,14 @@ export function routes(runtime: Runtime, history: History, { token, demo }: Insp
   const streams = new Streams(!demo);
 
   const answer = async (request: IncomingMessage, response: ServerResponse, url: URL): Promise<void> => {
-    const { method, headers, socket } = request;
+    const { method, headers } = request;
     const { pathname, searchParams } = url;
-    const caller = { address: socket.remoteAddress, headers };
     // A token in base 64 is pasted with its plus signs, which a query reads as spaces.
     const offered = pathname === '/' ? searchParams.get('token')?.replaceAll(' ', '+') : undefined;
     if (token !== undefined && offered && sameSecret(offered, token)) {
       return sendText(response.setHeader('set-cookie', cookieFor(token)).setHeader('location', './'), 303, 'welcome');
     }
-    if (!isLocal(caller) && !(token !== undefined && presents(caller, token))) return sendText(response, 403, REFUSAL);
+    if (!admits(request, token)) return sendText(response, 403, token === undefined ? NOT_LOCAL : NO_TOKEN);
     if (pathname.startsWith('/api/') && isCrossOrigin(headers)) {
       return sendText(response, 403, 'requests from another origin are refused');
     }
