@@ -8,7 +8,7 @@ import { text } from './flags/value-types.ts';
 const controllersFlag = listFlag(
   '--controllers',
   text('list of names'),
-  `the actor types to use: ${BUILT_IN_GROUPS.map(({ name }) => name).join(', ')}; * is all, and -NAME leaves one out (default: *)`,
+  `the actor types to use: ${BUILT_IN_GROUPS.map(({ name }) => name).join(', ')}, and those of --actor; * is all, and -NAME leaves one out (default: *)`,
   ',',
 );
 
@@ -58,7 +58,7 @@ async function loadOwnTypes(sources: readonly string[]): Promise<{ type: ActorTy
   return own;
 }
 
-/** The groups that a `--controllers` list switches on. Those of `--actor` are on unless the list leaves them out. */
+/** The groups that a `--controllers` list switches on. `own` are those of `--actor`. */
 function chooseGroups(list: readonly string[], own: readonly string[]): Set<string> {
   const all = [...new Set([...BUILT_IN_GROUPS.map(({ name }) => name), ...own])];
   const namesOf = (word: string): string[] => {
@@ -68,8 +68,7 @@ function chooseGroups(list: readonly string[], own: readonly string[]): Set<stri
     return [name];
   };
   const wanted = list.filter((word) => !word.startsWith('-'));
-  const added = own.filter((group) => !BUILT_IN_GROUPS.some(({ name }) => name === group));
-  const chosen = new Set(wanted.length > 0 ? [...wanted.flatMap(namesOf), ...added] : all);
+  const chosen = new Set(wanted.length > 0 ? wanted.flatMap(namesOf) : all);
   for (const word of list) if (word.startsWith('-')) for (const name of namesOf(word.slice(1))) chosen.delete(name);
   return chosen;
 }

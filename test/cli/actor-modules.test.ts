@@ -63,8 +63,14 @@ describe('--actor', () => {
     expect(await loaded(project, '--actor=@acme/types', '--actor=plain.js')).toEqual(['packaged', 'plain']);
   });
 
-  it('keeps its types on unless --controllers leaves them out', async () => {
-    expect(await loaded(bare, '--actor=typed.ts', '--controllers=endpointslice,-two')).toEqual(['one']);
+  it.each([
+    ['one', ['one']],
+    ['endpointslice', []],
+    ['endpointslice,two', ['two']],
+    ['-two', ['one', 'plain']],
+    ['*,-plain', ['one', 'two']],
+  ])('with --controllers=%s, grants the rights of %j alone', async (list, types) => {
+    expect(await loaded(bare, '--actor=typed.ts', '--actor=plain.js', `--controllers=${list}`)).toEqual(types);
   });
 
   it('is taken by plan, explain and chart', async () => {

@@ -1,6 +1,6 @@
 # shadow writes nothing, alongside only what no stock controller writes, and replace everything.
 mode: shadow
-# The built-in actor types to run. Empty for all.
+# The actor types to run, built-in or from an --actor in extraArgs. Empty for all.
 controllers: []
 # The namespaces to serve, which must exist. Empty for all.
 namespaces: []

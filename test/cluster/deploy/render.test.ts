@@ -44,6 +44,12 @@ describeChart('the rendered chart', () => {
     expect(rightsIn(objects).size).toBeGreaterThan(3);
   });
 
+  it('runs a type of --actor alone, with the Lease and no right of a built-in type', async () => {
+    const objects = await render({ mode: 'alongside', controllers: ['mine'], extraArgs: ['--actor=/types/mine.ts'] });
+    expect(find(objects, 'Deployment').spec.template.spec.containers[0].args).toContain('--controllers=mine');
+    expect(new Set([...rightsIn(objects)].map((right) => right.split(' ')[3]))).toEqual(new Set(['leases']));
+  });
+
   it("has two replicas of this version, which need neither a Service of their own nor the cluster's DNS", async () => {
     const objects = await render();
     const container = {

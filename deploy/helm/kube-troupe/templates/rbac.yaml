@@ -3,13 +3,17 @@
 {{- $served := list }}
 {{- $lease := list }}
 {{- range .Values.controllers | default (keys $generated | sortAlpha) }}
-  {{- if not (hasKey $generated .) }}
+  {{- if hasKey $generated . }}
+    {{- $rules := index $generated . $.Values.mode }}
+    {{- $cluster = concat $cluster $rules.cluster }}
+    {{- $served = concat $served $rules.served }}
+    {{- $lease = concat $lease $rules.lease }}
+  {{- else if regexMatch "(^| )--actor[= ]" (join " " $.Values.extraArgs) }}
+    {{- /* A type of --actor has its rules in extraRules, and needs the Lease in the modes in which `selector` does. */}}
+    {{- $lease = concat $lease (index $generated "selector" $.Values.mode).lease }}
+  {{- else }}
     {{- fail (printf "controllers cannot hold %q: choose from %s" . (keys $generated | sortAlpha | join ", ")) }}
   {{- end }}
-  {{- $rules := index $generated . $.Values.mode }}
-  {{- $cluster = concat $cluster $rules.cluster }}
-  {{- $served = concat $served $rules.served }}
-  {{- $lease = concat $lease $rules.lease }}
 {{- end }}
 {{- range $lease }}
   {{- if .resourceNames }}{{ $_ := set . "resourceNames" (list $.Values.leaseName) }}{{ end }}
