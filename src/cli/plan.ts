@@ -6,6 +6,7 @@ import { kindsOf, readCluster } from '../explain/read-cluster.ts';
 import { nodeKind } from '../kinds/node.ts';
 import { podKind } from '../kinds/pod.ts';
 import { serviceKind } from '../kinds/service.ts';
+import { conceal } from '../kube/conceal.ts';
 import { objectKey } from '../kube/kind.ts';
 import { printable } from '../printable.ts';
 import type { ActorType } from '../runtime/define-planner.ts';
@@ -43,7 +44,11 @@ export function define(command: Command): void {
 
     const changes = collectPlan(rehearsals);
     const failures = rehearsals.flatMap(({ type, scope, error }) =>
-      error ? [`${type.name} cannot plan for ${objectKey(scope.namespace, scope.name)}: ${error.message}`] : [],
+      error
+        ? [
+            `${type.name} cannot plan for ${objectKey(scope.namespace, scope.name)}: ${conceal(error.message, scope.namespace, type.kinds, inventory)}`,
+          ]
+        : [],
     );
     for (const note of [...caveats(inventory, types), ...failures])
       process.stderr.write(`troupe: ${printable(note)}\n`);

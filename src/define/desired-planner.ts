@@ -143,7 +143,10 @@ export class DesiredPlanner implements Planner {
   }
 
   #toward({ desired, generation }: Decision, subject: View): Plan {
-    if (!isRecord(desired)) throw new TypeError(`the desired state must be an object, not ${JSON.stringify(desired)}`);
+    if (!isRecord(desired))
+      throw new TypeError(
+        `the desired state must be an object, not ${Array.isArray(desired) ? 'a list' : JSON.stringify(desired)}`,
+      );
     const stray = Object.keys(desired).find((name) => !this.#differs.has(name));
     if (stray) throw new Error(`the desired state has "${stray}", which the type does not declare in "owns"`);
     const { owned } = this.#scope;

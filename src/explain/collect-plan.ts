@@ -1,9 +1,10 @@
 import { type Kind, type Manifest, objectKey, type View } from '../kube/kind.ts';
 import type { Write } from '../runtime/plan.ts';
 import type { Rehearsal } from '../runtime/rehearse.ts';
+import { maskSecrets } from './mask-secrets.ts';
 import { naturalOrder } from './wording.ts';
 
-/** What would become of one object. */
+/** What would become of one object. It holds no value of a Secret. */
 export interface PlannedChange {
   readonly type: string;
   /** The actor's `namespace/name`. */
@@ -29,7 +30,7 @@ export function collectPlan(rehearsals: readonly Rehearsal[]): PlannedChange[] {
         after: write.after && manifestOf(kind, write.after),
       });
     }
-    return [...byObject.values()];
+    return [...byObject.values()].map((change) => ({ ...change, ...maskSecrets(change) }));
   });
   return changes.sort((a, b) => naturalOrder(a.subject, b.subject));
 }

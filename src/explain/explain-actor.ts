@@ -1,3 +1,4 @@
+import { conceal } from '../kube/conceal.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import type { Store } from '../kube/store.ts';
 import { asError } from '../runtime/bus.ts';
@@ -27,11 +28,15 @@ export async function explainActor(
 ): Promise<{ rows: Row[]; findings: Finding[] }> {
   const warnings = new Map<string, Finding>();
   const { namespace, name, subject, wanted, abandoned, fromStartUp, owned } = scope;
+  const safe = <T extends Row | Finding>(told: T): T => ({
+    ...told,
+    message: conceal(told.message, namespace, type.kinds, world),
+  });
   let inputs: Scope['inputs'];
   try {
     inputs = scope.inputs;
   } catch (thrown) {
-    return { rows: [], findings: [failureOf(type, asError(thrown))] };
+    return { rows: [], findings: [safe(failureOf(type, asError(thrown)))] };
   }
   const muted: Scope = {
     namespace,
@@ -61,13 +66,13 @@ export async function explainActor(
   const covered = new Set([...covers, ...findings.map(({ reason }) => reason)]);
   const { error } = rehearsal;
   return {
-    rows: rows.toSorted((a, b) => naturalOrder(a.name, b.name)),
+    rows: rows.map(safe).sort((a, b) => naturalOrder(a.name, b.name)),
     findings: [
       ...findings,
       ...[...warnings.values()].filter(({ reason }) => !covered.has(reason)),
       ...(error ? [failureOf(type, error)] : []),
       ...explainDrift(rehearsal, knows),
-    ],
+    ].map(safe),
   };
 }
 

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { type ApiCall, failureOf } from './api-call.ts';
 import { ApiError } from './api-error.ts';
+import { isSecret } from './is-secret.ts';
 import type { TransportResponse } from './transport.ts';
 import type { Status } from './wire/codec.ts';
 import { codecOf } from './wire/codec-of.ts';
@@ -13,8 +14,25 @@ const NO_STATUS: Status = { code: 0, reason: '', message: '', causes: [], retryA
 const AUTHORIZER_DENIAL =
   /User "(.*?)" cannot (\w+) resource "([^"]+)"(?: in API group "([^"]*)")?(?: in the namespace "([^"]+)")?/;
 
-/** A refused patch is quoted with the whole object, a Secret's data too, ahead of the cause. */
+/** A refused patch is quoted with the whole object ahead of the cause. */
 const QUOTED_OBJECT = /^ "" is invalid: patch: Invalid value: ".*?[^\\]": /s;
+
+const READS = new Set(['get', 'list', 'watch']);
+/** The server's own phrases that say who or what refused a write, and quote no value. */
+const HARMLESS = new RegExp(
+  [
+    AUTHORIZER_DENIAL,
+    /(admission|failed calling) webhook "[\w.-]+"( denied the request)?/,
+    /ValidatingAdmissionPolicy '[\w.-]+'/,
+    /exceeded quota: [\w.-]+/,
+    /unknown field "[\w.]+"/,
+    /(namespaces|secrets) "[\w.-]+" (not found|already exists)/,
+    /field is immutable|cannot set blockOwnerDeletion|illegal base64 data|the object has been modified/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+);
 
 /** The error for a reply that is not a success. It copes with any body, such as a proxy's page or half a Status. */
 export async function readRefusal(call: ApiCall, response: TransportResponse, now: number): Promise<ApiError> {
@@ -39,7 +57,8 @@ export async function readRefusal(call: ApiCall, response: TransportResponse, no
 }
 
 /** The error for a failure Status. */
-export function refusal(call: ApiCall, status: Status): ApiError {
+export function refusal(call: ApiCall, given: Status): ApiError {
+  const status = isSecret(call.resource) && !READS.has(call.verb) ? withoutValues(given) : given;
   const { code, reason, causes, retryAfterSeconds } = status;
   return new ApiError(failureOf(call, explain(call, status)), {
     status: code,
@@ -47,6 +66,18 @@ export function refusal(call: ApiCall, status: Status): ApiError {
     causes,
     retryAfterMs: retryAfterSeconds > 0 ? Math.min(retryAfterSeconds * 1000, MAX_RETRY_AFTER_MS) : undefined,
   });
+}
+
+/** Validation, a policy or a webhook may quote any part of the Secret that it refuses. */
+function withoutValues(status: Status): Status {
+  const causes = status.causes.map(({ reason, field }) => ({ reason, ...(field && { field }) }));
+  const fields = causes.flatMap(({ reason, field }) => (field ? `${field}: ${reason}` : []));
+  const parts = [
+    ...(status.message.match(HARMLESS) ?? []),
+    ...fields,
+    "the server's full text may quote the Secret, and is left out",
+  ];
+  return { ...status, causes, message: parts.join('; ') };
 }
 
 function statusOf(response: TransportResponse, body: Buffer): Status {

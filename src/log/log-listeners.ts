@@ -6,13 +6,17 @@ import type { WatchStatus } from '../runtime/caches.ts';
 import type { ActorType } from '../runtime/define-planner.ts';
 import { rivalMessage } from '../runtime/rivalry.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { concealFor } from './conceal-for.ts';
 import type { Log } from './create-log.ts';
 import { causeOf, FaultMemory } from './fault-memory.ts';
+
+type Safe = (text: string, actor?: ActorId) => string;
 
 /** What the log says of the bus's events. A fault gets one line, however many meet it and however often they retry. */
 export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
   const faults = new FaultMemory(runtime.clock);
   const types = [...runtime.pools.values()].map(({ type }) => type);
+  const safe: Safe = (text, actor) => concealFor(runtime, actor, text);
   const listeners: Partial<BusEvents> = {
     root({ from, to }) {
       const before = from.split(',');
@@ -51,28 +55,38 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
     retry({ actor, outcome }) {
       for (const { error } of outcome.failures) {
         // A conflict is ordinary: the actor reads again and plans anew.
-        if (outcome.result === 'stale') log.debug(fieldsOf(actor), error.message);
-        else if (faults.meet(causeOf(error))) log[levelOf(error)](fieldsOf(actor), error.message);
+        if (outcome.result === 'stale') log.debug(fieldsOf(actor), safe(error.message, actor));
+        else if (faults.meet(causeOf(error))) log[levelOf(error)](fieldsOf(actor), safe(error.message, actor));
       }
     },
     crash({ actor, error, restartInMs }) {
       if (!faults.meet(`${actor.type} crashed: ${error.message}`)) return;
-      const fields = { ...fieldsOf(actor), restartInMs: Math.round(restartInMs), stack: error.stack };
-      log.error(fields, `an actor crashed: ${error.message}`);
+      const fields = {
+        ...fieldsOf(actor),
+        restartInMs: Math.round(restartInMs),
+        stack: safe(error.stack ?? '', actor),
+      };
+      log.error(fields, `an actor crashed: ${safe(error.message, actor)}`);
     },
     drift: (event) => logDrift(log.child(fieldsOf(event.actor)), event),
     warning({ message, error }) {
-      if (faults.meet(causeOf(error))) log.warn(`${message}: ${error.message}`);
+      if (faults.meet(causeOf(error))) log.warn(`${message}: ${safe(error.message)}`);
     },
   };
-  return log.isLevelEnabled('debug') ? { ...listeners, ...debugListeners(log) } : listeners;
+  return log.isLevelEnabled('debug') ? { ...listeners, ...debugListeners(log, safe) } : listeners;
 }
 
 /** These are on the hot path, so they are not subscribed unless asked for. */
-function debugListeners(log: Log): Partial<BusEvents> {
+function debugListeners(log: Log, safe: Safe): Partial<BusEvents> {
   return {
     write({ actor, kind, write, name, error, durationMs }) {
-      const fields = { verb: write.verb, kind: kind.kind, name, ms: Math.round(durationMs), error: error?.message };
+      const fields = {
+        verb: write.verb,
+        kind: kind.kind,
+        name,
+        ms: Math.round(durationMs),
+        error: error && safe(error.message, actor),
+      };
       log.debug({ ...fieldsOf(actor), ...fields }, error ? 'write failed' : 'wrote');
     },
     event: ({ actor, reason, message }) => log.debug({ ...fieldsOf(actor), reason }, message),

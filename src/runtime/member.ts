@@ -1,5 +1,6 @@
 import { sameJson } from '../json.ts';
 import type { ObjectReference } from '../kinds/object-reference.ts';
+import { conceal } from '../kube/conceal.ts';
 import { type Labels, objectKey, type View } from '../kube/kind.ts';
 import { isAtLeast, newestOf } from '../kube/resource-version.ts';
 import { sameLabels } from '../labels/labels.ts';
@@ -155,8 +156,9 @@ export class Member implements Scope, Author {
     return changes;
   }
 
-  event(type: 'Normal' | 'Warning', reason: string, message: string, about = this.#reference()): void {
+  event(type: 'Normal' | 'Warning', reason: string, text: string, about = this.#reference()): void {
     if (!this.mayWrite) return;
+    const message = conceal(text, this.namespace, this.type.kinds, this.facilities.router);
     const component = this.type.replaces?.eventSource ?? `kube-troupe/${this.type.name}`;
     const series = this.facilities.recorder.record({ component, about, type, reason, message });
     if ((this.#series ??= new Set()).size < MOST_SERIES) this.#series.add(series);

@@ -1,9 +1,9 @@
 import { ApiError } from '../../kube/api-error.ts';
 import { intern } from '../../kube/wire/intern.ts';
+import { concealFor } from '../../log/conceal-for.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { clip } from '../clip.ts';
-import { isSecret } from '../is-secret.ts';
 import { Activity } from './activity.ts';
 import { describeCause, describePlan } from './describe-plan.ts';
 import type { Entry, Note } from './entry.ts';
@@ -42,10 +42,14 @@ export class History {
       .on('write', (event) => this.#onWrite(event))
       .on('retry', (event) => this.#onRetry(event))
       .on('crash', ({ actor, error, restartInMs }) =>
-        this.#announce(actor, { type: 'crash', error: clip(error.message), inMs: Math.round(restartInMs) }),
+        this.#announce(actor, {
+          type: 'crash',
+          error: this.#safe(actor, error.message),
+          inMs: Math.round(restartInMs),
+        }),
       )
       .on('event', ({ actor, type, reason, message }) =>
-        this.#note(actor, { type: 'event', warning: type === 'Warning', reason, message: this.#safe(actor, message) }),
+        this.#note(actor, { type: 'event', warning: type === 'Warning', reason, message: clip(message) }),
       )
       .on('drift', (event) => this.#onDrift(event))
       .on('retire', ({ actor }) => this.#forget(actor))
@@ -128,12 +132,8 @@ export class History {
     this.#trails.forget(actor);
   }
 
-  /** A refusal may quote what was sent, and an Event the refusal. */
   #safe(actor: ActorId, message: string): string {
-    const { owns = {} } = this.#runtime.pools.get(actor.type)?.type ?? {};
-    return Object.values(owns).some(({ kind }) => isSecret(kind))
-      ? 'not shown, as the type writes Secrets'
-      : clip(message);
+    return clip(concealFor(this.#runtime, actor, message));
   }
 
   #note(actor: ActorId, note: Note): void {

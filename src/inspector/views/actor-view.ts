@@ -1,8 +1,8 @@
+import { isSecret } from '../../kube/is-secret.ts';
 import type { Labels } from '../../kube/kind.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
-import { isSecret } from '../is-secret.ts';
 import { Explainer } from './explainer.ts';
 import type { ActorDetail, Missing, Pairs } from './frame.ts';
 import type { Roster } from './roster.ts';

@@ -1,9 +1,7 @@
-import { ApiError } from '../../kube/api-error.ts';
 import type { Kind } from '../../kube/kind.ts';
 import type { Runtime, RuntimeStatus } from '../../runtime/runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
-import { isSecret } from '../is-secret.ts';
 import type { Overview, WatchedKind } from './frame.ts';
 import { summariseType } from './summarise-type.ts';
 
@@ -19,12 +17,7 @@ export function overview({ pools, caches, drift }: Runtime, history: History, st
         objects: caches.storeOf(kind).size,
         phase,
         ageMs: Math.round(ageMs),
-        // A parser's error may quote what it read.
-        error:
-          error &&
-          (isSecret(kind) && !(error instanceof ApiError)
-            ? 'the watch of Secrets failed; the log has the cause'
-            : clip(error.message)),
+        error: error && clip(error.message),
       }));
   const { epoch, activity } = history;
   return {

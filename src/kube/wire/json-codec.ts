@@ -1,3 +1,4 @@
+import { isSecret } from '../is-secret.ts';
 import type { Kind, View } from '../kind.ts';
 import { ChunkJoiner } from './chunk-joiner.ts';
 import type { Codec, Status, WatchEvent, WatchFailure } from './codec.ts';
@@ -10,7 +11,7 @@ const NEWLINE = 0x0a;
 const MAX_PAGE_BYTES = 500 * 2 ** 20;
 
 export const jsonCodec: Codec = {
-  object: (kind, body) => kind.fromJson(parse(body.toString())),
+  object: (kind, body) => kind.fromJson(parse(body.toString(), kind)),
   metadata: (body) => fullMetadataFromJson(parse(body.toString()).metadata),
   status: (body) => statusOf(parse(body.toString())),
 
@@ -25,7 +26,7 @@ export const jsonCodec: Codec = {
       },
       take: () => [],
       end() {
-        const page = parse(Buffer.concat(chunks.splice(0)).toString());
+        const page = parse(Buffer.concat(chunks.splice(0)).toString(), kind);
         const metadata = json.fields(page.metadata, 'metadata');
         return {
           items: json.list(page.items, 'items').map((item) => kind.fromJson(item)),
@@ -41,18 +42,19 @@ export const jsonCodec: Codec = {
       let start = 0;
       for (let end = bytes.indexOf(NEWLINE, seen); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
         const line = bytes.toString(undefined, start, end);
-        if (line.trim() !== '') onEvent(eventOf(kind, parse(line)));
+        if (line.trim() !== '') onEvent(eventOf(kind, parse(line, kind)));
         start = end + 1;
       }
       return start;
     }),
 };
 
-function parse(text: string): json.Fields {
+function parse(text: string, kind?: Kind): json.Fields {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (cause) {
+    if (kind && isSecret(kind)) throw new DecodeError('corrupt JSON');
     throw new DecodeError(`corrupt JSON, starting ${JSON.stringify(text.slice(0, 40))}`, { cause });
   }
   return json.fields(value, 'the reply');

@@ -1,0 +1,42 @@
+import { isSecret } from './is-secret.ts';
+import type { Kind, Labels, View } from './kind.ts';
+import type { Store } from './store.ts';
+
+export const MASK = '***';
+
+/** Shorter values, such as `true` or a port, turn up in any text. */
+const SHORTEST = 6;
+/** `JSON.parse` quotes a part of what it was given. */
+const PARSER_QUOTE = /Unexpected token .* is not valid JSON/s;
+
+type Secret = View & { readonly data?: Labels; readonly stringData?: Labels };
+
+/**
+ * A message with the values of the namespace's Secrets masked, if `kinds` has Secrets. The empty namespace is all.
+ * Keeping to one means that a tenant can neither test guesses against another's Secrets nor garble its messages.
+ */
+export function conceal(
+  message: string,
+  namespace: string,
+  kinds: readonly Kind[],
+  caches: { storeOf(kind: Kind): Store },
+): string {
+  const stores = kinds.filter(isSecret).map((kind) => caches.storeOf(kind));
+  if (stores.length === 0) return message;
+  return stores
+    .flatMap((store) => [...(namespace ? store.in(namespace).values() : store.all())])
+    .flatMap((secret) => formsOf(secret, message.length))
+    .filter((form) => form.length >= SHORTEST && message.includes(form))
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, form) => text.replaceAll(form, MASK), message.replace(PARSER_QUOTE, `${MASK} is not valid JSON`));
+}
+
+/** Each value as stored, decoded, and quoted. Those that cannot fit in `room` characters are not decoded. */
+function formsOf({ data, stringData }: Secret, room: number): string[] {
+  const stored = Object.values(data ?? {})
+    .map(String)
+    .filter(({ length }) => length <= 4 * room);
+  const decoded = stored.map((value) => Buffer.from(value, 'base64').toString());
+  const plain = [...decoded, ...Object.values(stringData ?? {}).map(String)].map((value) => value.trim());
+  return [...stored, ...plain, ...plain.map((value) => JSON.stringify(value).slice(1, -1))];
+}
