@@ -67,7 +67,9 @@ export class PieceParser {
   }
 
   #alias(anchor: string, event: Event): Parsed {
-    const node = this.#anchors.get(anchor) ?? this.#fail(event, `the alias *${anchor} has no anchor before it`);
+    const node =
+      this.#anchors.get(anchor) ??
+      this.#fail(event, 'the alias has no anchor before it; quote a value that starts with *');
     this.#allowance -= node.size;
     if (this.#allowance >= 0) return node;
     return this.#fail(event, `aliases expand this file beyond the limit of ${MAX_ALIAS_FACTOR} times its size`);

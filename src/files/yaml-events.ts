@@ -15,9 +15,10 @@ export function yamlEvents({ text, place }: Piece): Event[] {
     const where = placeIn(place, text, offset);
     if (error.reason.includes('maxDepth')) throw fileError(where, TOO_DEEP);
     const start = text.lastIndexOf('\n', offset - 1) + 1;
-    const near = text.slice(Math.max(start, offset - 40), offset + 40).split('\n', 1)[0] ?? '';
+    // The value may be a Secret's, so only the line's key is quoted.
+    const key = /^[ -]*"?(\w[\w./-]*)"?:\s/.exec(text.slice(start, start + 200))?.[1];
     const hint = /\{\{[- .]/.test(text) ? `; ${UNRENDERED}` : '';
-    throw fileError(where, `syntax error near ${JSON.stringify(near.trim())}: ${error.reason}${hint}`);
+    throw fileError(where, `syntax error${key ? ` near "${key}"` : ''}: ${error.reason}${hint}`);
   }
 }
 
