@@ -1,7 +1,13 @@
 import type { Changes, Endpoints, Pod, Service } from 'kube-troupe';
 import {
   type Changeset,
+  type EndpointsManifest,
+  frozenEndpoints,
+  type Input,
+  isLabelled,
   Leftovers,
+  type Lookup,
+  provenanceOf,
   type Outcome,
   type Owned,
   type PlanFor,
@@ -12,10 +18,9 @@ import {
   type Scope,
 } from 'kube-troupe/unstable';
 import { AddressBook } from './address-book.ts';
-import { type EndpointsManifest, planEndpoints } from './plan-endpoints.ts';
-import { isLabelled, provenanceOf } from './provenance.ts';
+import { planEndpoints } from './plan-endpoints.ts';
 
-type Inputs = { readonly pods: SelectedInput<Service, Pod> };
+type Inputs = { readonly pods: SelectedInput<Service, Pod>; readonly listed: Input<Service, Lookup<Pod>> };
 type Owns = { readonly endpoints: Owned<Endpoints, EndpointsManifest> };
 type Writes = Changeset<Endpoints, EndpointsManifest>;
 export type EndpointsScope = Scope<Service, Inputs, Owns>;
@@ -47,8 +52,8 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
     }
     this.#book = this.#triggerTime = undefined;
     this.#edited = true;
-    if (!stored || stored.metadata.deletionTimestamp) return {};
-    return { endpoints: service ? this.#planLeftover(stored) : this.#planOrphan(stored) };
+    if (!stored || (stored.metadata.deletionTimestamp && stored.subsets.length === 0)) return {};
+    return { endpoints: service ? this.#planLeftover(service, stored) : this.#planOrphan(stored) };
   }
 
   report({ result, failures: [failure] }: Outcome): void {
@@ -82,10 +87,11 @@ export class EndpointsPlanner implements Planner<Inputs, Owns> {
     return planEndpoints(service, book.subsets(), stored, this.#triggerTime.value);
   }
 
-  #planLeftover(stored: Endpoints): Writes {
+  #planLeftover(service: Service, stored: Endpoints): Writes {
     const provenance = provenanceOf(stored);
     const kept = provenance === 'mixed' ? 'Some of the addresses are not Pods, so they are never pruned' : undefined;
-    return this.#leftovers.plan(provenance === 'hand' ? [] : [stored], kept);
+    const frozen = frozenEndpoints(service, stored, this.#scope.inputs.listed);
+    return this.#leftovers.plan(provenance === 'hand' ? [] : [stored], frozen, kept);
   }
 
   /** One that waits for its Service to be applied is left alone. */

@@ -1,8 +1,10 @@
-import type { Endpoints, Manifest, Service } from 'kube-troupe';
+import type { Endpoints, Service } from 'kube-troupe';
 import {
   addressOrder,
   type Changeset,
   ENDPOINTS_MANAGED_BY_LABEL,
+  ENDPOINTS_MANAGER,
+  type EndpointsManifest,
   type EndpointAddress,
   type EndpointSubset,
   HEADLESS_LABEL,
@@ -16,12 +18,6 @@ import {
 } from 'kube-troupe/unstable';
 import { truncate } from './truncate.ts';
 
-export const MANAGED_BY = 'endpoint-controller';
-
-export interface EndpointsManifest extends Manifest {
-  readonly subsets: readonly EndpointSubset[];
-}
-
 /** The write, if any, that makes the Service's Endpoints object hold these packed subsets. */
 export function planEndpoints(
   service: Service,
@@ -34,7 +30,7 @@ export function planEndpoints(
   const subsets = truncated ?? ordered;
   const overCapacity = truncated && 'truncated';
   const labels = withLabels(service.metadata.labels, {
-    [ENDPOINTS_MANAGED_BY_LABEL]: MANAGED_BY,
+    [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER,
     [HEADLESS_LABEL]: isHeadless(service) ? '' : undefined,
   });
   const { namespace, name } = service.metadata;

@@ -1,5 +1,5 @@
 import { type ActorType, serviceKind } from 'kube-troupe';
-import { definePlanner, ownedSlices, podInputs, podSelectorOf } from 'kube-troupe/unstable';
+import { definePlanner, ownedSlices, POD_SLICES_MANAGER, podInputs, podSelectorOf } from 'kube-troupe/unstable';
 import { explain } from './explain.ts';
 import { metrics } from './metrics.ts';
 import { ServicePlanner } from './service-planner.ts';
@@ -18,12 +18,13 @@ export interface EndpointSliceOptions {
 /** Publishes each Service's Pods as EndpointSlices, in place of the stock EndpointSlice controller. */
 export function endpointSliceType(options: EndpointSliceOptions = {}): ActorType {
   const { maxEndpointsPerSlice = 100, concurrency, batchPeriodMs = 0, pruneLeftovers = false } = options;
-  const rules = { managedBy: 'endpointslice-controller.k8s.io', limit: maxEndpointsPerSlice };
+  const rules = { managedBy: POD_SLICES_MANAGER, limit: maxEndpointsPerSlice };
   return definePlanner({
     name: 'endpointslice',
     replaces: { eventSource: 'endpoint-slice-controller', workQueue: 'endpoint_slice' },
     subject: serviceKind,
     filter: (service) => podSelectorOf(service) !== undefined,
+    lingers: true,
     inputs: podInputs(podSelectorOf),
     owns: { slices: ownedSlices(rules) },
     planner: (scope) => new ServicePlanner(scope, rules, pruneLeftovers),

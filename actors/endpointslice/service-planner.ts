@@ -1,6 +1,7 @@
 import type { Changes, Service } from 'kube-troupe';
 import {
   type FamilyReport,
+  frozenSlices,
   type HintState,
   hintNews,
   Leftovers,
@@ -26,6 +27,7 @@ const FAILED = 'FailedToUpdateEndpointSlices';
 /** One Service's decisions: its slices, and what is worth an Event. */
 export class ServicePlanner implements Planner<PodInputs, Owns> {
   readonly #scope: ServiceScope;
+  readonly #limit: number;
   readonly #publisher: PodPublisher;
   readonly #leftovers: Leftovers;
   #families: readonly FamilyReport[] = [];
@@ -35,6 +37,7 @@ export class ServicePlanner implements Planner<PodInputs, Owns> {
 
   constructor(scope: ServiceScope, rules: SliceRules, pruneLeftovers: boolean) {
     this.#scope = scope;
+    this.#limit = rules.limit;
     this.#publisher = new PodPublisher(rules);
     this.#leftovers = new Leftovers(scope, 'EndpointSlices', pruneLeftovers);
   }
@@ -69,7 +72,9 @@ export class ServicePlanner implements Planner<PodInputs, Owns> {
     this.#families = [];
     this.#refusedSome = false;
     measureSize(this.#scope, undefined, []);
-    return { slices: this.#leftovers.plan(this.#scope.owned.slices) };
+    const { subject, owned, inputs } = this.#scope;
+    const frozen = subject ? frozenSlices(subject, owned.slices, inputs.listed, this.#limit) : {};
+    return { slices: this.#leftovers.plan(owned.slices, frozen) };
   }
 
   #tellOfHints(service: Service, writes: boolean): void {

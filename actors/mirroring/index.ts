@@ -1,5 +1,5 @@
 import { type ActorType, type Endpoints, endpointsKind, type Service, serviceKind } from 'kube-troupe';
-import { definePlanner, named, ownedSlices } from 'kube-troupe/unstable';
+import { definePlanner, MIRROR_MANAGER, named, ownedSlices } from 'kube-troupe/unstable';
 import { explain } from './explain.ts';
 import { metrics } from './metrics.ts';
 import { MirrorPlanner } from './mirror-planner.ts';
@@ -16,7 +16,7 @@ export interface MirroringOptions {
 /** Publishes the Endpoints object of each Service without a selector as slices, in place of the stock controller. */
 export function mirroringType(options: MirroringOptions = {}): ActorType {
   const { maxEndpointsPerSubset: limit = 1000, concurrency, batchPeriodMs = 0 } = options;
-  const rules = { managedBy: 'endpointslicemirroring-controller.k8s.io', limit, exactAnnotations: true };
+  const rules = { managedBy: MIRROR_MANAGER, limit, exactAnnotations: true };
   return definePlanner({
     name: 'mirroring',
     replaces: { eventSource: 'endpoint-slice-mirroring-controller', workQueue: 'endpoint_slice_mirroring' },

@@ -1,4 +1,5 @@
-import { type Service, TerminalError } from 'kube-troupe';
+import type { Service } from 'kube-troupe';
+import { selectorOfText } from 'kube-troupe/unstable';
 
 export const SELECTOR_ANNOTATION = 'kube-troupe.dev/selector';
 
@@ -14,11 +15,20 @@ export function obstacleOf({ spec }: Service): string | undefined {
   );
 }
 
+/** What is wrong with the annotation's text, if anything. */
+export function mistakeOf({ metadata }: Service): string | undefined {
+  const text = metadata.annotations?.[SELECTOR_ANNOTATION] ?? '';
+  // A template that lost its value must not route to every Pod of the namespace.
+  if (text.trim() === '') return `${SELECTOR_ANNOTATION} is empty: give a selector or remove it`;
+  try {
+    selectorOfText(text);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
 /** The annotation's selector, where it is in effect. */
 export function selectorOf(service: Service): string | undefined {
-  const text = obstacleOf(service) ? undefined : service.metadata.annotations?.[SELECTOR_ANNOTATION];
-  // A template that lost its value must not route to every Pod of the namespace.
-  if (text?.trim() === '')
-    throw new TerminalError('InvalidSelector', `${SELECTOR_ANNOTATION} is empty: give a selector or remove it`);
-  return text;
+  return obstacleOf(service) || mistakeOf(service) ? undefined : service.metadata.annotations?.[SELECTOR_ANNOTATION];
 }

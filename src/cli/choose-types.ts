@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../input-error.ts';
+import { checkTypes } from '../runtime/check-types.ts';
 import type { ActorType } from '../runtime/define-planner.ts';
 import { BUILT_IN_GROUPS } from './built-in-types.ts';
 import { addFlags, listFlag } from './flags/flag.ts';
@@ -46,6 +47,7 @@ export async function chooseTypes(
   }
   const types = [...builtIn, ...added.map(({ type }) => type)];
   if (types.length === 0) throw new InputError(`--controllers=${list.join()} leaves no actor type: name at least one`);
+  checkTypes(types);
   return types;
 }
 

@@ -25,7 +25,7 @@ export function differencesOf(plan: Plan, owned: Readonly<Record<string, readonl
 }
 
 function ofChangeset(changeset: Changeset, owned: readonly View[]): Difference[] {
-  const { create = [], update = [], delete: remove = [], leftover = [], withoutAdding } = changeset;
+  const { create = [], update = [], delete: remove = [], leftover = [], ifKept = [], withoutAdding } = changeset;
   const sample = create[0] ?? update[0]?.before ?? remove[0] ?? leftover[0];
   if (!sample || !isPublication(sample)) return [];
   const touched = new Set(
@@ -35,7 +35,7 @@ function ofChangeset(changeset: Changeset, owned: readonly View[]): Difference[]
   // A changeset is of one kind.
   const change = {
     created: create,
-    updated: update,
+    updated: [...update, ...ifKept],
     deleted: remove.filter((object) => !stale.has(object)),
     untouched: owned.filter(({ metadata }) => !touched.has(metadata.name)),
   } as unknown as Change;

@@ -48,8 +48,10 @@ export function planEndpointSlices(
   triggerTime?: Time,
 ): EndpointSlicePlan {
   const { changeset, refused } = planService(options, service, pods, existingSlices, triggerTime);
+  const writes = writesOf(orderSliceWrites(changeset, rulesOf(options)));
   return {
-    writes: writesOf(orderSliceWrites(changeset, rulesOf(options))),
+    // The delete of a slice that was just emptied needs its new resourceVersion, and so waits for the next plan.
+    writes: writes.filter(({ before }, at) => !before || before !== writes[at - 1]?.after),
     refused: refused.map(({ pod, reason }) => ({ name: pod.metadata.name, reason })),
   };
 }

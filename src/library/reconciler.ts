@@ -1,4 +1,4 @@
-import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
+import { type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
 import { objectKey } from '../kube/kind.ts';
 import { asError } from '../runtime/bus.ts';
 import type { Write, WriteSequence } from '../runtime/plan.ts';
@@ -10,7 +10,7 @@ import { refusalMessage } from '../slices/refusal-message.ts';
 import { MANAGED_BY_LABEL } from '../slices/slice-labels.ts';
 import type { SliceManifest, SliceRules } from '../slices/slice-template.ts';
 import { orderSliceWrites } from '../slices/write-order.ts';
-import { type ApiObject, keyOf } from './api-object.ts';
+import { type ApiObject, keyOf, viewOf } from './api-object.ts';
 import type { EndpointSliceTracker } from './endpoint-slice-tracker.ts';
 import { type PlanOptions, planService, rulesOf, type Time } from './plan-endpoint-slices.ts';
 import { type EndpointSliceClient, sendWrite } from './slice-client.ts';
@@ -106,13 +106,13 @@ export class Reconciler {
   async #run(sequence: WriteSequence<EndpointSlice, SliceManifest>, errors: Error[]): Promise<boolean> {
     const { client, tracker } = this.#options;
     const forbidden: Write['verb'][] = [];
-    for (let made = true, step = sequence.next(made); !step.done; step = sequence.next(made)) {
+    for (let made: EndpointSlice | undefined, step = sequence.next(); !step.done; step = sequence.next(made)) {
       const write = step.value;
-      made = false;
+      made = undefined;
       if (forbidden.includes(write.verb)) continue;
       try {
         const slice = await sendWrite(client, write);
-        made = true;
+        made = viewOf(endpointSliceKind, slice);
         if (write.after) tracker?.update(slice);
         else tracker?.expectDeletion(slice);
       } catch (thrown) {

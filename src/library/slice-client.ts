@@ -52,7 +52,7 @@ async function send(client: EndpointSliceClient, namespace: string, { before, af
 
 /** A copy, as views share their parts. client-node takes no string for a time, and the server keeps its own anyway. */
 function bodyOf(slice: SliceManifest): V1EndpointSlice {
-  const { creationTimestamp: _, ...metadata } = slice.metadata;
+  const { creationTimestamp: _, deletionTimestamp: __, ...metadata } = slice.metadata;
   return JSON.parse(JSON.stringify({ ...slice, metadata })) as V1EndpointSlice;
 }
 

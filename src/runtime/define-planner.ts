@@ -17,6 +17,8 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   filter?(subject: S): boolean;
   /** Such a subject has its inputs even if it fails the filter, and one that cannot be read is empty and stops nothing. */
   isFinalizing?(subject: S): boolean;
+  /** A subject that fails the filter keeps its inputs, for as long as its actor owns objects. */
+  readonly lingers?: boolean;
   readonly inputs: I;
   readonly owns: O;
   /** Called once for each actor. */

@@ -79,6 +79,10 @@ export class Member implements Scope, Author {
     return Object.fromEntries(Object.keys(this.type.owns).map((name) => [name, this.trackerOf(name).objects()]));
   }
 
+  get ownsNothing(): boolean {
+    return Object.values(this.type.owns).every(({ borrowed }, at) => borrowed || this.trackers[at]?.isEmpty);
+  }
+
   get mayWrite(): boolean {
     return this.facilities.writer.mayWrite(this.type);
   }
@@ -116,7 +120,7 @@ export class Member implements Scope, Author {
     try {
       this.wanted = subject !== undefined;
       if (subject) this.wanted = this.#spared(() => !this.type.filter || this.type.filter(subject), true);
-      if (subject && (this.wanted || this.#finalizing)) this.#bind(subject);
+      if (subject && (this.wanted || this.#finalizing || this.type.lingers)) this.#bind(subject);
     } catch (thrown) {
       this.#fault = asError(thrown);
     }

@@ -9,6 +9,10 @@ export interface SubjectName {
 /** A kind that an actor type writes: which objects are whose, and the rules for writing them. */
 export interface Owned<V extends View = View, M extends Manifest = Manifest> {
   readonly kind: Kind<V>;
+  /** The managed-by label that marks its objects. No two types may claim one. */
+  readonly manager?: string;
+  /** The objects are another controller's. They neither make an actor nor keep one, and that controller is no rival. */
+  readonly borrowed?: true;
   /** The RBAC verbs of its writes. Default: create, update and delete. */
   readonly verbs?: readonly ('create' | 'update' | 'patch' | 'delete')[];
   /** For RBAC: the kinds that its objects name as their owners. Default: the subject's. */

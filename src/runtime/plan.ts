@@ -30,6 +30,8 @@ export interface Changeset<V extends View = View, M extends Manifest = Manifest>
   readonly fallback?: Changeset<V, M>;
   /** Objects that serve nothing any more, whether or not they are to be deleted. Naming them writes nothing. */
   readonly leftover?: readonly V[];
+  /** What is untrue in leftovers that are to be deleted. It writes nothing either. */
+  readonly ifKept?: readonly Update<V, M>[];
 }
 
 /** Changesets by the names in a type's `owns`. */
@@ -41,8 +43,12 @@ export type Write<V extends View = View, M extends Manifest = Manifest> =
   | ({ readonly verb: 'update' } & Update<V, M>)
   | { readonly verb: 'delete'; readonly before: V; readonly after?: undefined };
 
-/** Yields writes one at a time, and is told of each whether it was made (true) or refused, changing nothing (false). */
-export type WriteSequence<V extends View = View, M extends Manifest = Manifest> = Generator<Write<V, M>, void, boolean>;
+/** Yields writes one at a time, and is told of each the object as stored or deleted; undefined if it was refused. */
+export type WriteSequence<V extends View = View, M extends Manifest = Manifest> = Generator<
+  Write<V, M>,
+  void,
+  V | undefined
+>;
 
 export function sizeOf(changeset: Changeset | undefined): number {
   return (changeset?.create?.length ?? 0) + (changeset?.update?.length ?? 0) + (changeset?.delete?.length ?? 0);
@@ -59,11 +65,30 @@ export function* inPlainOrder<V extends View, M extends Manifest>(changeset: Cha
   for (const before of changeset.delete ?? []) yield { verb: 'delete', before };
 }
 
+/**
+ * A finalizer keeps a deleted object, and its addresses go on getting traffic. So such an object is first written as
+ * `emptied` gives it, unless that is undefined.
+ */
+export function* emptiedFirst<V extends View, M extends Manifest>(
+  sequence: WriteSequence<V, M>,
+  emptied: (held: V) => M | undefined,
+): WriteSequence<V, M> {
+  for (let step = sequence.next(); !step.done; ) {
+    const write = step.value;
+    const after = write.verb === 'delete' && write.before.metadata.finalizers?.length && emptied(write.before);
+    let stored = yield after ? { verb: 'update', before: write.before, after } : write;
+    if (after && stored && !stored.metadata.deletionTimestamp) stored = yield { verb: 'delete', before: stored };
+    step = sequence.next(stored);
+  }
+}
+
 /** The writes of the sequences if every one succeeds. */
 export function writesOf<V extends View, M extends Manifest>(sequences: Iterable<WriteSequence<V, M>>): Write<V, M>[] {
   const writes: Write<V, M>[] = [];
   for (const sequence of sequences) {
-    for (let step = sequence.next(true); !step.done; step = sequence.next(true)) writes.push(step.value);
+    for (let step = sequence.next(); !step.done; step = sequence.next((step.value.after ?? step.value.before) as V)) {
+      writes.push(step.value);
+    }
   }
   return writes;
 }

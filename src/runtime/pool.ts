@@ -3,6 +3,7 @@ import { newestOf } from '../kube/resource-version.ts';
 import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import type { Owned, SubjectName } from './owned.ts';
+import { MultiMap } from './routing/multi-map.ts';
 import { type PoolContext, Supervisor } from './supervisor.ts';
 import { TurnQueue } from './turn-queue.ts';
 import { wants } from './wants.ts';
@@ -17,6 +18,8 @@ export class Pool implements PoolContext {
   readonly turns: TurnQueue;
   #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
   readonly #actors = new Map<string, Supervisor>();
+  /** By output and subject. */
+  readonly #borrowed = new MultiMap<View>();
   /** While it lasts an actor may not know all of its objects, so none is attended to. */
   #census: Iterator<void> | undefined;
   readonly #called = new Set<Supervisor>();
@@ -118,12 +121,21 @@ export class Pool implements PoolContext {
 
   #onOwned(owned: Owned, at: number, before: View | undefined, after: View | undefined): void {
     const [was, is] = [before && owned.subjectOf(before), after && owned.subjectOf(after)];
-    const owner = is && this.#ensure(is);
+    if (owned.borrowed && before && was) this.#borrowed.delete(`${at} ${objectKey(was.namespace, was.name)}`, before);
+    const owner = after && is && this.#ownerOf(owned, at, is, after);
     const former = was && this.#find(was);
     if (before && former && former !== owner) former.observe(at, before, undefined);
     if (!after || !owner) return;
-    if (owner.member.mayWrite) owner.member.rivalry.saw(before?.metadata, after.metadata);
+    if (!owned.borrowed && owner.member.wanted && owner.member.mayWrite)
+      owner.member.rivalry.saw(before?.metadata, after.metadata);
     owner.observe(at, after, after);
+  }
+
+  /** A borrowed object makes no actor, and is noted for one that may come. */
+  #ownerOf({ borrowed }: Owned, at: number, subject: SubjectName, object: View): Supervisor | undefined {
+    if (!borrowed) return this.#ensure(subject);
+    this.#borrowed.add(`${at} ${objectKey(subject.namespace, subject.name)}`, object);
+    return this.#find(subject);
   }
 
   #find({ namespace, name }: SubjectName): Supervisor | undefined {
@@ -142,7 +154,7 @@ export class Pool implements PoolContext {
       for (const object of router.storeOf(owned.kind).all()) {
         const subject = owned.subjectOf(object);
         const { namespace, name } = object.metadata;
-        if (subject) this.#ensure(subject).member.trackers[at]?.observe(namespace, name, object);
+        if (subject) this.#ownerOf(owned, at, subject, object)?.member.trackers[at]?.observe(namespace, name, object);
         yield;
       }
     }
@@ -161,6 +173,11 @@ export class Pool implements PoolContext {
     actor = new Supervisor(this, subject, fromStartUp);
     actor.member.mailbox.fresh = !fromStartUp;
     this.#actors.set(actor.member.id.key, actor);
+    for (const [at, tracker] of actor.member.trackers.entries()) {
+      for (const object of this.#borrowed.get(`${at} ${actor.member.id.key}`)) {
+        tracker.observe(object.metadata.namespace, object.metadata.name, object);
+      }
+    }
     if (fromStartUp) this.#unbound.add(actor);
     return actor;
   }

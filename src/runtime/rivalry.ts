@@ -1,12 +1,10 @@
 import { FIELD_MANAGER } from '../kube/api-client.ts';
 import type { Metadata } from '../kube/kind.ts';
-import { lastWritersOf } from '../kube/wire/last-writers.ts';
+import { lastWritersOf, STOCK_FIELD_MANAGERS } from '../kube/wire/last-writers.ts';
 import { type Backoff, backoffDelay } from '../time/backoff.ts';
 import type { Clock } from '../time/clock.ts';
 
-/** A field manager is the name of the binary, and distributions build the stock controllers into their own. */
-const STOCK_MANAGERS = new Set(['kube-controller-manager', 'hyperkube', 'k3s', 'kubelite']);
-export const RIVAL_MANAGERS: readonly string[] = [...STOCK_MANAGERS, FIELD_MANAGER];
+export const RIVAL_MANAGERS: readonly string[] = [...STOCK_FIELD_MANAGERS, FIELD_MANAGER];
 
 /** The wait before the nth repair in a row. */
 const YIELD: Backoff = { firstMs: 1000, maxMs: 30_000 };
@@ -77,7 +75,9 @@ export class Rivalry {
     const { name, resourceVersion: version } = after;
     if (this.#unechoed?.delete(version)) return;
     const excused = this.#clock.monotonic() < this.#excusedUntil;
-    const manager = authorsOf(before, after).find((it) => STOCK_MANAGERS.has(it) || (it === FIELD_MANAGER && !excused));
+    const manager = authorsOf(before, after).find(
+      (it) => RIVAL_MANAGERS.includes(it) && !(excused && it === FIELD_MANAGER),
+    );
     if (manager) (this.#suspects ??= []).push({ manager, name, version });
   }
 

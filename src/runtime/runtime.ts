@@ -1,6 +1,5 @@
 import { type AnyActor, createActor, toPromise } from 'xstate';
 import { Watchdog } from '../drift/watchdog.ts';
-import { InputError } from '../input-error.ts';
 import { ApiClient } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { Candidate } from '../kube/election/candidate.ts';
@@ -10,6 +9,7 @@ import type { Transport } from '../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../time/clock.ts';
 import { asError, Bus, type Transition } from './bus.ts';
 import { Caches, type WatchStatus } from './caches.ts';
+import { checkTypes } from './check-types.ts';
 import type { ActorType } from './define-planner.ts';
 import type { Facilities } from './facilities.ts';
 import { Handover } from './handover.ts';
@@ -88,8 +88,7 @@ export class Runtime {
   constructor(options: RuntimeOptions) {
     const { transport, types, mode = 'shadow', namespaces = [], rate = DEFAULT_RATE } = options;
     const { clock = systemClock, random = Math.random } = options;
-    const twice = types.find((type, at) => types.findIndex(({ name }) => name === type.name) !== at);
-    if (twice) throw new InputError(`two actor types are named "${twice.name}": rename one`);
+    checkTypes(types);
     this.mode = mode;
     this.clock = clock;
     const { bus } = this;

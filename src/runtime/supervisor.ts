@@ -105,7 +105,7 @@ export class Supervisor implements TurnTaker, Turn {
     member.reportRivals();
     if (this.#failure) this.#crash(this.#failure);
     if (!this.#actor && this.#restartTimer === undefined) this.#start();
-    if (!member.wanted && member.trackers.every((tracker) => tracker.isEmpty)) return false;
+    if (!member.wanted && member.ownsNothing) return false;
     if (member.mailbox.unread) {
       member.mailbox.unread = false;
       this.#actor?.send({ type: 'changed' });

@@ -164,21 +164,22 @@ export class Writer {
     term: number,
   ): Promise<boolean> {
     const forbidden: Write['verb'][] = [];
-    for (let made = true, step = sequence.next(made); !step.done; step = sequence.next(made)) {
+    for (let made: View | undefined, step = sequence.next(); !step.done; step = sequence.next(made)) {
       const write = step.value;
-      made = false;
+      made = undefined;
       if (forbidden.includes(write.verb)) continue;
       await this.#limiter.take();
       if (!this.mayWrite(author.type) || term !== this.#term) {
         progress.result = 'withheld';
         return false;
       }
-      const error = await this.#attempt(author, owned, tracker, write);
-      if (!error) {
-        made = true;
+      const answer = await this.#attempt(author, owned, tracker, write);
+      if (!(answer instanceof Error)) {
+        made = answer;
         progress.made.push(write);
         continue;
       }
+      const error = answer;
       const { result, doubt, goOn } = judgeFailure(write, error);
       progress.refused = true;
       progress.result = worse(progress.result, result);
@@ -191,23 +192,24 @@ export class Writer {
     return true;
   }
 
-  async #attempt(author: Author, owned: Owned, tracker: Tracker, write: Write): Promise<Error | undefined> {
+  async #attempt(author: Author, owned: Owned, tracker: Tracker, write: Write): Promise<View | Error> {
     const startedAt = this.#clock.monotonic();
     let { name = '' } = (write.before ?? write.after).metadata;
-    let error: Error | undefined;
+    let answer: View | Error;
     let version: string | undefined;
     try {
-      const stored = await this.#send(owned, write);
+      const stored = (answer = await this.#send(owned, write));
       name = stored.metadata.name;
       if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
       if (write.after && belongsTo(author, owned, stored)) tracker.wrote(stored, this.#clock.monotonic());
       else tracker.removed(stored, this.#clock.monotonic());
     } catch (thrown) {
-      error = this.#heed(thrown);
+      answer = this.#heed(thrown);
     }
+    const error = answer instanceof Error ? answer : undefined;
     const durationMs = this.#clock.monotonic() - startedAt;
     this.#bus.emit('write', { actor: author.id, kind: owned.kind, write, name, version, error, durationMs });
-    return error;
+    return answer;
   }
 
   /** Returns the object as it was stored or deleted. */

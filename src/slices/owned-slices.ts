@@ -4,16 +4,17 @@ import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from './slice-labels.ts';
 import type { SliceManifest, SliceRules } from './slice-template.ts';
 import { orderSliceWrites } from './write-order.ts';
 
-/** Declares that a type's actors own the slices labelled with their name and its manager. Terminating ones are nobody's. */
+/** Declares that a type's actors own the slices labelled with their name and its manager. A terminating one is theirs to empty. */
 export function ownedSlices(rules: SliceRules): Owned<EndpointSlice, SliceManifest> {
   return {
     kind: endpointSliceKind,
     limit: rules.limit,
-    subjectOf({ metadata: { namespace = '', labels, deletionTimestamp } }) {
+    manager: rules.managedBy,
+    subjectOf(slice) {
+      const { namespace = '', labels, deletionTimestamp, finalizers } = slice.metadata;
       const name = labels?.[SERVICE_NAME_LABEL];
-      return name && labels[MANAGED_BY_LABEL] === rules.managedBy && !deletionTimestamp
-        ? { namespace, name }
-        : undefined;
+      const spent = deletionTimestamp && !(finalizers?.length && (slice as EndpointSlice).endpoints.length);
+      return name && labels[MANAGED_BY_LABEL] === rules.managedBy && !spent ? { namespace, name } : undefined;
     },
     query: ({ name }) => ({ labelSelector: `${SERVICE_NAME_LABEL}=${name},${MANAGED_BY_LABEL}=${rules.managedBy}` }),
     order: (changeset) => orderSliceWrites(changeset, rules),

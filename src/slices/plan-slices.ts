@@ -53,12 +53,14 @@ export function planSlices(request: SliceRequest): SlicePlan {
   const { template, slices, triggerTime, withoutAdding } = request;
   const create: SliceManifest[] = [];
   const update: Update<EndpointSlice, SliceManifest>[] = [];
-  const remove = slices.filter(({ addressType }) => !request.families.includes(addressType));
+  const remove = slices.filter(
+    ({ addressType, metadata }) => metadata.deletionTimestamp || !request.families.includes(addressType),
+  );
 
   const families = request.families.map((family) => {
     const packing = request.pack(
       family,
-      slices.filter(({ addressType }) => addressType === family),
+      slices.filter(({ addressType, metadata }) => addressType === family && !metadata.deletionTimestamp),
     );
     if (request.placeholder) ensureOneSlice(packing, template);
     const hintObstacle = applyHints(packing, request.hints ?? 'none');

@@ -6,6 +6,7 @@ import type { Labels } from '../kube/kind.ts';
 import { TriggerTime } from '../pods/trigger-time.ts';
 import { aggregate } from '../runtime/routing/aggregate.ts';
 import type { Input } from '../runtime/routing/input.ts';
+import { lookedUp } from '../runtime/routing/looked-up.ts';
 import { type Lookup, referenced } from '../runtime/routing/referenced.ts';
 import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
 import type { Changes, Scope } from '../runtime/scope.ts';
@@ -18,6 +19,8 @@ export type PodInputs = {
   readonly pods: SelectedInput<Service, Pod>;
   readonly nodes: Input<Service, Lookup<Node>>;
   readonly capacity: Input<Service, ZoneRatios | undefined>;
+  /** For frozen slices. */
+  readonly listed: Input<Service, Lookup<Pod>>;
 };
 
 const capacity: PodInputs['capacity'] = aggregate(nodeKind, {
@@ -28,7 +31,12 @@ const capacity: PodInputs['capacity'] = aggregate(nodeKind, {
 /** Everything that the slices of a Service's Pods depend on. */
 export function podInputs(selectorOf: (service: Service) => Labels | string | undefined): PodInputs {
   const pods = selected(podKind, selectorOf);
-  return { pods, nodes: referenced(nodeKind, { from: pods, name: (pod) => pod.nodeName, reads: zoneOf }), capacity };
+  return {
+    pods,
+    nodes: referenced(nodeKind, { from: pods, name: (pod) => pod.nodeName, reads: zoneOf }),
+    capacity,
+    listed: lookedUp(podKind),
+  };
 }
 
 /** One actor's memory for publishing Pods as slices. It looks only at the Pods that changed. */

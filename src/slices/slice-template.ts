@@ -81,3 +81,21 @@ export function overwritten(before: EndpointSlice, fresh: SliceManifest, rules: 
     },
   };
 }
+
+/** The same slice with other endpoints. Its trigger time was that of an earlier change. */
+export function withEndpoints(before: EndpointSlice, endpoints: readonly Endpoint[]): SliceManifest {
+  const { annotations: old, ...metadata } = before.metadata;
+  const annotations = withLabels(old, { [TRIGGER_TIME_ANNOTATION]: undefined });
+  return {
+    ...before,
+    metadata: { ...metadata, ...(Object.keys(annotations).length > 0 && { annotations }) },
+    endpoints,
+  };
+}
+
+/** A slice's content for a new one. */
+export function unnamed(slice: SliceManifest): SliceManifest {
+  const { namespace, labels, annotations, ownerReferences } = slice.metadata;
+  const generateName = `${labels?.[SERVICE_NAME_LABEL]}-`;
+  return { ...slice, metadata: { generateName, namespace, labels, annotations, ownerReferences } };
+}

@@ -1,8 +1,22 @@
 import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
-import { type Changeset, inPlainOrder, sizeOf, type Update, type Write, type WriteSequence } from '../runtime/plan.ts';
+import {
+  type Changeset,
+  emptiedFirst,
+  inPlainOrder,
+  sizeOf,
+  type Update,
+  type Write,
+  type WriteSequence,
+} from '../runtime/plan.ts';
 import { ReadyCopies } from './ready-copies.ts';
-import { SERVICE_NAME_LABEL } from './slice-labels.ts';
-import { isOwnedBy, overwritten, type SliceManifest, type SliceRules } from './slice-template.ts';
+import {
+  isOwnedBy,
+  overwritten,
+  type SliceManifest,
+  type SliceRules,
+  unnamed,
+  withEndpoints,
+} from './slice-template.ts';
 
 export type SliceChangeset = Changeset<EndpointSlice, SliceManifest>;
 type Sequence = WriteSequence<EndpointSlice, SliceManifest>;
@@ -12,6 +26,14 @@ type Sequence = WriteSequence<EndpointSlice, SliceManifest>;
  * become one update where that is safe, and no write takes the last copy of an endpoint that stays ready.
  */
 export function orderSliceWrites(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
+  return sequencesOf(changeset, rules).map((sequence) => emptiedFirst(sequence, emptied));
+}
+
+function emptied(held: EndpointSlice): SliceManifest | undefined {
+  return held.endpoints.length > 0 ? withEndpoints(held, []) : undefined;
+}
+
+function sequencesOf(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
   const { create = [], update = [], delete: remove = [], withoutAdding } = changeset;
   const written = [...create, ...update.map(({ after }) => after)];
   for (const { endpoints } of written) {
@@ -41,8 +63,8 @@ function* inSafeOrder(
   const copies = new ReadyCopies(creates, updates, deletes);
   let allMade = true;
 
-  function* add(fresh: SliceManifest, after = fresh): Generator<Write<EndpointSlice, SliceManifest>, boolean, boolean> {
-    mayAdd &&= yield { verb: 'create', after };
+  function* add(fresh: SliceManifest, after = fresh): Generator<Write<EndpointSlice, SliceManifest>, boolean, unknown> {
+    mayAdd &&= Boolean(yield { verb: 'create', after });
     if (mayAdd) copies.record(undefined, fresh);
     return mayAdd;
   }
@@ -53,7 +75,11 @@ function* inSafeOrder(
 
   for (const fresh of creates) {
     const owner = fresh.metadata.ownerReferences?.[0];
-    const spare = owner && deletes.find((slice) => isOwnedBy(slice, owner) && copies.allows(slice, fresh));
+    const spare =
+      owner &&
+      deletes.find(
+        (slice) => !slice.metadata.deletionTimestamp && isOwnedBy(slice, owner) && copies.allows(slice, fresh),
+      );
     if (spare) {
       deletes.splice(deletes.indexOf(spare), 1);
       yield* replace(spare, fresh, overwritten(spare, fresh, rules));
@@ -76,10 +102,4 @@ function* inSafeOrder(
   for (const before of deletes) {
     if (copies.allows(before) && (yield { verb: 'delete', before })) copies.record(before, undefined);
   }
-}
-
-function unnamed(slice: SliceManifest): SliceManifest {
-  const { namespace, labels, annotations, ownerReferences } = slice.metadata;
-  const generateName = `${labels?.[SERVICE_NAME_LABEL]}-`;
-  return { ...slice, metadata: { generateName, namespace, labels, annotations, ownerReferences } };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { selectorType } from '../../actors/selector/index.ts';
 import { aNode, aPod, aService } from '../../src/testing.ts';
+import { MANAGED_BY, POD_SLICES, SERVICE_NAME } from '../oracle/snapshot.ts';
 import { start } from '../define/rig.ts';
 
 async function selecting(text) {
@@ -51,9 +52,30 @@ test('removing the annotation removes the slices', async () => {
   expect(cluster.list('EndpointSlice')).toEqual([]);
 });
 
-test('a spec.selector overrules the annotation, with a Warning', async () => {
-  const { bed, cluster, reasons } = await selecting('app=web');
+test('a spec.selector overrules the annotation, with a Warning, and the slices wait for the stock ones', async () => {
+  const { bed, cluster, reasons, published } = await selecting('app=web');
   cluster.patch('Service', 'default', 'all', { spec: { selector: { app: 'api' } } });
   await bed.settle();
-  expect([cluster.list('EndpointSlice'), reasons()]).toEqual([[], ['SelectorIgnored']]);
+  expect([published(), reasons()]).toEqual([['web-1', 'web-canary'], ['SelectorIgnored']]);
+});
+
+test("the stock controller's slices stay while ours cannot be written", async () => {
+  let refuses = true;
+  const intercept = (transport) => ({
+    send: (request) =>
+      refuses && request.method === 'POST' && request.path.includes('endpointslices')
+        ? Promise.resolve({ status: 403, headers: {}, read: async () => {} })
+        : transport.send(request),
+  });
+  const { bed, cluster } = start(selectorType(), { mode: 'alongside', intercept });
+  const managers = () => cluster.list('EndpointSlice').map(({ metadata }) => metadata.labels[MANAGED_BY]);
+  const labels = { [MANAGED_BY]: POD_SLICES, [SERVICE_NAME]: 'web' };
+  const metadata = { name: 'web-stock', namespace: 'default', labels };
+  cluster.create({ apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice', metadata, addressType: 'IPv4' });
+  cluster.create(aService('web', { selector: null, annotations: { 'kube-troupe.dev/selector': 'app=web' } }));
+  await bed.clock.advance(10_000);
+  expect(managers()).toEqual([POD_SLICES]);
+  refuses = false;
+  await bed.settle();
+  expect(managers()).toEqual(['selector.kube-troupe.dev']);
 });

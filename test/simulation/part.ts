@@ -30,7 +30,9 @@ export interface SliceModel {
   readonly anyPortSets?: boolean;
   /** Its slices carry nobody else's annotations. */
   readonly exactAnnotations?: boolean;
-  /** Undefined where the slices stay as they are. */
+  /** Whether no Pod may join this Service's slices, which then only follow the Pods that they list. */
+  frozen?(service: Json): boolean;
+  /** Undefined where the past decides. */
   due(sight: Sight, namespace: string, name: string, flags: Flags): Due | undefined;
 }
 
@@ -50,6 +52,8 @@ export interface Part {
   /** Beside those on Pods, Services, Nodes and slices, which follow from `reads`. */
   readonly operations?: Record<string, Operation>;
   readonly slices?: SliceModel;
+  /** Whether the Service has opted in, so that this part answers for what the stock controllers left. */
+  adopts?(service: Json): boolean;
   /** Throws a Violation for a bad write to one of `writes`. */
   checkWrite?(write: Write, world: World): void;
   /** What is wrong with its objects at rest, slices aside. */

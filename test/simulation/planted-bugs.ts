@@ -102,6 +102,18 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     'ready: usable ? probed.ready',
     'ready: usable || maintenance ? probed.ready',
   ),
+  bug(
+    'Frozen slices keep a Pod that is gone',
+    'src/slices/frozen-slices.ts',
+    '? held : next] : [];',
+    '? held : next] : [held];',
+  ),
+  bug(
+    'A held slice is deleted unemptied',
+    'src/slices/write-order.ts',
+    'held.endpoints.length > 0 ?',
+    'held.endpoints.length < 0 ?',
+  ),
   bug('Repairs are never paced', 'src/runtime/rivalry.ts', 'rounds: 10', 'rounds: Infinity'),
   bug(
     'A placeholder never passes as right',

@@ -128,21 +128,20 @@ function writeChecked(rig: Rig, goal: EndpointSlice[], outcomes: string[]): bool
   const places = new Set(goal.flatMap((slice) => slice.endpoints.map((endpoint) => place(slice, endpoint))));
   let [count, complete] = [0, true];
   for (const sequence of orderSliceWrites(rig.plan().changeset, rig.rules)) {
-    for (let made = true, next = sequence.next(made); !next.done; next = sequence.next(made)) {
+    for (let made, next = sequence.next(); !next.done; next = sequence.next(made)) {
       const { before, after } = next.value;
       if (after) {
         assert.isAtMost(after.endpoints.length, rig.rules.limit);
         for (const endpoint of after.endpoints) assert(places.has(place(after, endpoint)), 'wrong family or ports');
       }
-      if (before && after) {
+      if (before && after && !(before.metadata.finalizers && after.endpoints.length === 0)) {
         assert.equal(after.metadata.annotations?.theirs, before.metadata.annotations?.theirs);
         assert.deepEqual(after.metadata.finalizers, before.metadata.finalizers);
         assert.equal(before.metadata.ownerReferences?.[0]?.uid, rig.settings.uid ?? 'uid-web');
       }
       const fate = outcomes[count++] ?? 'made';
-      made = fate === 'made';
-      complete &&= made;
-      if (made || fate === 'lost') rig.store.apply(next.value);
+      complete &&= fate === 'made';
+      made = fate === 'made' || fate === 'lost' ? rig.store.apply(next.value) : undefined;
       const now = served(rig.store.all);
       assert.isEmpty(
         survivors.filter((key) => !now.has(key)),

@@ -1,7 +1,6 @@
 import { type Node, nodeKind } from '../../src/kinds/node.ts';
 import { type Pod, podKind } from '../../src/kinds/pod.ts';
 import { serviceKind } from '../../src/kinds/service.ts';
-import { writesOf } from '../../src/runtime/plan.ts';
 import {
   aNode,
   aPod,
@@ -99,9 +98,12 @@ export class Rig {
 
   /** Makes a plan's writes, and returns their verbs. */
   sync(plan = this.plan(), store = this.store): string[] {
-    const writes = writesOf(orderSliceWrites(plan.changeset, this.rules));
-    for (const write of writes) store.apply(write);
-    return writes.map(({ verb }) => verb);
+    const verbs: string[] = [];
+    for (const sequence of orderSliceWrites(plan.changeset, this.rules)) {
+      for (let step = sequence.next(); !step.done; step = sequence.next(store.apply(step.value)))
+        verbs.push(step.value.verb);
+    }
+    return verbs;
   }
 
   snapshot(endpointslices: Json[]): Snapshot {

@@ -34,14 +34,15 @@ export class SliceStore {
     this.#slices.delete(name);
   }
 
-  apply({ before, after }: Write<EndpointSlice, Json>): void {
+  apply({ before, after }: Write<EndpointSlice, Json>): EndpointSlice {
     if (!before && after.metadata.name) throw new Error(`a create is named ${after.metadata.name}`);
     if (before && this.#slices.get(before.metadata.name) !== before)
       throw new Error(`${before.metadata.name} is stale`);
     if (before && after && (after.metadata.name !== before.metadata.name || after.addressType !== before.addressType)) {
       throw new Error(`an update changes the name or family of ${before.metadata.name}`);
     }
-    if (after) this.put(after);
-    else this.remove(before.metadata.name);
+    if (after) return this.put(after);
+    this.remove(before.metadata.name);
+    return before;
   }
 }

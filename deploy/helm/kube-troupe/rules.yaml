@@ -85,6 +85,7 @@ selector:
     cluster:
       - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
     served:
+      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch]}
       - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [list, watch]}
       - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
@@ -93,6 +94,7 @@ selector:
     cluster:
       - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
     served:
+      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch, update, delete]}
       - {apiGroups: [""], resources: [events], verbs: [create, patch]}
       - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}
@@ -105,6 +107,7 @@ selector:
     cluster:
       - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
     served:
+      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch, update, delete]}
       - {apiGroups: [""], resources: [events], verbs: [create, patch]}
       - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}

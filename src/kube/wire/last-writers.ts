@@ -9,6 +9,9 @@ export interface LastWriters {
   readonly managers: readonly string[];
 }
 
+/** A field manager is the name of the binary, and distributions build the stock controllers into their own. */
+export const STOCK_FIELD_MANAGERS: readonly string[] = ['kube-controller-manager', 'hyperkube', 'k3s', 'kubelite'];
+
 /** Beside the views rather than in them, as a view is also a manifest to write. */
 const byMetadata = new WeakMap<Metadata, LastWriters>();
 

@@ -1,6 +1,7 @@
 import type { Fleet } from '../fleet.ts';
 import { Violation } from '../violation.ts';
 import type { World } from '../world.ts';
+import { deadAddresses } from './frozen.ts';
 import { stateFaults } from './state-faults.ts';
 
 /** Above the longest back-off plus the longest wait for a silent watch. */
@@ -21,6 +22,7 @@ export async function comeToRest(world: World, fleet: Fleet): Promise<void> {
     if (world.now < deadline) continue;
     const recent = world.writes.filter(({ at }) => at > deadline - 90_000).map(({ text }) => text);
     const faults = [...unheard, ...stateFaults(world)];
+    if (unheard.length === 0 && deadAddresses(world).length > 0) throw new Violation('no-dead-address', faults);
     throw new Violation(faults.length > 0 ? 'converges' : 'writes-stop', [...faults.slice(0, 5), ...recent.slice(-3)]);
   }
 }

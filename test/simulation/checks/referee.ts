@@ -1,5 +1,5 @@
 import type { ServedRequest } from '../../../src/sim/server/http-api.ts';
-import { type Json, MANAGED_BY } from '../../oracle/snapshot.ts';
+import { type Json, MANAGED_BY, POD_SLICES, SERVICE_NAME } from '../../oracle/snapshot.ts';
 import type { ControllerProcess } from '../controller-process.ts';
 import type { Call } from '../faults/call.ts';
 import type { Fate } from '../faults/weather.ts';
@@ -69,13 +69,18 @@ export class Referee {
     throw new Violation('lease', `${name} sends a ${kind} ${verb}, and ${why}`);
   }
 
-  #checkRequest({ name, link }: ControllerProcess, { verb, kind, namespace, body }: Call): void {
+  #checkRequest({ name, link }: ControllerProcess, call: Call): void {
+    const { verb, kind, namespace, body } = call;
     const { uid, resourceVersion } = (verb === 'delete' ? body?.preconditions : body.metadata) ?? {};
     if (verb !== 'create' && !(uid && resourceVersion)) {
       throw new Violation('preconditions', `${name} sends a ${kind} ${verb} without a UID and a resourceVersion`);
     }
     // Other kinds can have two of our types as their writers.
-    if (kind.startsWith('Endpoint') && Number(resourceVersion) < link.written.get(uid)) {
+    if (
+      kind.startsWith('Endpoint') &&
+      Number(resourceVersion) < link.written.get(uid) &&
+      !this.#isShared(call, Number(resourceVersion))
+    ) {
       throw new Violation('own-writes', `${name} builds on v${resourceVersion}, which it has itself replaced`);
     }
     const manager = body?.metadata?.labels?.[MANAGED_BY];
@@ -87,6 +92,16 @@ export class Referee {
     if (missing.length > 0) {
       throw new Violation('caches-first', `${name} sends a ${kind} ${verb} before it has listed ${missing.join(', ')}`);
     }
+  }
+
+  /** The leftovers of a Service that has opted in have two of our types as their writers. */
+  #isShared({ kind, namespace, name }: Call, version: number): boolean {
+    const { history, parts } = this.#world;
+    const { labels = {} } = history.at({ [kind]: version }).get(kind, namespace, name)?.metadata ?? {};
+    const service = kind === 'Endpoints' ? name : labels[MANAGED_BY] === POD_SLICES && labels[SERVICE_NAME];
+    return history.some(['Service'], { Service: version }, namespace, (sight) =>
+      parts.some(({ adopts }) => adopts?.(sight.get('Service', namespace, service))),
+    );
   }
 
   #checkRepeats({ kind, metadata, endpoints, ports, subsets }: Json = {}): void {

@@ -1,14 +1,17 @@
-import { type Json, MANAGED_BY, SERVICE_NAME } from '../../oracle/snapshot.ts';
+import { type Json, MANAGED_BY, POD_SLICES, SERVICE_NAME } from '../../oracle/snapshot.ts';
 import type { Sight, Versions } from '../history.ts';
 import type { Due, SliceModel } from '../part.ts';
 import { Violation } from '../violation.ts';
 import type { World } from '../world.ts';
 import { checkForeignMetadata } from './foreign-metadata.ts';
+import { onlyFollows } from './frozen.ts';
 import { entriesOf, factsOf, familyOf, routesOf, slicesOf } from './slice-facts.ts';
 import type { Write } from './write.ts';
 
 /** Whether the test holds for what is due in some view of the cluster that the write's author may have had. */
 type MayHaveSeen = (test: (due: Due | undefined) => boolean) => boolean;
+
+const empties = ({ before, after }: Write): boolean => before?.metadata.finalizers?.length && !after.endpoints?.length;
 
 /** The invariants that hold after every write to a slice. */
 export class SliceWrites {
@@ -36,22 +39,56 @@ export class SliceWrites {
     const name = labels[SERVICE_NAME];
     const part = parts.find(({ slices }) => slices && slices.managedBy === labels[MANAGED_BY]);
     const taken = after && [SERVICE_NAME, MANAGED_BY].some((key) => after.metadata.labels?.[key] !== labels[key]);
+    if (!taken && labels[MANAGED_BY] === POD_SLICES && before && this.#isAdopted(write)) return;
     if (!part || taken) throw new Violation('ownership', `${slice} belongs to ${labels[MANAGED_BY]} and ${name}`);
 
     const told = write.told(part.name, namespace, name);
     const inputs = part.reads.filter((kind) => kind !== 'EndpointSlice');
     const dueIn = (sight: Sight) => part.slices.due(sight, namespace, name, settings.flags);
     const mayHaveSeen: MayHaveSeen = (test) => history.some(inputs, told, namespace, (sight) => test(dueIn(sight)));
-    if (write.call.verb !== 'delete') this.#checkContent(write, part.slices, mayHaveSeen);
+    if (write.call.verb !== 'delete' && (after.endpoints?.length ?? 0) > settings.flags.limit) {
+      throw new Violation('limit', `${slice} has ${after.endpoints.length} endpoints, over ${settings.flags.limit}`);
+    }
     checkForeignMetadata(write, !part.slices.exactAnnotations);
+    if (write.call.verb !== 'delete' && !empties(write)) {
+      if (this.#follows(write, told, part.slices.frozen)) return;
+      this.#checkContent(write, part.slices, mayHaveSeen);
+    }
+    const held = write.call.verb === 'delete' && after?.endpoints?.length;
+    if (held) throw new Violation('no-dead-address', `${slice} is deleted, and a finalizer keeps its endpoints`);
     if (before) this.#checkStaysReady(write, told, mayHaveSeen);
   }
 
+  /** A Service that has opted in lets us remove the stock slices, or keep them true. */
+  #isAdopted(write: Write): boolean {
+    const { parts, history } = this.#world;
+    const { namespace, labels } = write.before.metadata;
+    return parts.some(({ name, adopts }) => {
+      const told = write.told(name, namespace, labels[SERVICE_NAME]);
+      const optedIn = (sight: Sight) => adopts(sight.get('Service', namespace, labels[SERVICE_NAME]));
+      if (!adopts || !history.some(['Service'], told, namespace, optedIn)) return false;
+      return write.call.verb === 'delete' || empties(write) || this.#follows(write, told, adopts);
+    });
+  }
+
+  #follows(write: Write, told: Versions, frozen: SliceModel['frozen']): boolean {
+    const { history } = this.#world;
+    const { namespace, labels } = write.after.metadata;
+    const serviceIn = (sight: Sight) => {
+      const service = sight.get('Service', namespace, labels[SERVICE_NAME]);
+      return service && frozen?.(service) ? service : undefined;
+    };
+    return (
+      history.some(['Service'], told, namespace, serviceIn) &&
+      history.some(['Service', 'Pod'], told, namespace, (sight) => {
+        return serviceIn(sight) && onlyFollows(write, sight, serviceIn(sight), this.#world);
+      })
+    );
+  }
+
   #checkContent({ before, after }: Write, model: SliceModel, mayHaveSeen: MayHaveSeen): void {
-    const { limit } = this.#world.settings.flags;
     const { name, ownerReferences = [] } = after.metadata;
     const entries = entriesOf(after);
-    if (entries.length > limit) throw new Violation('limit', `${name} has ${entries.length} endpoints, over ${limit}`);
     const owns = ({ metadata }: Json, owner: Json) =>
       metadata.ownerReferences?.some(({ uid }) => uid === owner?.metadata.uid);
     if (!mayHaveSeen((due) => owns(after, due?.owner) && (!before || owns(before, due.owner)))) {

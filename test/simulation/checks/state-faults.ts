@@ -3,6 +3,7 @@ import { type Json, MANAGED_BY, SERVICE_NAME, type Snapshot } from '../../oracle
 import type { Sight } from '../history.ts';
 import type { Due, SliceModel } from '../part.ts';
 import type { World } from '../world.ts';
+import { deadAddresses } from './frozen.ts';
 import { entriesOf, factsOf, familyOf, mapText, mismatches, portText, slicesOf } from './slice-facts.ts';
 
 /** Nothing can be created for an owner that is being deleted, or in a namespace that is. */
@@ -15,7 +16,7 @@ export function isClosing(sight: Sight, { metadata }: Json): boolean {
 /** How the cluster differs from the models, a line each. */
 export function stateFaults(world: World, parts = world.parts): string[] {
   const { now } = world.history;
-  const faults = parts.flatMap((part) => part.faults?.(world) ?? []);
+  const faults = [...parts.flatMap((part) => part.faults?.(world) ?? []), ...deadAddresses(world, parts)];
   for (const { model, namespace, name, due, slices } of maintained(world, parts)) {
     for (const fault of sliceFaults(slices, due, model, world.settings.flags.limit)) {
       faults.push(`${namespace}/${name} by ${model.managedBy} ${fault}`);

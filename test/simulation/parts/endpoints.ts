@@ -1,6 +1,7 @@
 import { endpointsType } from '../../../actors/endpoints/index.ts';
 import type { Json } from '../../oracle/snapshot.ts';
 import { checkForeignMetadata, FOREIGN } from '../checks/foreign-metadata.ts';
+import { deadLegacyAddresses } from '../checks/frozen.ts';
 import { mapText, mismatches, portText } from '../checks/slice-facts.ts';
 import { isClosing } from '../checks/state-faults.ts';
 import type { Sight } from '../history.ts';
@@ -25,6 +26,13 @@ function found({ subsets = [] }: Json): string[] {
 }
 
 const onlyPods = (object: Json) => found(object).every((fact) => !fact.endsWith('undefined'));
+
+/** No Pod joins, and what was written by hand stays. */
+function onlyChangesListedPods({ before, after }: Json): boolean {
+  const uids = (object) => found(object).map((fact) => fact.split(' ').at(-1));
+  const byHand = (object) => found(object).filter((fact) => fact.endsWith('undefined'));
+  return uids(after).every((uid) => uids(before).includes(uid)) && byHand(before).join() === byHand(after).join();
+}
 
 function due(sight: Sight, service: Json): string[] {
   const always = service.spec.publishNotReadyAddresses ?? false;
@@ -74,13 +82,15 @@ export const endpoints: Part = {
       world.patch(world.any('Endpoints'), { metadata: world.dice.pick(marks) });
     },
   },
-  checkWrite(write, { history, settings }) {
+  checkWrite(write, { history, settings, parts }) {
     const { namespace, name, uid, labels } = (write.before ?? write.after).metadata;
     const told = write.told('endpoints', namespace, name);
     const mayHaveSeen = (test: (service: Json, sight: Sight) => boolean, kinds = ['Service']) =>
       history.some(kinds, told, namespace, (sight) => test(sight.get('Service', namespace, name), sight));
     checkForeignMetadata(write);
     if (write.call.verb !== 'delete') {
+      if (write.before?.metadata.labels?.[MANAGED_BY] && onlyChangesListedPods(write)) return;
+      if (write.before?.metadata.finalizers && !write.after.subsets && mayHaveSeen((service) => !service)) return;
       if (!mayHaveSeen(selectsPods))
         throw new Violation('ownership', `the Endpoints ${name} has no selector behind it`);
       if (!write.before || onlyPods(write.before)) return;
@@ -89,6 +99,12 @@ export const endpoints: Part = {
         throw new Violation('ownership', `the Endpoints ${name} was filled by hand after its selector had gone`);
       return;
     }
+    const adopted = parts.some(({ name: part, adopts }) =>
+      history.some(['Service'], write.told(part, namespace, name), namespace, (sight) =>
+        adopts?.(sight.get('Service', namespace, name)),
+      ),
+    );
+    if (adopted && labels?.[MANAGED_BY] && onlyPods(write.before)) return;
     const prunable =
       settings.flags.pruneLeftovers &&
       onlyPods(write.before) &&
@@ -103,7 +119,8 @@ export const endpoints: Part = {
   },
   faults(world) {
     const { now } = world.history;
-    return fedServices(world).flatMap((service) => {
+    return now.list('Service').flatMap((service) => {
+      if (!selectsPods(service) || isClosing(now, service)) return deadLegacyAddresses(now, service);
       const { namespace, name } = service.metadata;
       const object = now.get('Endpoints', namespace, name);
       if (!object) return [`${namespace}/${name} has no Endpoints`];

@@ -10,6 +10,7 @@ export const endpointslice: Part = {
   reads: ['Service', 'Pod', 'Node', 'EndpointSlice'],
   slices: {
     managedBy: POD_SLICES,
+    frozen: (service) => !selectsPods(service),
     due(sight, namespace, name, { pruneLeftovers }) {
       const service = sight.get('Service', namespace, name);
       if (selectsPods(service)) return podsDue(sight, service, selectedPods(sight, service));

@@ -1,8 +1,12 @@
 import { selectorType } from '../../../actors/selector/index.ts';
+import { POD_SLICES } from '../../oracle/snapshot.ts';
+import { deadLegacyAddresses } from '../checks/frozen.ts';
+import { entriesOf, routesOf, slicesOf } from '../checks/slice-facts.ts';
+import { isClosing } from '../checks/state-faults.ts';
 import { addService } from '../operations/services.ts';
 import type { Part } from '../part.ts';
 import type { World } from '../world.ts';
-import { podsDue } from './pod-model.ts';
+import { podsDue, selectedPods, selectsPods } from './pod-model.ts';
 
 const ANNOTATION = 'kube-troupe.dev/selector';
 
@@ -20,13 +24,36 @@ function addAnnotated(world: World): void {
   addService(world, { name: 'both' }, { selector: null, annotations });
 }
 
+const adopts = (service) =>
+  service?.metadata.annotations?.[ANNOTATION] !== undefined &&
+  !service.spec.selector &&
+  service.spec.type !== 'ExternalName';
+const isBroken = (service) => BROKEN.includes(service.metadata.annotations?.[ANNOTATION]);
+
+/** Whether the stock controller's slices hold all that they should. */
+function stockIsComplete(sight, service): boolean {
+  const { namespace, name, uid } = service.metadata;
+  const slices = slicesOf(sight, POD_SLICES, namespace, name).filter(
+    ({ metadata }) => !metadata.deletionTimestamp && metadata.ownerReferences?.some((owner) => owner.uid === uid),
+  );
+  const routes = routesOf(slices.flatMap(entriesOf));
+  const due = routesOf(podsDue(sight, service, selectedPods(sight, service)).entries);
+  return slices.length > 0 && [...due].every((route) => routes.has(route));
+}
+
 export const selector: Part = {
   name: 'selector',
   types: ({ limit }) => [selectorType({ maxEndpointsPerSlice: limit })],
-  reads: ['Service', 'Pod', 'Node', 'EndpointSlice'],
+  reads: ['Service', 'Pod', 'Node', 'EndpointSlice', 'Endpoints'],
+  adopts,
   populate: addAnnotated,
   operations: {
     'add an annotated Service': addAnnotated,
+    'move between selector and annotation'(world) {
+      const service = world.any('Service');
+      const [text, selector] = service?.spec.selector ? ['app=web', null] : [null, { app: 'web' }];
+      world.patch(service, { metadata: { annotations: { [ANNOTATION]: text } }, spec: { selector } });
+    },
     'change a selector annotation'(world) {
       const { dice } = world;
       const text = dice.pick([...Object.keys(SELECTORS), ...Object.keys(SELECTORS), ...BROKEN, null]);
@@ -34,13 +61,28 @@ export const selector: Part = {
       world.patch(service, { metadata: { annotations: { [ANNOTATION]: text } } });
     },
   },
+  faults({ history: { now } }) {
+    return now.list('Service').flatMap((service) => {
+      if (!adopts(service) || isClosing(now, service)) return [];
+      if (isBroken(service)) return deadLegacyAddresses(now, service);
+      const { namespace, name } = service.metadata;
+      const left = slicesOf(now, POD_SLICES, namespace, name).filter(
+        (it) => it.endpoints?.length || !it.metadata.deletionTimestamp,
+      );
+      // No Pod is known in an empty cluster, so every address of one counts as dead.
+      const noPods = { ...now, get: (kind, ...rest) => (kind === 'Pod' ? undefined : now.get(kind, ...rest)) };
+      return [...left.map(({ metadata }) => `${metadata.name} is left over`), ...deadLegacyAddresses(noPods, service)];
+    });
+  },
   slices: {
     managedBy: 'selector.kube-troupe.dev',
+    frozen: (service) => selectsPods(service) || (adopts(service) && isBroken(service)),
     due(sight, namespace, name) {
       const service = sight.get('Service', namespace, name);
       if (!service) return undefined;
       const text = service.metadata.annotations?.[ANNOTATION];
-      if (text === undefined || service.spec.selector || service.spec.type === 'ExternalName') return { entries: [] };
+      if (selectsPods(service) && !stockIsComplete(sight, service)) return undefined;
+      if (!adopts(service)) return { entries: [] };
       if (BROKEN.includes(text)) return undefined;
       const pods = sight.list('Pod', namespace).filter(({ metadata }) => SELECTORS[text](metadata.labels ?? {}));
       return podsDue(sight, service, pods);

@@ -1,5 +1,6 @@
 import { pick } from '../../../../src/sim/pick.ts';
 import { seededRandom } from '../../../../src/sim/seeded-random.ts';
+import { MANAGED_BY, POD_SLICES, SERVICE_NAME } from '../../../oracle/snapshot.ts';
 import type { Stage } from '../stage.ts';
 
 /** What the walk knows of a Service, so that it asks only for changes that the server accepts. */
@@ -48,10 +49,26 @@ export class RandomWalk {
 
   /** Waits until the sides are equivalent. A failure lists the changes so far. */
   async agree(): Promise<void> {
+    await this.#clearLeftovers();
     try {
       await this.stage.agree(undefined, { nudgeStock: true });
     } catch (error) {
       throw new Error(`${(error as Error).message}\nafter:\n${this.history.join('\n')}`);
     }
+  }
+
+  /** Leftovers follow their Pods under troupe alone, so the sides can agree only without them. */
+  async #clearLeftovers(): Promise<void> {
+    const frozen = [...this.services].filter(([, { selects, external }]) => !selects || external).map(([name]) => name);
+    await this.stage.each(async (api, ns) => {
+      for (const { metadata } of await api.list('endpointslices', ns)) {
+        const left = metadata.labels[MANAGED_BY] === POD_SLICES && frozen.includes(metadata.labels[SERVICE_NAME]);
+        if (left) await api.delete('endpointslices', ns, metadata.name);
+      }
+      for (const { metadata } of await api.list('endpoints', ns)) {
+        const left = metadata.labels?.['endpoints.kubernetes.io/managed-by'] && frozen.includes(metadata.name);
+        if (left) await api.delete('endpoints', ns, metadata.name);
+      }
+    });
   }
 }
