@@ -23,7 +23,7 @@ export interface PlanOptions {
   readonly maxEndpointsPerSlice?: number;
   /** Without one, the topology-mode annotation yields no hints. */
   readonly topologyCache?: TopologyCache | null;
-  /** Obey `spec.trafficDistribution`. Default: true. */
+  /** Obey `spec.trafficDistribution`. Default: false. */
   readonly trafficDistribution?: boolean;
 }
 
@@ -94,7 +94,7 @@ export function rulesOf({ controllerName: managedBy, maxEndpointsPerSlice: limit
   return { managedBy, limit };
 }
 
-function serviceOf(object: ApiObject, { trafficDistribution = true }: PlanOptions): Service {
+function serviceOf(object: ApiObject, { trafficDistribution }: PlanOptions): Service {
   const service = viewOf(serviceKind, object);
   const lacking = (['name', 'namespace', 'uid'] as const).find((field) => service.metadata[field] === '');
   if (lacking) {

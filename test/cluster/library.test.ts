@@ -84,7 +84,7 @@ describeCluster("the library, through client-node's API on a real server", () =>
 
   it.runIf(HAS_DISTRIBUTIONS)("lets two Reconcilers share a Service without touching each other's slices", async () => {
     const { read, reconciler, slices } = await setUp({ trafficDistribution: 'PreferSameNode' });
-    const one = reconciler({});
+    const one = reconciler({ trafficDistribution: true });
     const two = reconciler({ controllerName: 'two', maxEndpointsPerSlice: 1 });
     await one.reconcile(...(await read()));
     const [first] = await slices();

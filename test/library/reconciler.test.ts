@@ -75,7 +75,7 @@ it('gives hints only where an option allows them', () => {
     planEndpointSlices({ ...basics, ...options }, service(settings), pods, []).writes[0]!.after!.endpoints[0]!;
   const [auto, close] = [{ annotations: AUTO }, { trafficDistribution: 'PreferClose' }];
   expect([hinted({}, auto), hinted({ topologyCache }, auto)]).toEqual([false, true]);
-  expect([hinted({}, close), hinted({ trafficDistribution: false }, close)]).toEqual([true, false]);
+  expect([hinted({}, close), hinted({ trafficDistribution: true }, close)]).toEqual([false, true]);
 });
 
 it('tells of hints when they come and go, and not in between', async () => {
