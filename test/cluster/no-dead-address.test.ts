@@ -46,7 +46,7 @@ describeCluster('no dead address stays ready', () => {
       ns,
       slices,
       patch: (patch) => api.patch('services', ns, 'web', patch),
-      shows: (due) =>
+      expectListed: (due) =>
         eventually(async () => {
           const [stock, mirror, ours] = await Promise.all([POD_SLICES, MIRRORED_SLICES, OURS].map(listed));
           expect({ stock, mirror, ours, legacy: await legacy() }).toEqual({
@@ -62,12 +62,12 @@ describeCluster('no dead address stays ready', () => {
           expect((await api.list('events', ns)).map(({ reason }) => reason)).toEqual(expect.arrayContaining(reasons)),
         ),
       /** p4 arrives, p1 goes and p2 turns unready. */
-      async churn() {
+      churn: async () => {
         await addPod(4);
         await api.delete('pods', ns, 'p1');
         await api.setPod(ns, 'p2', { ready: false });
       },
-      async addByHand() {
+      addByHand: async () => {
         const object = await api.get('endpoints', ns, 'web');
         object.subsets[0].addresses.push({ ip: '192.0.2.9' });
         await api.put('endpoints', ns, object);
@@ -86,40 +86,40 @@ describeCluster('no dead address stays ready', () => {
     afterAll(() => troupe?.stop());
 
     it('a Service that loses its selector takes no new Pod, follows its own, and keeps a hand-written address', async () => {
-      const { ns, patch, shows, churn, addByHand } = await arrange();
-      await shows({ stock: ALL, legacy: ALL });
+      const { ns, patch, expectListed, churn, addByHand } = await arrange();
+      await expectListed({ stock: ALL, legacy: ALL });
       await patch({ spec: { selector: null } });
-      await shows({ stock: ALL, legacy: ALL, mirror: ALL });
+      await expectListed({ stock: ALL, legacy: ALL, mirror: ALL });
       await addByHand();
       await churn();
-      await shows({ stock: '!2 3', legacy: '!2 3 9', mirror: '!2 3 9' });
+      await expectListed({ stock: '!2 3', legacy: '!2 3 9', mirror: '!2 3 9' });
       await api.setPod(ns, 'p2', { ready: true });
-      await shows({ stock: '2 3', legacy: '2 3 9', mirror: '2 3 9' });
+      await expectListed({ stock: '2 3', legacy: '2 3 9', mirror: '2 3 9' });
     });
 
     it('so does one that becomes an ExternalName', async () => {
-      const { patch, shows, churn, warned } = await arrange();
-      await shows({ stock: ALL, legacy: ALL });
+      const { patch, expectListed, churn, warned } = await arrange();
+      await expectListed({ stock: ALL, legacy: ALL });
       await patch({ spec: { type: 'ExternalName', externalName: 'example.com' } });
       await warned('LeftoverEndpointSlices', 'LeftoverEndpoints');
       await churn();
-      await shows({ stock: '!2 3', legacy: '!2 3' });
+      await expectListed({ stock: '!2 3', legacy: '!2 3' });
     });
 
     it('so does one whose annotation is mistyped, until that is mended', async () => {
-      const { patch, shows, churn, warned } = await arrange({ selector: undefined }, annotated('app=web'));
-      await shows({ ours: ALL });
+      const { patch, expectListed, churn, warned } = await arrange({ selector: undefined }, annotated('app=web'));
+      await expectListed({ ours: ALL });
       await patch({ metadata: annotated('app in (web,api') });
       await warned('InvalidSelector');
       await churn();
-      await shows({ ours: '!2 3' });
+      await expectListed({ ours: '!2 3' });
       await patch({ metadata: annotated('app in (web,api)') });
-      await shows({ ours: '!2 3 4' });
+      await expectListed({ ours: '!2 3 4' });
     });
 
     it('a slice that a finalizer holds is emptied before it is deleted', async () => {
-      const { ns, patch, shows, slices } = await arrange({ selector: undefined }, annotated('app=web'));
-      await shows({ ours: ALL });
+      const { ns, patch, expectListed, slices } = await arrange({ selector: undefined }, annotated('app=web'));
+      await expectListed({ ours: ALL });
       await api.patch('endpointslices', ns, (await slices(OURS))[0].metadata.name, HOLD);
       await patch({ metadata: annotated(null) });
       await eventually(async () =>
@@ -130,13 +130,13 @@ describeCluster('no dead address stays ready', () => {
     });
 
     it('one that someone else deletes is replaced, and then emptied', async () => {
-      const { ns, shows, slices } = await arrange();
-      await shows({ stock: ALL, legacy: ALL });
+      const { ns, expectListed, slices } = await arrange();
+      await expectListed({ stock: ALL, legacy: ALL });
       const { name } = (await slices(POD_SLICES))[0].metadata;
       await api.patch('endpointslices', ns, name, HOLD);
       await api.delete('endpointslices', ns, name);
       await eventually(async () => (await api.get('endpointslices', ns, name)).endpoints === null);
-      await shows({ stock: ALL, legacy: ALL });
+      await expectListed({ stock: ALL, legacy: ALL });
     });
   });
 
@@ -148,11 +148,11 @@ describeCluster('no dead address stays ready', () => {
     const toAnnotation = (text) => ({ metadata: annotated(text), spec: { selector: null } });
 
     it('a move to the annotation removes what they left, once our slices are there', async () => {
-      const { ns, patch, shows } = await arrange();
-      await shows({ stock: ALL, legacy: ALL });
+      const { ns, patch, expectListed } = await arrange();
+      await expectListed({ stock: ALL, legacy: ALL });
       const watch = await api.watch('endpointslices', ns);
       await patch(toAnnotation('app in (web)'));
-      await shows({ ours: ALL });
+      await expectListed({ ours: ALL });
       expect(await api.list('endpoints', ns)).toEqual([]);
       const steps = () => watch.events.map(({ type, object }) => `${type} ${object.metadata.labels[MANAGED_BY]}`);
       await eventually(() => steps().includes(`DELETED ${POD_SLICES}`));
@@ -161,22 +161,22 @@ describeCluster('no dead address stays ready', () => {
     });
 
     it('with a mistake in it their leftovers follow their Pods, and a hand-written address outlasts them', async () => {
-      const { patch, shows, churn, addByHand } = await arrange();
-      await shows({ stock: ALL, legacy: ALL });
+      const { patch, expectListed, churn, addByHand } = await arrange();
+      await expectListed({ stock: ALL, legacy: ALL });
       await patch(toAnnotation('app in (web'));
-      await shows({ stock: ALL, legacy: ALL, mirror: ALL });
+      await expectListed({ stock: ALL, legacy: ALL, mirror: ALL });
       await addByHand();
       await churn();
-      await shows({ stock: '!2 3', legacy: '!2 3 9', mirror: '!2 3 9' });
+      await expectListed({ stock: '!2 3', legacy: '!2 3 9', mirror: '!2 3 9' });
       await patch({ metadata: annotated('app=web') });
-      await shows({ ours: '!2 3 4', legacy: '9', mirror: '9' });
+      await expectListed({ ours: '!2 3 4', legacy: '9', mirror: '9' });
     });
 
     it('without the annotation their leftovers are not ours to touch, and a dead Pod in them is a DeadAddress', async () => {
-      const { ns, patch, shows, churn } = await arrange();
-      await shows({ stock: ALL, legacy: ALL });
+      const { ns, patch, expectListed, churn } = await arrange();
+      await expectListed({ stock: ALL, legacy: ALL });
       await patch({ spec: { selector: null } });
-      await shows({ stock: ALL, legacy: ALL, mirror: ALL });
+      await expectListed({ stock: ALL, legacy: ALL, mirror: ALL });
       await churn();
       for (const more of [[], ['--prune-leftovers']]) {
         const explain = new Troupe(['explain', `${ns}/web`, '--kubeconfig', plane.kubeconfig, ...more]);
@@ -185,20 +185,23 @@ describeCluster('no dead address stays ready', () => {
         expect(text).toContain('DeadAddress in the EndpointSlices: 10.0.0.1 (Pod p1)');
         expect(text).toContain('DeadAddress in the Endpoints object: 10.0.0.1 (Pod p1)');
       }
-      await shows({ stock: ALL, legacy: ALL, mirror: ALL });
+      await expectListed({ stock: ALL, legacy: ALL, mirror: ALL });
     });
 
     it('on the way back our slices stay, and follow their Pods, until theirs appear', async () => {
       await stock.stop();
-      const { patch, shows, churn, slices, warned } = await arrange({ selector: undefined }, annotated('app=web'));
-      await shows({ ours: ALL });
+      const { patch, expectListed, churn, slices, warned } = await arrange(
+        { selector: undefined },
+        annotated('app=web'),
+      );
+      await expectListed({ ours: ALL });
       await patch({ spec: { selector: { app: 'web' } } });
       await warned('SelectorIgnored');
       await patch({ metadata: annotated(null) });
       await churn();
-      await shows({ ours: '!2 3' });
+      await expectListed({ ours: '!2 3' });
       stock = await plane.startStock();
-      await shows({ stock: '!2 3 4', legacy: '!2 3 4' });
+      await expectListed({ stock: '!2 3 4', legacy: '!2 3 4' });
       expect(await slices(OURS)).toEqual([]);
     });
   });

@@ -31,7 +31,7 @@ export interface SliceModel {
   /** Its slices carry nobody else's annotations. */
   readonly exactAnnotations?: boolean;
   /** Whether no Pod may join this Service's slices, which then only follow the Pods that they list. */
-  frozen?(service: Json): boolean;
+  readonly frozen?: (service: Json) => boolean;
   /** Undefined where the past decides. */
   due(sight: Sight, namespace: string, name: string, flags: Flags): Due | undefined;
 }
@@ -53,7 +53,7 @@ export interface Part {
   readonly operations?: Record<string, Operation>;
   readonly slices?: SliceModel;
   /** Whether the Service has opted in, so that this part answers for what the stock controllers left. */
-  adopts?(service: Json): boolean;
+  readonly adopts?: (service: Json) => boolean;
   /** Throws a Violation for a bad write to one of `writes`. */
   checkWrite?(write: Write, world: World): void;
   /** What is wrong with its objects at rest, slices aside. */

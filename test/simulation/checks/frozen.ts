@@ -4,7 +4,7 @@ import { isPodReady } from '../operations/pods.ts';
 import { addressOf } from '../parts/pod-model.ts';
 import type { World } from '../world.ts';
 import { familyOf, slicesOf } from './slice-facts.ts';
-import { isClosing } from './state-faults.ts';
+import { isClosing } from './is-closing.ts';
 import type { Write } from './write.ts';
 
 export const isOfPod = ({ targetRef }: Json): boolean => targetRef?.kind === 'Pod' && Boolean(targetRef.uid);

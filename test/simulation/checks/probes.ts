@@ -6,7 +6,8 @@ import { addressesFor, isPodReady, setReady } from '../operations/pods.ts';
 import { Violation } from '../violation.ts';
 import type { World } from '../world.ts';
 import { comeToRest } from './come-to-rest.ts';
-import { isClosing, stateFaults } from './state-faults.ts';
+import { isClosing } from './is-closing.ts';
+import { stateFaults } from './state-faults.ts';
 
 type Probe = (world: World, fleet: Fleet) => Promise<void>;
 

@@ -1,17 +1,10 @@
 import { hintFaults } from '../../oracle/hint-faults.ts';
 import { type Json, MANAGED_BY, SERVICE_NAME, type Snapshot } from '../../oracle/snapshot.ts';
-import type { Sight } from '../history.ts';
 import type { Due, SliceModel } from '../part.ts';
 import type { World } from '../world.ts';
 import { deadAddresses } from './frozen.ts';
+import { isClosing } from './is-closing.ts';
 import { entriesOf, factsOf, familyOf, mapText, mismatches, portText, slicesOf } from './slice-facts.ts';
-
-/** Nothing can be created for an owner that is being deleted, or in a namespace that is. */
-export function isClosing(sight: Sight, { metadata }: Json): boolean {
-  return Boolean(
-    metadata.deletionTimestamp || sight.get('Namespace', '', metadata.namespace)?.metadata.deletionTimestamp,
-  );
-}
 
 /** How the cluster differs from the models, a line each. */
 export function stateFaults(world: World, parts = world.parts): string[] {

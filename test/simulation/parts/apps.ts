@@ -1,5 +1,5 @@
 import { children, defineActor, defineKind, status } from '../../../src/index.ts';
-import { isClosing } from '../checks/state-faults.ts';
+import { isClosing } from '../checks/is-closing.ts';
 import { checkStatusClaims, type Evidence } from '../checks/status-claims.ts';
 import type { Part } from '../part.ts';
 import type { World } from '../world.ts';

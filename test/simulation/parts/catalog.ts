@@ -1,7 +1,7 @@
 import { catalogTypes } from '../../../actors/catalog/index.ts';
 import type { Json } from '../../oracle/snapshot.ts';
 import { familyOf, mismatches } from '../checks/slice-facts.ts';
-import { isClosing } from '../checks/state-faults.ts';
+import { isClosing } from '../checks/is-closing.ts';
 import type { Part } from '../part.ts';
 import { Violation } from '../violation.ts';
 import type { World } from '../world.ts';

@@ -3,7 +3,7 @@ import type { Json } from '../../oracle/snapshot.ts';
 import { checkForeignMetadata, FOREIGN } from '../checks/foreign-metadata.ts';
 import { deadLegacyAddresses } from '../checks/frozen.ts';
 import { mapText, mismatches, portText } from '../checks/slice-facts.ts';
-import { isClosing } from '../checks/state-faults.ts';
+import { isClosing } from '../checks/is-closing.ts';
 import type { Sight } from '../history.ts';
 import { isPodReady } from '../operations/pods.ts';
 import type { Part } from '../part.ts';

@@ -2,7 +2,7 @@ import { selectorType } from '../../../actors/selector/index.ts';
 import { POD_SLICES } from '../../oracle/snapshot.ts';
 import { deadLegacyAddresses } from '../checks/frozen.ts';
 import { entriesOf, routesOf, slicesOf } from '../checks/slice-facts.ts';
-import { isClosing } from '../checks/state-faults.ts';
+import { isClosing } from '../checks/is-closing.ts';
 import { addService } from '../operations/services.ts';
 import type { Part } from '../part.ts';
 import type { World } from '../world.ts';
