@@ -112,12 +112,18 @@ describeCluster('the decoders and the API client, on a real server', () => {
       await plane.api.createNode({ name, cpu, zone: 'a', ready: cpu !== '2', labels: metadata.labels });
     }
     const conditions = [{ type: 'DiskPressure', status: 'True' }];
-    await plane.api.create('nodes', '', { metadata: { name: 'odd' }, status: { conditions, capacity: { pods: '9' } } });
+    const addresses = Object.entries({ InternalIP: '192.0.2.1', Hostname: 'odd', ExternalIP: '2001:db8::1' }).map(
+      ([type, address]) => ({ type, address }),
+    );
+    await plane.api.create('nodes', '', {
+      metadata: { name: 'odd' },
+      status: { conditions, addresses, capacity: { pods: '9' } },
+    });
     expect(await decodeEveryWay(nodeKind, '')).toMatchObject({
       ...Object.fromEntries(
         Object.entries(millis).map(([name, cpuMillis]) => [name, { cpuMillis, ready: name !== '2' }]),
       ),
-      odd: { cpuMillis: 0, ready: false },
+      odd: { cpuMillis: 0, ready: false, ips: ['192.0.2.1', '2001:db8::1'] },
     });
   });
 
