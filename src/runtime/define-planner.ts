@@ -10,7 +10,7 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   readonly name: string;
   /** Types of one group are switched on together, under its name. Default: the type's name. */
   readonly group?: string;
-  /** While the cluster does not serve one of its kinds, the type waits quietly and does not count as unready. */
+  /** While the cluster serves none of its CRDs, the type waits quietly and does not count as unready. */
   readonly optional?: boolean;
   /** There is an actor for each object of this kind that passes `filter`, and for each name that still owns objects. */
   readonly subject: Kind<S>;
@@ -47,6 +47,8 @@ export interface ActorType extends ActorDefinition<View, Inputs<View>, Owns> {
   readonly syncMachine: AnyStateMachine;
   /** Every kind that the actors read. */
   readonly kinds: readonly Kind[];
+  /** While it applies to an object of this kind, one of `kinds`, the type writes nothing and the process is unready. */
+  readonly veto?: { readonly kind: Kind; readonly reason: string; applies(object: View): boolean };
 }
 
 export const DEFAULT_CONCURRENCY = 20;

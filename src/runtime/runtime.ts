@@ -1,7 +1,6 @@
 import { type AnyActor, createActor, toPromise } from 'xstate';
 import { Watchdog } from '../drift/watchdog.ts';
 import { ApiClient } from '../kube/api-client.ts';
-import { ApiError } from '../kube/api-error.ts';
 import { Candidate } from '../kube/election/candidate.ts';
 import { type Election, type ElectionOptions, resolveElection } from '../kube/election/election-options.ts';
 import { EventRecorder } from '../kube/event-recorder.ts';
@@ -17,6 +16,7 @@ import { Health } from './health.ts';
 import { Leadership, type Role } from './leadership.ts';
 import { type Mode, writesIn } from './mode.ts';
 import { Pool } from './pool.ts';
+import { Prerequisites } from './prerequisites.ts';
 import { type Rate, RateLimiter } from './rate-limiter.ts';
 import { type RootParts, rootMachine } from './root-machine.ts';
 import { Router } from './routing/router.ts';
@@ -49,9 +49,11 @@ export interface TypeStatus {
   readonly name: string;
   /** The mode lets it write. */
   readonly writes: boolean;
-  /** `dormant`: it is optional, and the cluster does not serve one of its kinds. */
+  /** `dormant`: it is optional, and the cluster serves none of its CRDs. */
   readonly phase: 'waiting' | 'dormant' | 'running';
   readonly waitingFor: readonly WatchStatus[];
+  /** Why the type refuses to write. */
+  readonly veto?: string;
   readonly actors: number;
   readonly queue: QueueStats;
 }
@@ -82,6 +84,7 @@ export class Runtime {
   readonly health: Health;
   readonly #root: AnyActor;
   readonly #leadership: Leadership;
+  readonly #prerequisites = new Map<ActorType, Prerequisites>();
   #state = '';
   #stopped: Promise<unknown> | undefined;
 
@@ -97,13 +100,14 @@ export class Runtime {
     const client = new ApiClient(transport, clock);
     const limiter = new RateLimiter(rate, clock);
     const leads = (): boolean => this.#leadership.leads;
+    const met = (type: ActorType): boolean => this.#prerequisites.get(type)?.met ?? true;
     const writer = new Writer({
       client,
       limiter,
       clock,
       bus,
       namespaces,
-      mayWrite: (type) => this.#leadership.mayWrite(type),
+      mayWrite: (type) => this.#leadership.mayWrite(type) && met(type),
     });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
     const kinds = types.flatMap((type) => type.kinds);
@@ -114,6 +118,11 @@ export class Runtime {
     const facilities: Facilities = { clock, random, bus, router, writer, recorder };
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
+    let onChange = (): void => {};
+    for (const pool of pools) {
+      const parts = { bus, caches, clock, writes: writesIn(mode, pool.type), onChange: () => onChange() };
+      this.#prerequisites.set(pool.type, new Prerequisites(pool, parts));
+    }
     const drift = (this.drift = new Watchdog(this, reader, options.driftGraceMs));
 
     this.health = new Health(this);
@@ -132,6 +141,7 @@ export class Runtime {
         return ready();
       },
       watch(onStatus) {
+        onChange = onStatus;
         caches.start(onStatus);
         onStatus();
         return () => caches.stop();
@@ -139,14 +149,15 @@ export class Runtime {
       startPools() {
         for (const pool of pools) {
           if (pool.started) pool.catchUp();
-          else if (caches.incomplete(pool.type.kinds).length === 0) pool.start();
+          else if (caches.incomplete(pool.type.kinds).length === 0 && met(pool.type)) pool.start();
         }
       },
       async drain() {
         await Promise.all(pools.map(({ turns }) => turns.drain()));
       },
-      shutDown() {
+      shutDown: () => {
         for (const part of [drift, router, ...pools, limiter, recorder, candidate]) part?.stop();
+        for (const each of this.#prerequisites.values()) each.stop();
         client.abandon('the process is stopping');
       },
     };
@@ -194,13 +205,14 @@ export class Runtime {
   }
 
   #statusOf({ type, started, actors, turns }: Pool): TypeStatus {
-    const waitingFor = started ? [] : this.caches.incomplete(type.kinds);
-    const unserved = waitingFor.some(({ error }) => error instanceof ApiError && error.status === 404);
+    const { phase = 'waiting', missing = [], veto } = this.#prerequisites.get(type) ?? {};
+    const lost = phase === 'waiting' ? this.caches.watches.filter(({ kind }) => missing.includes(kind)) : [];
     return {
       name: type.name,
       writes: writesIn(this.mode, type),
-      phase: started ? 'running' : type.optional && unserved ? 'dormant' : 'waiting',
-      waitingFor,
+      phase,
+      waitingFor: started ? lost : this.caches.incomplete(type.kinds),
+      veto,
       actors: actors.size,
       queue: turns.stats,
     };

@@ -30,7 +30,8 @@ function readiness({ ready, types }: RuntimeStatus): string {
   if (ready) return 'ok';
   const lines = types
     .filter(({ phase }) => phase === 'waiting')
-    .map(({ name, waitingFor }) => {
+    .map(({ name, waitingFor, veto }) => {
+      if (veto) return `${name} writes nothing: ${veto}`;
       const caches = waitingFor.map(({ kind, namespace, error }) => {
         const note = !error ? '' : error instanceof ApiError ? ` (${error.status})` : ' (no answer)';
         return `${resourceName(kind)}${namespace && ` in ${namespace}`}${note}`;
