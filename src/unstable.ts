@@ -21,6 +21,7 @@ export type { Owned } from './runtime/owned.ts';
 export { type Changeset, sizeOf } from './runtime/plan.ts';
 export { aggregate } from './runtime/routing/aggregate.ts';
 export type { Input } from './runtime/routing/input.ts';
+export { MultiMap } from './runtime/routing/multi-map.ts';
 export { named } from './runtime/routing/named.ts';
 export { prefixed } from './runtime/routing/prefixed.ts';
 export { referenced } from './runtime/routing/referenced.ts';

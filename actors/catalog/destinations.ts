@@ -1,6 +1,8 @@
+import type { Condition } from 'kube-troupe';
 import { parseIp } from 'kube-troupe/unstable';
 import type { AddressGuard } from './address-guard.ts';
 import type { Address, Reachable, Resolution } from './kinds.ts';
+import { isGone } from './resolution.ts';
 
 /** An IP address that may be published and probed. */
 export interface Destination {
@@ -11,8 +13,22 @@ export interface Destination {
 }
 
 export interface Problem {
-  readonly reason: 'AddressRefused' | 'SocketAddress' | 'Unresolved' | 'ProtocolMismatch' | 'PortNotFound';
+  readonly reason:
+    | 'AddressRefused'
+    | 'NameNotFound'
+    | 'SocketAddress'
+    | 'Unresolved'
+    | 'ProtocolMismatch'
+    | 'PortNotFound';
   readonly message: string;
+  /** The address, if it is refused. */
+  readonly ip?: string;
+}
+
+/** What became of the hosts of a Workload or an endpoint. */
+export interface Found {
+  readonly destinations: readonly Destination[];
+  readonly problems: readonly Problem[];
 }
 
 const isSocket = (host: string): boolean => host.startsWith('unix://');
@@ -36,7 +52,7 @@ export function destinationsOf(
   reachable: Reachable,
   resolved: readonly Resolution[] | undefined,
   guard: AddressGuard,
-): { destinations: Destination[]; problems: Problem[] } {
+): Found {
   const byIp = new Map<string, Destination>();
   const problems: Problem[] = [];
   for (const address of addressesInUse(reachable)) {
@@ -49,15 +65,23 @@ export function destinationsOf(
     const { ips = [], error = 'no answer yet' } = dnsName
       ? (resolved?.find((each) => each.host === host) ?? {})
       : { ips: [host] };
-    if (ips.length === 0) problems.push({ reason: 'Unresolved', message: `${host} is not resolved: ${error}` });
+    const unresolved = isGone({ error }) ? 'NameNotFound' : ips.length === 0 && 'Unresolved';
+    if (unresolved) problems.push({ reason: unresolved, message: `${host} is not resolved: ${error}` });
     for (const text of ips) {
       const ip = parseIp(text)?.canonical ?? text;
       const refusal = guard(ip);
       const ports = new Set([...(byIp.get(ip)?.ports ?? []), ...portsOf(address, reachable.ports)]);
       if (refusal)
-        problems.push({ reason: 'AddressRefused', message: `${dnsName ? `${host} (${ip})` : host} ${refusal}` });
+        problems.push({ reason: 'AddressRefused', message: `${dnsName ? `${host} (${ip})` : host} ${refusal}`, ip });
       else byIp.set(ip, { ip, dnsName, ports });
     }
   }
   return { destinations: [...byIp.values()], problems };
+}
+
+/** Reads back the refusals that `destinationsOf` worded, from an object's `AddressesAccepted` condition. */
+export function storedRefusals(conditions: readonly Condition[] = []): AddressGuard {
+  const { message = '' } = conditions.find(({ type }) => type === 'AddressesAccepted') ?? {};
+  const refusals = message.split('; ').map((part) => /^(?:\S+ \()?([^\s)]+)\)? (.*)$/.exec(part) ?? []);
+  return (ip) => refusals.find(([, host = '']) => parseIp(host)?.canonical === ip)?.[2];
 }

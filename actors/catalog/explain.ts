@@ -6,13 +6,15 @@ import { MOST_LISTED } from './schema-parts.ts';
 import { isManaged, passesSelector, type ServiceInputs } from './service-inputs.ts';
 import { ServiceView, type Written } from './service-view.ts';
 
+const isNotice = (type: string): boolean => ['Published', 'HoldingLastGood', 'EndpointsManaged'].includes(type);
+
 /** A row for each Workload that the names and prefixes match, or for each hand-written endpoint. */
 export function explain(
   service: CatalogService,
   inputs: Scope<CatalogService, ServiceInputs>['inputs'],
   written: Written,
 ): Explanation {
-  const { front, roster, conditions } = new ServiceView(service, inputs, written);
+  const { front, roster, conditions } = new ServiceView(service, inputs, written, false);
   const clash = front.role === 'clash';
   const members = [...roster.members];
   const rows = members.map((member) => ({
@@ -25,7 +27,7 @@ export function explain(
     rows.push({ name: workload.metadata.name, published: false, ready: false, reason: 'SelectorNearMiss', message });
   }
   const findings: Finding[] = conditions.flatMap(({ type, reason, message }) =>
-    message && (type === 'Published' || type === 'HoldingLastGood') ? [{ reason, message: sentence(message) }] : [],
+    message && isNotice(type) ? [{ reason, message: sentence(message) }] : [],
   );
   if (members.length === 0) {
     const message = isManaged(service)

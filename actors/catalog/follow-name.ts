@@ -1,13 +1,12 @@
 import { Resolver } from 'node:dns/promises';
-import { familyOf, type Clock, sameJson, sleep } from 'kube-troupe/unstable';
+import { type Clock, sameJson, sleep } from 'kube-troupe/unstable';
 import { addressesInUse, isDnsName } from './destinations.ts';
 import type { Reachable, Resolution } from './kinds.ts';
-import { MOST_IPS } from './schema-parts.ts';
+import { type Answer, type DnsRecord, nextResolution } from './resolution.ts';
 
-/** Resolves with no records if the name has none of this family, and rejects if that is not known. */
-export type DnsLookup = (host: string, family: 4 | 6) => Promise<readonly { address: string; ttl: number }[]>;
+/** Resolves with no records if the name does not exist or has none of this family, and rejects if that is not known. */
+export type DnsLookup = (host: string, family: 4 | 6) => Promise<readonly DnsRecord[]>;
 
-const TTL_MS = { least: 1000, most: 3_600_000 };
 const RETRY_MS = { first: 1000, most: 30_000 };
 
 /** Asks these servers, or else the system's. Names are absolute: search domains and the hosts file play no part. */
@@ -21,7 +20,8 @@ export function dnsLookup(servers: readonly string[]): DnsLookup {
     try {
       return await (family === 4 ? resolver.resolve4(host, { ttl: true }) : resolver.resolve6(host, { ttl: true }));
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENODATA') return [];
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'ENODATA' || code === 'ENOTFOUND') return [];
       throw error;
     }
   };
@@ -46,7 +46,7 @@ export function latestResolutions(
   return known.length > 0 ? known : null;
 }
 
-/** Looks a name up whenever its TTL ends, and emits the first answer and each change. A family keeps its last good answer while DNS fails. */
+/** Looks a name up whenever its TTL ends, and sooner while a family fails. Emits the first answer and each change. */
 export function followName(
   lookup: DnsLookup,
   first: Resolution,
@@ -56,28 +56,21 @@ export function followName(
   const stopped = new AbortController();
   void (async () => {
     for (let last = first, failures = 0; !stopped.signal.aborted; ) {
-      const { resolution, ttlMs } = await lookUp(lookup, last);
+      const [IPv4, IPv6] = await Promise.all([ask(lookup, last.host, 4), ask(lookup, last.host, 6)]);
+      const { resolution, validMs } = nextResolution(last, { IPv4, IPv6 }, clock.now());
       if (last === first || !sameJson(resolution, last)) emit(resolution);
       last = resolution;
-      failures = ttlMs === undefined ? failures + 1 : 0;
-      await sleep(clock, ttlMs ?? Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** (failures - 1)), stopped.signal);
+      failures = resolution.error ? failures + 1 : 0;
+      const retryMs = failures > 0 ? Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** (failures - 1)) : Infinity;
+      await sleep(clock, Math.min(validMs, retryMs), stopped.signal);
     }
   })();
   return () => stopped.abort();
 }
 
-async function lookUp(lookup: DnsLookup, last: Resolution): Promise<{ resolution: Resolution; ttlMs?: number }> {
-  const { host } = last;
-  const answers = await Promise.allSettled([lookup(host, 4), lookup(host, 6)]);
-  const records = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
-  const kept = last.ips.filter((ip) => answers[familyOf(ip) === 'IPv6' ? 1 : 0].status === 'rejected');
-  if (records.length === 0) {
-    const failure = answers.find((answer) => answer.status === 'rejected');
-    return {
-      resolution: { host, ips: last.ips, error: failure ? (failure.reason?.code ?? 'the look-up failed') : 'ENODATA' },
-    };
-  }
-  const ips = [...new Set([...kept, ...records.map(({ address }) => address)])].sort().slice(0, MOST_IPS);
-  const ttlMs = Math.max(TTL_MS.least, Math.min(TTL_MS.most, ...records.map(({ ttl }) => ttl * 1000)));
-  return { resolution: { host, ips }, ttlMs };
+function ask(lookup: DnsLookup, host: string, family: 4 | 6): Promise<Answer> {
+  return lookup(host, family).then(
+    (records) => ({ records }),
+    (error: NodeJS.ErrnoException) => ({ failure: error.code ?? 'the look-up failed' }),
+  );
 }

@@ -3,7 +3,7 @@ import { destinationsOf } from './destinations.ts';
 import { followName, latestResolutions, namesToFollow } from './follow-name.ts';
 import { type Resolution, type ServiceEndpoints, serviceEndpointsKind } from './kinds.ts';
 import type { Outside } from './outside.ts';
-import { problemCondition } from './problem-condition.ts';
+import { addressesCondition } from './problem-condition.ts';
 
 /** On the ServiceEndpoints that we write. */
 export const MANAGED_LABEL = 'catalog.kube-troupe.dev/managed';
@@ -30,11 +30,12 @@ export function handWrittenType({ guard, lookup }: Outside): ActorType {
       }),
     }),
     owns: { status: status(serviceEndpointsKind) },
-    desired({ subject, inputs }) {
+    desired({ subject, inputs, mayWrite }) {
+      const guard = inputs.guard(subject, mayWrite);
       const resolved = latestResolutions(namesOf(subject), inputs.dns);
       const endpoints = subject.spec?.endpoints ?? [];
-      const problems = endpoints.flatMap((endpoint) => destinationsOf(endpoint, resolved ?? [], inputs.guard).problems);
-      return { status: { resolved, conditions: [problemCondition('AddressesAccepted', 'Accepted', problems)] } };
+      const problems = endpoints.flatMap((endpoint) => destinationsOf(endpoint, resolved ?? [], guard).problems);
+      return { status: { resolved, conditions: [addressesCondition(problems)] } };
     },
   });
 }

@@ -1,6 +1,8 @@
 import type { DesiredCondition } from 'kube-troupe';
-import type { Destination } from './destinations.ts';
+import type { Destination, Found } from './destinations.ts';
 import type { CheckResult, Health, HealthStatus, Workload } from './kinds.ts';
+import { lastResults, PENDING } from './last-results.ts';
+import { isSilence } from './probe-failure.ts';
 import { probeTargets, windowOf } from './probe-targets.ts';
 import { HEALTHS } from './schema-parts.ts';
 
@@ -13,9 +15,9 @@ export interface Verdict {
 export interface WorkloadVerdict extends Verdict {
   /** The addresses that should take traffic. */
   readonly ready: ReadonlySet<string>;
-  /** Some probe of it passes, so our own network works. */
+  /** Some probe of it gets an answer, good or bad, so our own network works. */
   readonly reached: boolean;
-  /** The addresses that would take traffic but for probes that once passed: when each stopped, and the check's window. */
+  /** The addresses that would take traffic but for probes that passed and then fell silent: when each stopped, and the check's window. */
   readonly lost: ReadonlyMap<string, { readonly at: number; readonly windowMs: number }>;
 }
 
@@ -46,12 +48,12 @@ export function reportedHealth(reports: readonly HealthStatus[]): Verdict {
   return verdicts.reduce(worse, PASSING);
 }
 
-/** It is computed from the reports themselves, so that it never lags behind another object's status. */
+/** It is computed from the reports themselves, so that it never lags behind another object's status. `fresh` replaces the stored verdicts. */
 export function workloadHealth(
   workload: Workload,
   reports: Reports,
-  destinations: readonly Destination[],
-  results: readonly CheckResult[] = [],
+  { destinations, problems }: Found,
+  fresh?: readonly CheckResult[],
 ): WorkloadVerdict {
   const { nodeName, maintenance } = workload.spec ?? {};
   const node = reports.nodeExists
@@ -62,8 +64,12 @@ export function workloadHealth(
     reportedHealth(reports.own),
     nodeName ? { health: node.health, why: `its node ${nodeName} is ${node.health}: ${node.why}` } : PASSING,
   ];
-  const probed = probedHealth(workload, destinations, results);
-  const all = [...told, probed];
+  const probed = probedHealth(workload, destinations, fresh);
+  const gone = problems.find(({ reason }) => reason === 'NameNotFound');
+  const named: Verdict = gone
+    ? { health: destinations.length > 0 ? 'Warning' : 'Critical', why: gone.message }
+    : PASSING;
+  const all = [...told, named, probed];
   const usable = isReady(told.reduce(worse).health);
   return {
     health: all.reduce(worse).health,
@@ -82,26 +88,31 @@ export function healthyCondition({ health, why }: Verdict): DesiredCondition {
 function probedHealth(
   workload: Workload,
   destinations: readonly Destination[],
-  results: readonly CheckResult[],
+  fresh: readonly CheckResult[] | undefined,
 ): WorkloadVerdict {
   const ready = new Set(destinations.map(({ ip }) => ip));
   const lost = new Map<string, { at: number; windowMs: number }>();
   const unproven = new Set<string>();
-  let [why, reached] = ['', false];
+  let [failing, pending, reached] = ['', '', false];
   const probes = probeTargets(workload, destinations);
+  const results = fresh ?? [...lastResults(workload, destinations, probes).values()];
   for (const probe of probes) {
     const result = results.find(({ target }) => target === probe.target);
-    reached ||= result?.passing ?? false;
+    reached ||= result !== undefined && (result.passing || !isSilence(result.message));
     if (result?.passing) continue;
     ready.delete(probe.ip);
-    why ||= `the check ${probe.target} ${result ? `fails: ${result.message}` : 'has not passed yet'}`;
+    if (result) failing ||= `the check ${probe.target} fails: ${result.message}`;
+    else pending ||= `the check ${probe.target} ${PENDING}`;
     const at = result?.everPassed ? Date.parse(result.lastTransitionTime) : Number.NaN;
     if (Number.isNaN(at)) unproven.add(probe.ip);
     else if (at < (lost.get(probe.ip)?.at ?? Infinity)) lost.set(probe.ip, { at, windowMs: windowOf(probe) });
   }
   for (const ip of unproven) lost.delete(ip);
   const checked = Boolean(workload.spec?.checks?.length);
-  if (checked && probes.length === 0) why = 'it has no address that may be probed';
+  const why =
+    checked && probes.length === 0
+      ? 'it has no address that may be probed'
+      : [failing, pending].filter(Boolean).join('; ');
   // An address that no check is for, such as one beside a management address, goes with the last of those that have one.
   const unprobed = [...ready].filter((ip) => !probes.some((probe) => probe.ip === ip));
   if (checked && unprobed.length === ready.size) {

@@ -74,7 +74,7 @@ export interface CheckResult {
   /** The check's name, if it has one, and its URL. */
   readonly target: string;
   readonly passing: boolean;
-  /** It is passing, or has been. */
+  /** It has passed, and no answer since has said otherwise. */
   readonly everPassed: boolean;
   readonly lastTransitionTime: string;
   readonly message?: string;
@@ -84,7 +84,7 @@ export interface CheckResult {
 export interface Resolution {
   readonly host: string;
   readonly ips: readonly string[];
-  /** Why the latest look-up failed. */
+  /** Why the latest look-up failed, in one family or both, or since when the name is gone. */
   readonly error?: string;
 }
 

@@ -1,5 +1,5 @@
 import type { Endpoint, EndpointPort } from 'kube-troupe';
-import { type Destination, type Problem, portsOf } from './destinations.ts';
+import { type Found, type Problem, portsOf } from './destinations.ts';
 import type { WorkloadVerdict } from './health.ts';
 import type { CatalogEndpoint, Protocol, Reachable } from './kinds.ts';
 import type { PublishedPort } from './service-ports.ts';
@@ -16,13 +16,11 @@ export interface Member {
   readonly problems: readonly Problem[];
 }
 
-export interface Candidate {
+export interface Candidate extends Found {
   readonly name: string;
   readonly reachable: Reachable;
   readonly targetRef: Endpoint['targetRef'];
   readonly verdict: WorkloadVerdict;
-  readonly destinations: readonly Destination[];
-  readonly problems: readonly Problem[];
 }
 
 export function memberOf(candidate: Candidate, servicePorts: readonly PublishedPort[]): Member {
@@ -61,9 +59,9 @@ export function memberOf(candidate: Candidate, servicePorts: readonly PublishedP
     entry: addresses.length > 0 ? entry : undefined,
     published,
     details: { ...(locality?.zone && { zone: locality.zone }), ...(targetRef && { targetRef }) },
-    problems: [...candidate.problems, ...problems].map(({ reason, message }) => ({
-      reason,
-      message: `${name}: ${message}`,
+    problems: [...candidate.problems, ...problems].map((problem) => ({
+      ...problem,
+      message: `${name}: ${problem.message}`,
     })),
   };
 }

@@ -16,16 +16,17 @@ export const ownedListing: Owned<ServiceEndpoints> = {
   query: ({ name }) => ({ fieldSelector: `metadata.name=${name}` }),
 };
 
-/** Without a `spec`, the service selects nothing: what we wrote goes, and what was written by hand stays. */
+/** What was written by hand stays. Without a `spec`, the service selects nothing, and what we wrote goes. */
 export function planListing(
   service: CatalogService,
   spec: ServiceEndpoints['spec'],
   before: ServiceEndpoints | undefined,
 ): Changeset<ServiceEndpoints> {
-  if (!spec) return before && !isHandWritten(before) && !before.metadata.deletionTimestamp ? { delete: [before] } : {};
+  if (before && isHandWritten(before)) return {};
+  if (!spec) return before && !before.metadata.deletionTimestamp ? { delete: [before] } : {};
   const { namespace, name, uid, deletionTimestamp } = service.metadata;
   const owners = before?.metadata.ownerReferences ?? [];
-  const ours = before && !isHandWritten(before) && owners.some((owner) => owner.uid === uid);
+  const ours = before && owners.some((owner) => owner.uid === uid);
   if (ours ? sameJson(before.spec, spec) : deletionTimestamp) return {};
   const metadata = {
     ...before?.metadata,

@@ -1,16 +1,17 @@
 import type { Clock } from 'kube-troupe/unstable';
-import { type AnyStateMachine, assign, fromCallback, setup } from 'xstate';
+import { type AnyStateMachine, assign, enqueueActions, fromCallback, setup } from 'xstate';
 import type { Dialer } from './dial.ts';
 import type { CheckResult } from './kinds.ts';
+import { isSilence, timedOut } from './probe-failure.ts';
 import type { ProbeSlots } from './probe-slots.ts';
 import type { ProbeTarget } from './probe-targets.ts';
 
 export interface ProbeInput {
   readonly probe: ProbeTarget;
-  /** The verdict from before a restart or a failover. */
+  /** The verdict from before a restart, a failover or an edit. */
   readonly last: CheckResult | undefined;
-  /** From 0 to 1: where in its period a probe with a verdict begins, so that a restart is no burst. */
-  readonly phase: number;
+  /** The wait for the first attempt. */
+  readonly delayMs: number;
   readonly dialer: Dialer;
   readonly slots: ProbeSlots;
   readonly clock: Clock;
@@ -26,6 +27,8 @@ interface ProbeContext {
   readonly streak: number;
   readonly failure: string | undefined;
   readonly everPassed: boolean;
+  /** What was last emitted. */
+  readonly told: CheckResult | undefined;
 }
 
 type ProbeEvent = { type: 'granted' } | { type: 'result'; failure: string | undefined };
@@ -39,7 +42,7 @@ export const probeMachine: AnyStateMachine = setup({
     ),
     attempt: fromCallback<ProbeEvent, ProbeInput>(({ input: { probe, dialer, clock }, sendBack }) => {
       const done = (failure?: string): void => sendBack({ type: 'result', failure });
-      const timer = clock.setTimeout(() => done(`no answer in ${probe.timeoutMs / 1000} s`), probe.timeoutMs);
+      const timer = clock.setTimeout(() => done(timedOut(probe.timeoutMs)), probe.timeoutMs);
       let giveUp: (() => void) | undefined;
       try {
         giveUp = dialer(probe, done);
@@ -54,38 +57,47 @@ export const probeMachine: AnyStateMachine = setup({
   },
   actions: {
     schedule: assign({ dueAt: ({ context: { input } }) => input.clock.monotonic() + input.probe.periodMs }),
-    count: assign(({ context: { streak }, event }) => {
+    count: assign(({ context: { streak, everPassed, told }, event }) => {
       const failure = event.type === 'result' ? event.failure : undefined;
-      return { failure, streak: failure === undefined ? Math.max(streak, 0) + 1 : Math.min(streak, 0) - 1 };
+      return failure === undefined
+        ? { failure, streak: Math.max(streak, 0) + 1, everPassed: everPassed || told?.passing === true }
+        : { failure, streak: Math.min(streak, 0) - 1, everPassed: everPassed && isSilence(failure) };
     }),
-    notePassed: assign({ everPassed: true }),
-    tell({ context: { input, failure, everPassed } }) {
-      const lastTransitionTime = new Date(input.clock.now()).toISOString();
-      const { target } = input.probe;
-      input.emit({
-        target,
-        passing: failure === undefined,
-        everPassed,
-        lastTransitionTime,
+    tell: enqueueActions(({ context: { input, failure, everPassed, told: last }, enqueue }) => {
+      const passing = failure === undefined;
+      const told = {
+        target: input.probe.target,
+        passing,
+        everPassed: everPassed || passing,
+        lastTransitionTime:
+          last?.passing === passing ? last.lastTransitionTime : new Date(input.clock.now()).toISOString(),
         ...(failure && { message: failure }),
-      });
-    },
+      };
+      enqueue.assign({ told, everPassed: told.everPassed });
+      enqueue(() => input.emit(told));
+    }),
   },
   guards: {
     wasPassing: ({ context }) => context.input.last?.passing === true,
     wasFailing: ({ context }) => context.input.last?.passing === false,
     enoughSuccesses: ({ context }) => context.streak >= context.input.probe.successThreshold,
     enoughFailures: ({ context }) => -context.streak >= context.input.probe.failureThreshold,
+    // Holding hangs on whether there is an answer. Any other change of cause is told once in a run of failures.
+    failsOtherwise: ({ context: { failure, told, streak, input } }) =>
+      failure !== undefined &&
+      failure !== told?.message &&
+      (isSilence(failure) !== isSilence(told?.message) || -streak === input.probe.failureThreshold),
   },
   delays: { due: ({ context }) => Math.max(0, Math.ceil(context.dueAt - context.input.clock.monotonic())) },
 }).createMachine({
   id: 'catalog-probe',
   context: ({ input }) => ({
     input,
-    dueAt: input.clock.monotonic() + (input.last ? input.phase * input.probe.periodMs : input.probe.initialDelayMs),
+    dueAt: input.clock.monotonic() + input.delayMs,
     streak: 0,
     failure: undefined,
     everPassed: input.last?.everPassed ?? false,
+    told: input.last,
   }),
   type: 'parallel',
   states: {
@@ -112,12 +124,17 @@ export const probeMachine: AnyStateMachine = setup({
           always: [
             { guard: 'wasPassing', target: 'passing' },
             { guard: 'wasFailing', target: 'failing' },
-            { guard: 'enoughSuccesses', target: 'passing', actions: ['notePassed', 'tell'] },
+            { guard: 'enoughSuccesses', target: 'passing', actions: 'tell' },
             { guard: 'enoughFailures', target: 'failing', actions: 'tell' },
           ],
         },
         passing: { always: { guard: 'enoughFailures', target: 'failing', actions: 'tell' } },
-        failing: { always: { guard: 'enoughSuccesses', target: 'passing', actions: ['notePassed', 'tell'] } },
+        failing: {
+          always: [
+            { guard: 'enoughSuccesses', target: 'passing', actions: 'tell' },
+            { guard: 'failsOtherwise', actions: 'tell' },
+          ],
+        },
       },
     },
   },

@@ -46,11 +46,21 @@ export function windowOf({ periodMs, timeoutMs, failureThreshold }: ProbeTarget)
   return Math.max(periodMs, timeoutMs) * failureThreshold + timeoutMs;
 }
 
+/** An address as a URL has it. */
+export function hostOf(ip: string): string {
+  return familyOf(ip) === 'IPv6' ? `[${ip}]` : ip;
+}
+
+export function ipOfTarget(target: string): string {
+  const [, v6, v4] = /:\/\/(?:\[(.+?)\]|([\d.]+)):/.exec(target) ?? [];
+  return v6 ?? v4 ?? '';
+}
+
 function targetOf(check: Check, { ip, dnsName }: Destination, port: number): ProbeTarget {
   const { name, httpGet, initialDelaySeconds = 0, periodSeconds = 10, timeoutSeconds = 1 } = check;
   const { successThreshold = 1, failureThreshold = 3 } = check;
   const { path = '/', scheme = 'HTTP', httpHeaders: headers = [] } = httpGet ?? {};
-  const authority = `${familyOf(ip) === 'IPv6' ? `[${ip}]` : ip}:${port}`;
+  const authority = `${hostOf(ip)}:${port}`;
   const url = httpGet ? `${scheme.toLowerCase()}://${authority}${path}` : `tcp://${authority}`;
   return {
     target: name ? `${name} ${url}` : url,

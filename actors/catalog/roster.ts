@@ -17,7 +17,7 @@ export class Roster {
   readonly #counts = { ready: 0, reached: 0 };
   readonly #readyAddresses = { IPv4: 0, IPv6: 0 };
   #problems: readonly Problem[] | undefined;
-  /** `name ip` of the endpoints that stay ready though their probes fail. */
+  /** `name ip` of the endpoints that stay ready though their probes get no answer. */
   #held: ReadonlySet<string> = new Set();
 
   get members(): Iterable<Member> {
@@ -59,7 +59,7 @@ export class Roster {
   }
 
   /**
-   * Call it after the changes. Where nothing is ready and no probe passes, the fault may be in our own network, so the
+   * Call it after the changes. Where nothing is ready and no probe gets an answer, the fault may be in our own network, so the
    * endpoints that were lost last, within one check window of each other, stay ready. That takes one of them to be
    * ready in `slices` still: those that were withdrawn long ago do not return because the others were deleted.
    */

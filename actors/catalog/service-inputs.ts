@@ -9,6 +9,7 @@ import {
   type Scope,
 } from 'kube-troupe/unstable';
 import { destinationsOf } from './destinations.ts';
+import { isHandWritten } from './hand-written.ts';
 import { isReady, targetOf, workloadHealth } from './health.ts';
 import {
   API_VERSION,
@@ -49,6 +50,11 @@ export function isManaged({ spec }: CatalogService): boolean {
   return Boolean(spec?.workloads?.names?.length || spec?.workloads?.prefixes?.length);
 }
 
+/** It chooses Workloads, and the ServiceEndpoints that would list them was written by hand. */
+export function clashesWith(service: CatalogService, listing: ServiceEndpoints | undefined): boolean {
+  return isManaged(service) && listing !== undefined && isHandWritten(listing);
+}
+
 export function passesSelector({ spec }: CatalogService, { metadata }: Workload): boolean {
   const { matchLabels = {}, matchExpressions = [] } = spec?.workloads?.selector ?? {};
   const requirements: Requirement[] = [
@@ -58,21 +64,26 @@ export function passesSelector({ spec }: CatalogService, { metadata }: Workload)
   return matchesLabelSelector(requirements, metadata.labels);
 }
 
-export function workloadCandidate(workload: Workload, inputs: Values): Candidate {
+export function workloadCandidate(workload: Workload, inputs: Values, mayWrite: boolean): Candidate {
   const { metadata, spec = {}, status } = workload;
   const { namespace, name, uid } = metadata;
-  const found = destinationsOf(spec, status?.resolved, inputs.guard);
+  const found = destinationsOf(spec, status?.resolved, inputs.guard(workload, mayWrite));
   const reports = {
     own: inputs.reports.of(name),
     nodeExists: inputs.nodes.get(spec.nodeName ?? '') !== undefined,
     ofNode: inputs.nodeReports.of(spec.nodeName),
   };
-  const verdict = workloadHealth(workload, reports, found.destinations, status?.checks);
+  const verdict = workloadHealth(workload, reports, found);
   const targetRef = { apiVersion: API_VERSION, kind: 'Workload', namespace, name, uid };
   return { name, reachable: spec, targetRef, verdict, ...found };
 }
 
-export function handWrittenCandidates({ spec, status }: ServiceEndpoints, { guard }: Values): Candidate[] {
+export function handWrittenCandidates(
+  { spec, status }: ServiceEndpoints,
+  inputs: Values,
+  mayWrite: boolean,
+): Candidate[] {
+  const guard = inputs.guard({ status }, mayWrite);
   return (spec?.endpoints ?? []).map((endpoint, at) => {
     const found = destinationsOf(endpoint, status?.resolved, guard);
     const health = endpoint.healthStatus ?? 'Passing';

@@ -12,6 +12,8 @@ export interface PublishedPort {
   readonly appProtocol: string | undefined;
 }
 
+const APP_PROTOCOLS = { TCP: undefined, HTTP: 'http', HTTP2: 'kubernetes.io/h2c', GRPC: 'grpc' };
+
 /** Each is named after its target, with its number added where the target repeats. */
 export function publishedPorts(ports: readonly CatalogPort[] = []): PublishedPort[] {
   const byName = new Map<string, PublishedPort>();
@@ -21,7 +23,7 @@ export function publishedPorts(ports: readonly CatalogPort[] = []): PublishedPor
     let name = numbered ? `${target}-${virtualPort}` : target;
     // Another target may be spelt like that.
     if (numbered) while (targets.includes(name) || byName.has(name)) name += `-${virtualPort}`;
-    const appProtocol = protocol === 'TCP' ? undefined : protocol.toLowerCase();
+    const appProtocol = APP_PROTOCOLS[protocol];
     if (!byName.has(name)) byName.set(name, { name, target, protocol, virtualPort, appProtocol });
   }
   return [...byName.values()];

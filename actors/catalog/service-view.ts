@@ -8,6 +8,7 @@ import { memberOf } from './member.ts';
 import { problemCondition } from './problem-condition.ts';
 import { Roster } from './roster.ts';
 import {
+  clashesWith,
   handWrittenCandidates,
   isManaged,
   passesSelector,
@@ -29,17 +30,22 @@ const isAboutPorts = ({ reason }: Problem): boolean => reason === 'ProtocolMisma
 export class ServiceView {
   readonly front: Front;
   readonly roster = new Roster();
+  readonly mayWrite: boolean;
+  /** Its ServiceEndpoints is written by hand, and so cannot list the Workloads. */
+  readonly listingClashes: boolean;
   readonly #service: CatalogService;
   /** Of the Service, once there is one. */
   readonly #families: readonly string[] | undefined;
   #judged: { problems: readonly Problem[]; conditions: DesiredCondition[] } | undefined;
 
-  constructor(service: CatalogService, inputs: Values, { listing: [listing], slices }: Written) {
+  constructor(service: CatalogService, inputs: Values, { listing: [listing], slices }: Written, mayWrite: boolean) {
+    this.mayWrite = mayWrite;
+    this.listingClashes = clashesWith(service, listing);
     this.#service = service;
     this.front = frontOf(service, inputs.service);
     this.#families = inputs.service && familiesOf(inputs.service);
     const byHand =
-      !isManaged(service) && listing && isHandWritten(listing) ? handWrittenCandidates(listing, inputs) : [];
+      !isManaged(service) && listing && isHandWritten(listing) ? handWrittenCandidates(listing, inputs, mayWrite) : [];
     for (const candidate of byHand) this.roster.set(candidate.name, memberOf(candidate, this.front.ports));
     const names = inputs.workloads.all().map(({ metadata }) => metadata.name);
     this.update(names.sort(), inputs, slices);
@@ -50,7 +56,10 @@ export class ServiceView {
     for (const name of names) {
       const workload = inputs.workloads.get(name);
       const chosen = workload && this.#chooses(workload);
-      this.roster.set(name, chosen ? memberOf(workloadCandidate(workload, inputs), this.front.ports) : undefined);
+      this.roster.set(
+        name,
+        chosen ? memberOf(workloadCandidate(workload, inputs, this.mayWrite), this.front.ports) : undefined,
+      );
     }
     this.roster.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', slices);
   }
@@ -69,11 +78,11 @@ export class ServiceView {
       ];
       this.#judged = { problems, conditions };
     }
-    const managed = isManaged(this.#service);
     const readiness = this.#readiness;
-    const holding = 'every probe fails, which may be a fault of our own network, so the last good endpoints stay ready';
+    const holding =
+      'no probe gets an answer, which may be a fault of our own network, so the last good endpoints stay ready';
     return [
-      { type: 'EndpointsManaged', status: managed, reason: managed ? 'SelectorFound' : 'SelectorNotFound' },
+      { type: 'EndpointsManaged', ...this.#management },
       this.front.condition,
       { type: 'Ready', status: readiness === 'EndpointsReady', reason: readiness },
       ...this.#judged.conditions,
@@ -84,6 +93,13 @@ export class ServiceView {
         message: isHolding ? holding : '',
       },
     ];
+  }
+
+  get #management(): Omit<DesiredCondition, 'type'> {
+    if (!isManaged(this.#service)) return { status: false, reason: 'SelectorNotFound' };
+    if (!this.listingClashes) return { status: true, reason: 'SelectorFound' };
+    const message = `the ServiceEndpoints ${this.#service.metadata.name} is written by hand, so it is kept, but the selected Workloads are published in its place; delete it, or remove spec.workloads`;
+    return { status: false, reason: 'NameClash', message };
   }
 
   get #readiness(): 'NameClash' | 'NoReadyEndpoints' | 'WrongFamily' | 'EndpointsReady' {

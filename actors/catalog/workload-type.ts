@@ -13,12 +13,13 @@ import {
   type Workload,
   workloadKind,
 } from './kinds.ts';
+import { lastResults } from './last-results.ts';
 import type { Outside } from './outside.ts';
 import { type ProbeInput, probeMachine } from './probe-machine.ts';
-import { probeTargets } from './probe-targets.ts';
-import { problemCondition } from './problem-condition.ts';
+import { type ProbeTarget, probeTargets } from './probe-targets.ts';
+import { addressesCondition } from './problem-condition.ts';
 
-type ProbeSource = Pick<ProbeInput, 'probe' | 'last'>;
+type ProbeSource = Pick<ProbeInput, 'probe' | 'last'> & { readonly resumes: boolean };
 
 const nodeNameOf = ({ spec }: Workload): string | undefined => spec?.nodeName;
 const namesOf = ({ spec, status }: Workload) => namesToFollow([spec ?? {}], status?.resolved);
@@ -26,12 +27,19 @@ const namesOf = ({ spec, status }: Workload) => namesToFollow([spec ?? {}], stat
 /** Keyed by all their settings, so that a changed check starts anew, from its last verdict. */
 function probesOf(workload: Workload, guard: AddressGuard): Record<string, ProbeSource> {
   const { destinations } = destinationsOf(workload.spec ?? {}, workload.status?.resolved, guard);
+  const probes = probeTargets(workload, destinations);
+  const results = lastResults(workload, destinations, probes);
   return Object.fromEntries(
-    probeTargets(workload, destinations).map((probe) => [
-      JSON.stringify(probe),
-      { probe, last: workload.status?.checks?.find(({ target }) => target === probe.target) },
-    ]),
+    probes.map((probe) => {
+      const resumes = workload.status?.checks?.some(({ target }) => target === probe.target) ?? false;
+      return [JSON.stringify(probe), { probe, last: results.get(probe.target), resumes }];
+    }),
   );
+}
+
+/** Where in its period a probe resumes, so that a restart is no burst. */
+function phaseMs({ target, periodMs }: ProbeTarget): number {
+  return (createHash('sha256').update(target).digest().readUInt16BE() / 2 ** 16) * periodMs;
 }
 
 /** Resolves and probes each Workload. What it learns is kept in the status, where it outlasts the process. */
@@ -52,10 +60,10 @@ export function workloadType({ guard, dialer, slots, lookup }: Outside): ActorTy
       }),
       probes: external({
         using: guard,
-        sources: probesOf,
-        start(source, emit: (result: CheckResult) => void, clock) {
-          const phase = createHash('sha256').update(source.probe.target).digest().readUInt16BE() / 2 ** 16;
-          const input: ProbeInput = { ...source, phase, dialer, slots, clock, emit };
+        sources: (workload, guardFor) => probesOf(workload, guardFor(workload, true)),
+        start({ resumes, ...source }, emit: (result: CheckResult) => void, clock) {
+          const delayMs = resumes ? phaseMs(source.probe) : source.probe.initialDelayMs;
+          const input: ProbeInput = { ...source, delayMs, dialer, slots, clock, emit };
           // The probe goes on from this verdict and tells only of changes, so the status must say what it believes.
           if (source.last) emit(source.last);
           const probe = createActor(probeMachine, { input, clock }).start();
@@ -64,19 +72,20 @@ export function workloadType({ guard, dialer, slots, lookup }: Outside): ActorTy
       }),
     }),
     owns: { status: status(workloadKind) },
-    desired({ subject, inputs }) {
+    desired({ subject, inputs, mayWrite }) {
+      const guard = inputs.guard(subject, mayWrite);
       const resolved = latestResolutions(namesOf(subject), inputs.dns);
-      const { destinations, problems } = destinationsOf(subject.spec ?? {}, resolved ?? [], inputs.guard);
-      const sources = Object.entries(probesOf(subject, inputs.guard));
+      const found = destinationsOf(subject.spec ?? {}, resolved ?? [], guard);
+      const sources = Object.entries(probesOf(subject, guard));
       const checks = sources.flatMap(([key, { last }]) => inputs.probes.get(key) ?? last ?? []);
       const reports = { own: inputs.reports, nodeExists: inputs.node !== undefined, ofNode: inputs.nodeReports };
-      const verdict = workloadHealth(subject, reports, destinations, checks);
+      const verdict = workloadHealth(subject, reports, found, checks);
       return {
         status: {
           health: verdict.health,
           resolved,
           checks: checks.length > 0 ? checks : null,
-          conditions: [healthyCondition(verdict), problemCondition('AddressesAccepted', 'Accepted', problems)],
+          conditions: [healthyCondition(verdict), addressesCondition(found.problems)],
         },
       };
     },

@@ -80,7 +80,7 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
       allowCidrs: listFlag(
         '--allow-cidr',
         cidr,
-        'the catalog publishes and probes only these addresses; repeatable (default: none)',
+        'the catalog publishes and probes only these addresses; repeatable (default: none; plan, explain and shadow mode then go by the stored conditions)',
         ',',
       ),
       dnsServers: listFlag(

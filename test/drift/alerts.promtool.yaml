@@ -81,7 +81,7 @@ tests:
           - exp_labels: { severity: warning, instance: a, type: mirroring, phase: waiting }
             exp_annotations:
               summary: An actor type has not started
-              description: On a, mirroring still waits for its caches. /readyz names them.
+              description: On a, mirroring is waiting. /readyz says for what.
 
   - name: retries and crashes fire when they go on, even if a scrape falls between two retries
     interval: 1m
@@ -159,3 +159,18 @@ tests:
             exp_annotations:
               summary: No troupe replica holds the Lease
               description: Nothing is being written. The log gives the reason why the Lease kube-troupe is not taken.
+
+  - name: a hold raises one alert for all replicas, and a brief one none
+    interval: 1m
+    input_series:
+      - { series: 'troupe_catalog_holding_last_good{instance="a",catalog_service="vms/db"}', values: 1x5 }
+      - { series: 'troupe_catalog_holding_last_good{instance="b",catalog_service="vms/db"}', values: 1x5 }
+      - { series: 'troupe_catalog_holding_last_good{instance="a",catalog_service="vms/web"}', values: _ _ 1 stale }
+    alert_rule_test:
+      - alertname: TroupeCatalogHolding
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, catalog_service: vms/db }
+            exp_annotations:
+              summary: A catalog Service sends traffic to addresses that give no answer
+              description: No probe of vms/db gets an answer. Its Workloads are down, or troupe cannot reach them.

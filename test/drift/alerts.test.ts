@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { catalogTypes } from '../../actors/catalog/index.ts';
 import { DRIFT_KINDS } from '../../src/drift/difference.ts';
 import { runtimeMetrics } from '../../src/metrics/runtime-metrics.ts';
 import { Metrics } from '../cluster/harness/metrics.ts';
@@ -32,9 +33,8 @@ test('each alert fires when it should, and not otherwise', ({ skip }) => {
 
 test('the rules name only metrics and kinds of drift that exist', async () => {
   const { runtime } = await startWatched();
-  const served = runtimeMetrics(runtime)
-    .registry.getMetricsAsArray()
-    .map(({ name }) => name);
+  const declared = catalogTypes().flatMap(({ metrics = [] }) => metrics);
+  const served = [...runtimeMetrics(runtime).registry.getMetricsAsArray(), ...declared].map(({ name }) => name);
   const text = rules.map(({ expr }) => expr).join('\n');
   const found = (pattern) => [...text.matchAll(pattern)].flatMap((match) => match[1].split('|'));
   for (const [named, known] of [

@@ -52,7 +52,7 @@ groups:
           severity: warning
         annotations:
           summary: An actor type has not started
-          description: "On {{ $labels.instance }}, {{ $labels.type }} still waits for its caches. /readyz names them."
+          description: "On {{ $labels.instance }}, {{ $labels.type }} is waiting. /readyz says for what."
       # The window outlasts the longest wait between two retries.
       - alert: TroupeWritesFailing
         expr: increase(troupe_write_failed_retries_total[3m]) > 0
@@ -77,6 +77,14 @@ groups:
         annotations:
           summary: No troupe replica holds the Lease
           description: "Nothing is being written. The log gives the reason why the Lease {{ $labels.name }} is not taken."
+      - alert: TroupeCatalogHolding
+        expr: max by (cluster, namespace, job, catalog_service) (troupe_catalog_holding_last_good) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: A catalog Service sends traffic to addresses that give no answer
+          description: "No probe of {{ $labels.catalog_service }} gets an answer. Its Workloads are down, or troupe cannot reach them."
       - alert: TroupeRivalWriter
         expr: increase(troupe_rival_writes_total[10m]) > 10
         labels:

@@ -119,8 +119,10 @@ selector:
 catalog:
   shadow:
     cluster:
+      - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
       - {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list, watch]}
     served:
+      - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [list, watch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalognodes], verbs: [list, watch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalogservices], verbs: [list, watch]}
@@ -131,9 +133,11 @@ catalog:
     lease: []
   alongside:
     cluster:
+      - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
       - {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list, watch]}
     served:
       - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+      - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [list, watch, create, patch, delete]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalognodes], verbs: [list, watch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalognodes/status], verbs: [patch]}
@@ -151,9 +155,11 @@ catalog:
       - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kube-troupe], verbs: [get, list, watch, update]}
   replace:
     cluster:
+      - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
       - {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list, watch]}
     served:
       - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+      - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [list, watch, create, patch, delete]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalognodes], verbs: [list, watch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalognodes/status], verbs: [patch]}

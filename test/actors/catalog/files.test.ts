@@ -6,8 +6,7 @@ import { scratch } from '../../files/scratch.ts';
 
 const MANUAL = readFileSync(new URL('../../../docs/catalog.md', import.meta.url), 'utf8');
 const EXAMPLE = /```yaml\n(.*?)```/s.exec(MANUAL)[1];
-const on = (text, ...args) =>
-  troupe(...args, '--allow-cidr=192.0.2.0/24', '-o', 'json', '-f', join(scratch({ 'db.yaml': text }), 'db.yaml'));
+const on = (text, ...args) => troupe(...args, '-o', 'json', '-f', join(scratch({ 'db.yaml': text }), 'db.yaml'));
 
 test("the manual's example is planned from a file, and so is a dump of that plan", async () => {
   const { create, update } = JSON.parse((await on(EXAMPLE, 'plan')).stdout);

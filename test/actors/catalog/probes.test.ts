@@ -53,11 +53,11 @@ test('maintenance drains a Workload whose probes pass', async () => {
   expect(await after(0)).toEqual([B, C]);
 });
 
-test('when all probes fail at once, the last good set stays, even across a restart, until one passes', async () => {
+test('when all probes fall silent at once, the last good set stays, even across a restart, until one passes', async () => {
   const { bed, network, after, condition } = await threeChecked();
-  network.down.add(A);
+  network.silent.add(A);
   await after(100_000);
-  network.down.add(B).add(C);
+  network.silent.add(B).add(C);
   expect(await after(60_000)).toEqual([B, C]);
   expect(condition('CatalogService', 'db', 'HoldingLastGood')).toMatchObject({
     status: 'True',
@@ -65,19 +65,70 @@ test('when all probes fail at once, the last good set stays, even across a resta
   });
   await bed.restart();
   expect(await after(60_000)).toEqual([B, C]);
-  network.down.delete(A);
-  expect(await after(10_000)).toEqual([A]);
+  network.silent.delete(A);
+  expect(await after(11_000)).toEqual([A]);
   expect(condition('CatalogService', 'db', 'HoldingLastGood').status).toBe('False');
 });
 
 test('nothing is held if the service says Withdraw, or while a drained Workload shows that our network works', async () => {
   const withdrawing = await threeChecked({ whenAllProbesFail: 'Withdraw' });
-  withdrawing.network.down.add(A).add(B).add(C);
+  withdrawing.network.silent.add(A).add(B).add(C);
   expect(await withdrawing.after(60_000)).toEqual([]);
   const { network, workload, after } = await threeChecked();
   workload('db-0', A, { ...CHECKED, maintenance: true });
-  network.down.add(B).add(C);
+  network.silent.add(B).add(C);
   expect(await after(60_000)).toEqual([]);
+});
+
+test.each([
+  ['HTTP 503', []],
+  ['ECONNREFUSED', []],
+  ['ECONNRESET', []],
+  ['EHOSTUNREACH', [A]],
+  ['ENETUNREACH', [A]],
+  ['ETIMEDOUT', [A]],
+])('after %s from the only Workload, %j is ready', async (failure, expected) => {
+  let result;
+  const { bed, service, workload, ready, warnings } = startCatalog({ dialer: (_, done) => (done(result), () => {}) });
+  service();
+  workload('db-1', A, CHECKED);
+  await bed.clock.advance(1000);
+  result = failure;
+  await bed.clock.advance(60_000);
+  expect([ready(), warnings()]).toEqual([expected, expected.map(() => expect.stringMatching(/^AllProbesFailing/))]);
+});
+
+test('a refusal from one Workload ends the hold of all', async () => {
+  const { network, after } = await threeChecked();
+  network.silent.add(A).add(B).add(C);
+  expect(await after(60_000)).toEqual([A, B, C]);
+  network.silent.delete(A);
+  network.down.add(A);
+  expect(await after(11_000)).toEqual([]);
+});
+
+test('a Workload that refused is not held when the network fails next, and does not stop the others being held', async () => {
+  const { network, after } = await threeChecked();
+  network.down.add(A);
+  expect(await after(31_000)).toEqual([B, C]);
+  network.silent.add(A).add(B).add(C);
+  expect(await after(60_000)).toEqual([B, C]);
+});
+
+test('verdicts that release a0a5b04 stored are read: a time-out is held, and a 503 is not', async () => {
+  const readyAfter = async (message) => {
+    const { bed, cluster, service, workload, network, ready } = startCatalog();
+    service();
+    workload('db-1', A, CHECKED);
+    await bed.clock.advance(1000);
+    network.silent.add(A);
+    const lastTransitionTime = new Date(bed.clock.now()).toISOString();
+    const checks = [{ target: `tcp://${A}:5432`, passing: false, everPassed: true, lastTransitionTime, message }];
+    await bed.restart(() => cluster.patch('Workload', 'default', 'db-1', { status: { checks } }));
+    await bed.clock.advance(60_000);
+    return ready();
+  };
+  expect([await readyAfter('no answer in 1 s'), await readyAfter('HTTP 503')]).toEqual([[A], []]);
 });
 
 test('no more probes are under way than allowed, and waiting is no failure', async () => {
@@ -247,7 +298,7 @@ test('two checks of one URL both count', async () => {
 
 test('an address that died long ago does not return when the living ones are deleted', async () => {
   const { cluster, network, after, condition } = await threeChecked();
-  network.down.add(A);
+  network.silent.add(A);
   await after(1_000_000);
   for (const name of ['db-1', 'db-2']) cluster.delete('Workload', 'default', name);
   expect([await after(1000), condition('CatalogService', 'db', 'HoldingLastGood').status]).toEqual([[], 'False']);

@@ -139,8 +139,8 @@ test("someone else's Service is joined only while it has the annotation", async 
   expect(cluster.get('Service', 'default', 'db').spec).toEqual(theirs.spec);
 });
 
-test('hand-written endpoints are kept and published, until a selector takes them over', async () => {
-  const { bed, service, apply, network, ready, published, listing } = startCatalog();
+test('hand-written endpoints are published, and are kept through a selector, which is a clash', async () => {
+  const { bed, service, apply, cluster, workload, network, ready, published, listing, condition } = startCatalog();
   const ports = { sql: { port: 5432 } };
   const hosts = [['192.0.2.1'], ['192.0.2.2', 'Critical'], ['db.example.com'], ['127.0.0.1']];
   const spec = { endpoints: hosts.map(([host, healthStatus]) => ({ addresses: [{ host }], ports, healthStatus })) };
@@ -150,8 +150,13 @@ test('hand-written endpoints are kept and published, until a selector takes them
   await bed.settle();
   expect([ready(), published().length, listing()]).toEqual([['192.0.2.1', '192.0.2.3'], 3, spec]);
   service();
+  workload('db-1', '192.0.2.9');
   await bed.settle();
-  expect([published(), listing().endpoints]).toEqual([[], []]);
+  const management = () => condition('CatalogService', 'db', 'EndpointsManaged').reason;
+  expect([published(), listing(), management()]).toEqual([['192.0.2.9'], spec, 'NameClash']);
+  cluster.delete('ServiceEndpoints', 'default', 'db');
+  await bed.settle();
+  expect([listing().total, management()]).toEqual([1, 'SelectorFound']);
   service({ workloads: {} });
   await bed.settle();
   expect(listing()).toBeUndefined();

@@ -7,7 +7,15 @@ export const CHECKED = { checks: [{ tcpSocket: { port: 'sql' }, periodSeconds: 1
 
 /** The catalog on a network that is only a record: nothing is sent. */
 export function startCatalog(options = {}, bedOptions = {}) {
-  const network = { down: new Set(), silent: new Set(), dialed: [], open: 0, names: new Map(), asked: [] };
+  const network = {
+    down: new Set(),
+    silent: new Set(),
+    dialed: [],
+    open: 0,
+    names: new Map(),
+    asked: [],
+    failingFamily: 0,
+  };
   const dialer = ({ ip }, done) => {
     network.dialed.push(ip);
     network.open++;
@@ -17,6 +25,7 @@ export function startCatalog(options = {}, bedOptions = {}) {
   const lookup = async (host, family) => {
     if (family === 4) network.asked.push(host);
     if (!network.names.has(host)) throw Object.assign(new Error('failed'), { code: 'ESERVFAIL' });
+    if (network.failingFamily === family) throw Object.assign(new Error('failed'), { code: 'ETIMEOUT' });
     return network.names
       .get(host)
       .filter((ip) => ip.includes(':') === (family === 6))
@@ -45,6 +54,7 @@ export function startCatalog(options = {}, bedOptions = {}) {
       apply('HealthStatus', name, { targetRef: { kind, name: target }, type: 'test', status }),
     condition: (kind, name, type) =>
       cluster.get(kind, 'default', name).status.conditions.find((each) => each.type === type),
+    warnings: () => cluster.list('Event').map(({ reason, message }) => `${String(reason)}: ${String(message)}`),
     listing: () => cluster.get('ServiceEndpoints', 'default', 'db')?.spec,
   };
 }

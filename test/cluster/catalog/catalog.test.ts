@@ -24,7 +24,7 @@ describeCluster('the catalog', () => {
       .flatMap(({ endpoints }) => endpoints)
       .map(({ addresses, conditions }) => `${addresses} ${conditions.ready}`);
   async function json(...args) {
-    const program = new Troupe([...args, ALLOW, '-o', 'json']);
+    const program = new Troupe([...args, '-o', 'json']);
     expect([await program.exited, program.stderr]).toEqual([0, expect.any(String)]);
     return JSON.parse(program.stdout);
   }

@@ -18,8 +18,11 @@ export function ipsOf({ spec, status }: Json): string[] {
   return [...new Set<string>(spec.addresses.flatMap(resolve))].filter(isAllowed);
 }
 
-/** The stored verdict of the Workload's one check on an address. */
-export function checkOf({ spec, status }: Json, ip: string): Json {
+/** The verdict of the Workload's one check on an address. A ready Workload that has just got its check stays ready. */
+export function checkOf({ metadata, spec, status }: Json, ip: string): Json {
+  const healthy = status?.conditions?.find(({ type }) => type === 'Healthy');
+  const justChecked = healthy && !status.checks && healthy.observedGeneration !== metadata.generation;
+  if (justChecked && takesTraffic(healthy.reason)) return { passing: true };
   const target = `tcp://${ip.includes(':') ? `[${ip}]` : ip}:${spec.checks[0].tcpSocket.port}`;
   return status?.checks?.find((check) => check.target === target);
 }
@@ -90,7 +93,10 @@ export function catalogDue(sight: Sight, namespace: string, name: string): Due |
   const entriesIf = (isReady: (workload: Json, ip: string) => boolean) =>
     workloads.flatMap((it) => ipsOf(it).flatMap((ip) => entriesFor(it.spec, ip, isReady(it, ip), it.metadata)));
   const entries = entriesIf((workload, ip) => healthOf(sight, workload).ready.includes(ip));
-  const dark = entries.every(({ endpoint }) => !endpoint.conditions.ready) && workloads.some(({ spec }) => spec.checks);
+  const verdicts = workloads.flatMap((it) => (it.spec.checks ? ipsOf(it).flatMap((ip) => checkOf(it, ip) ?? []) : []));
+  const dark =
+    entries.every(({ endpoint }) => !endpoint.conditions.ready) &&
+    verdicts.every(({ message }) => message?.startsWith('no answer'));
   // Which endpoints were the last good ones depends on the past.
   const held =
     dark && owner.spec.whenAllProbesFail !== 'Withdraw' ? entriesIf(({ spec }) => Boolean(spec.checks)) : undefined;

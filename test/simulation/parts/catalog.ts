@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { catalogTypes } from '../../../actors/catalog/index.ts';
 import type { Json } from '../../oracle/snapshot.ts';
 import { familyOf, mismatches } from '../checks/slice-facts.ts';
@@ -26,6 +27,8 @@ const READS = [
   'ServiceEndpoints',
   'Service',
   'EndpointSlice',
+  'Pod',
+  'Node',
 ];
 
 function workloadFaults({ history: { now }, outside, now: time }: World, workload: Json): string[] {
@@ -47,7 +50,8 @@ function serviceFaults({ history: { now } }: World, owner: Json): string[] {
   const [service, listing] = ['Service', 'ServiceEndpoints'].map((kind) => now.get(kind, namespace, name));
   if (!service) return ['has no Service'];
   const served = ({ spec }) => owner.spec.ports.some(({ targetPort }) => spec.ports[targetPort]);
-  const listed = listing?.metadata.labels?.[`${CATALOG}/managed`] ? listing.spec.endpoints : [];
+  const byHand = listing && !listing.metadata.labels?.[`${CATALOG}/managed`];
+  const listed = listing && !byHand ? listing.spec.endpoints : [];
   // A headless Service is declared without ports, so those that an outsider adds stay.
   const numbered = owner.spec.ports.some(({ virtualPort }) => virtualPort);
   const own = isOwnService(service) && !isClosing(now, service);
@@ -61,7 +65,7 @@ function serviceFaults({ history: { now } }: World, owner: Json): string[] {
     ),
     ...mismatches(
       listed.map(({ targetRef, healthStatus }) => `the entry ${targetRef.uid} ${healthStatus}`),
-      chosenBy(now, owner)
+      (byHand ? [] : chosenBy(now, owner))
         .filter(served)
         .map((it) => `the entry ${it.metadata.uid} ${healthOf(now, it).health}`),
     ),
@@ -97,7 +101,7 @@ export const catalog: Part = {
     Service: READS,
     CatalogService: READS,
     ServiceEndpoints: ['ServiceEndpoints'],
-    Workload: ['Workload', 'CatalogNode', 'HealthStatus'],
+    Workload: ['Workload', 'CatalogNode', 'HealthStatus', 'Service', 'Pod', 'Node'],
     CatalogNode: ['CatalogNode', 'HealthStatus'],
   },
   inputs: ['CatalogNode', 'HealthStatus', 'Workload', 'CatalogService', 'ServiceEndpoints'],
@@ -108,10 +112,12 @@ export const catalog: Part = {
   },
   operations: CATALOG_OPERATIONS,
   slices: { managedBy: CATALOG, due: catalogDue },
-  checkWrite({ before, after, call }) {
+  checkWrite({ before, after }) {
     const { kind, metadata } = before ?? after;
     const handWritten =
-      kind === 'ServiceEndpoints' && call.verb === 'delete' && !metadata.labels?.[`${CATALOG}/managed`];
+      kind === 'ServiceEndpoints' &&
+      !metadata.labels?.[`${CATALOG}/managed`] &&
+      !isDeepStrictEqual(before?.spec, after?.spec);
     if (handWritten || (kind === 'Service' && !isOwnService(before))) {
       throw new Violation('ownership', `the ${kind} ${metadata.name} is someone else's`);
     }
