@@ -58,7 +58,7 @@ export interface ActorDefinition<S extends View, I extends Inputs<S>, O extends 
   readonly metrics?: readonly Metric[];
   /** Types of one group are switched on together, under its name. Default: the type's name. */
   readonly group?: string;
-  /** While one of its CRDs is not installed, the type waits quietly and does not count as unready. Default: false. */
+  /** While none of its CRDs is installed, the type waits quietly and does not count as unready. Default: false. */
   readonly optional?: boolean;
   /** How many actors may decide and write at once. Default: 20. */
   readonly concurrency?: number;
