@@ -21,12 +21,14 @@ export function frozenSlices(
   };
   const create: SliceManifest[] = [];
   const update: Update<EndpointSlice, SliceManifest>[] = [];
+  const remove: EndpointSlice[] = [];
   for (const before of slices) {
     const endpoints = before.endpoints.flatMap(follow);
     if (endpoints.length === before.endpoints.length && endpoints.every((it, at) => it === before.endpoints[at]))
       continue;
-    update.push({ before, after: withEndpoints(before, endpoints.splice(0, limit)) });
+    if (endpoints.length === 0 && before.metadata.deletionTimestamp) remove.push(before);
+    else update.push({ before, after: withEndpoints(before, endpoints.splice(0, limit)) });
     while (endpoints.length > 0) create.push(unnamed(withEndpoints(before, endpoints.splice(0, limit))));
   }
-  return { create, update };
+  return { create, update, delete: remove };
 }
