@@ -1,4 +1,4 @@
 // `node --import kube-troupe/register` runs TypeScript as `--actor` does, for tests and embedding programs.
-import { registerHooks } from './modules/register-hooks.ts';
+import { registerHooks } from './cli/modules/register-hooks.ts';
 
 await registerHooks();

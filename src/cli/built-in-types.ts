@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type ActorType, DEFAULT_CONCURRENCY } from '../runtime/define-planner.ts';
+import { type ActorType, DEFAULT_CONCURRENCY } from '../runtime/actor-type.ts';
 import { booleanFlag, type Flag, type FlagValues, flag, listFlag, readFlags } from './flags/flag.ts';
 import { cidr, duration, integer, ipAndPort } from './flags/value-types.ts';
 

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { AnyStateMachine } from 'xstate';
-import { InputError } from '../input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { chartOf } from '../inspector/chart/chart-of.ts';
 import { toDefinition } from '../inspector/chart/to-definition.ts';
 import { toMermaid } from '../inspector/chart/to-mermaid.ts';
-import { rootMachine } from '../runtime/root-machine.ts';
+import { rootMachine } from '../runtime/root/root-machine.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { flag } from './flags/flag.ts';
 import { oneOf } from './flags/value-types.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../input-error.ts';
-import { checkTypes } from '../runtime/check-types.ts';
-import type { ActorType } from '../runtime/define-planner.ts';
+import { InputError } from '../base/input-error.ts';
+import { checkTypes } from '../runtime/root/check-types.ts';
+import type { ActorType } from '../runtime/actor-type.ts';
 import { BUILT_IN_GROUPS } from './built-in-types.ts';
 import { addFlags, listFlag } from './flags/flag.ts';
 import { text } from './flags/value-types.ts';
@@ -54,7 +54,7 @@ export async function chooseTypes(
 async function loadOwnTypes(sources: readonly string[]): Promise<{ type: ActorType; source: string }[]> {
   const own = [];
   for (const source of sources) {
-    const { loadActors } = await import('../modules/load-actors.ts');
+    const { loadActors } = await import('./modules/load-actors.ts');
     own.push(...(await loadActors(source)).map((type) => ({ type, source })));
   }
   return own;

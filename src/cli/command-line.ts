@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { InputError } from '../input-error.ts';
-import { printable } from '../printable.ts';
+import { InputError } from '../base/input-error.ts';
+import { printable } from '../base/printable.ts';
 import { COMMANDS } from './commands.ts';
 import { bindBooleans } from './flags/flag.ts';
 

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { CatalogDemo } from '../../actors/catalog/demo.ts';
-import { Runtime } from '../runtime/runtime.ts';
+import { Runtime } from '../runtime/root/runtime.ts';
 import { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { DEMO_NAMESPACE } from '../sim/demo/demo-services.ts';
 import { EmbeddedCluster } from '../sim/embedded-cluster.ts';
-import { systemClock } from '../time/clock.ts';
+import { systemClock } from '../base/clock.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { addFlags, readFlags } from './flags/flag.ts';
 import { serve, serveFlags } from './serve.ts';

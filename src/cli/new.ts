@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { InputError } from '../input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { BUILT_IN_GROUPS } from './built-in-types.ts';
 import { namespaceName } from './flags/value-types.ts';
 import { starterTest, starterType, testCommand } from './starter-files.ts';

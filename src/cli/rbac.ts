@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { ownElection } from '../kube/election/own-election.ts';
-import { grantsFor } from '../rbac/grants-for.ts';
-import { rbacObjects, type ServiceAccountName } from '../rbac/rbac-objects.ts';
+import { grantsFor } from './rbac/grants-for.ts';
+import { rbacObjects, type ServiceAccountName } from './rbac/rbac-objects.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { namespacesFlag } from './flags/cluster-flags.ts';
 import { electionFlags } from './flags/election-flags.ts';

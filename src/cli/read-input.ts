@@ -1,8 +1,8 @@
 import type { Inventory } from '../explain/inventory.ts';
-import { progressLine } from '../files/progress-line.ts';
+import { progressLine } from '../explain/files/progress-line.ts';
 import { ApiClient } from '../kube/api-client.ts';
 import type { Kind } from '../kube/kind.ts';
-import { systemClock } from '../time/clock.ts';
+import { systemClock } from '../base/clock.ts';
 import { clusterFlags } from './flags/cluster-flags.ts';
 import { type FlagValues, flag, listFlag } from './flags/flag.ts';
 import { oneOf, text } from './flags/value-types.ts';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { DEFAULT_GRACE_MS } from '../drift/watchdog.ts';
+import { DEFAULT_GRACE_MS } from '../observe/drift/watchdog.ts';
 import { connect } from '../kube/connection/connect.ts';
 import { ownElection } from '../kube/election/own-election.ts';
-import { DEFAULT_RATE, Runtime } from '../runtime/runtime.ts';
+import { DEFAULT_RATE, Runtime } from '../runtime/root/runtime.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { clusterFlags, namespacesFlag } from './flags/cluster-flags.ts';
 import { electionFlags } from './flags/election-flags.ts';

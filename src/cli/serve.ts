@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspectorRoute } from '../inspector/inspector-route.ts';
 import { readToken } from '../inspector/read-token.ts';
-import type { Log } from '../log/create-log.ts';
-import { checkMetrics } from '../metrics/check-metrics.ts';
+import type { Log } from '../observe/log/create-log.ts';
+import { checkMetrics } from '../observe/metrics/check-metrics.ts';
 import { asError } from '../runtime/bus.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import { HttpServer } from '../server/http-server.ts';
+import type { Runtime } from '../runtime/root/runtime.ts';
+import { HttpServer } from '../observe/server/http-server.ts';
 import type { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { type FlagValues, flag } from './flags/flag.ts';
 import { listenAddress, oneOf, text } from './flags/value-types.ts';
@@ -54,10 +54,10 @@ export async function serve(runtime: Runtime, options: ServeOptions): Promise<vo
     runtime.start();
     await sleep(HEAD_START_MS);
     const [{ createLog }, { logListeners }, { runtimeMetrics }, { statusRoutes }] = await Promise.all([
-      import('../log/create-log.ts'),
-      import('../log/log-listeners.ts'),
-      import('../metrics/runtime-metrics.ts'),
-      import('../server/status-routes.ts'),
+      import('../observe/log/create-log.ts'),
+      import('../observe/log/log-listeners.ts'),
+      import('../observe/metrics/runtime-metrics.ts'),
+      import('../observe/server/status-routes.ts'),
     ]);
     const log = createLog({ level: options.logLevel, format: options.logFormat });
     const metrics = runtimeMetrics(runtime);

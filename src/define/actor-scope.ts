@@ -1,7 +1,7 @@
 import type { Labels, View } from '../kube/kind.ts';
 import type { Metric } from '../runtime/metric.ts';
-import type { Inputs, Scope } from '../runtime/scope.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Inputs, Scope } from '../runtime/actor/scope.ts';
+import type { Clock } from '../base/clock.ts';
 import type { Output } from './output.ts';
 
 export type Outputs = Readonly<Record<string, Output>>;

@@ -1,4 +1,4 @@
-import { isRecord } from '../json.ts';
+import { isRecord } from '../base/json.ts';
 
 /** `then` for whatever `await` would wait for, without a detour through the event loop for a plain value. */
 export function after<T>(value: unknown, next: (value: unknown) => T): T | Promise<T> {

@@ -1,5 +1,5 @@
-import { isRecord } from '../json.ts';
-import { isDnsLabel } from '../labels/label-selector.ts';
+import { isRecord } from '../base/json.ts';
+import { isDnsLabel } from '../base/label-selector.ts';
 
 const FUNCTIONS = ['filter', 'inputs', 'desired', 'machine', 'finalize', 'explain'];
 const FIELDS = [...FUNCTIONS, ...'name subject owns metrics group optional concurrency timeoutMs'.split(' ')];

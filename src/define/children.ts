@@ -1,9 +1,9 @@
-import { copyJson, isRecord, mergePatch } from '../json.ts';
+import { copyJson, isRecord, mergePatch } from '../base/json.ts';
 import { controllerReference } from '../kube/controller-reference.ts';
 import { type Kind, type Labels, type Manifest, objectKey, type View } from '../kube/kind.ts';
-import type { SubjectName } from '../runtime/owned.ts';
-import { type Changeset, inPlainOrder, type Update, type WriteSequence } from '../runtime/plan.ts';
-import type { Outcome, Scope } from '../runtime/scope.ts';
+import type { SubjectName } from '../kube/owned.ts';
+import { type Changeset, inPlainOrder, type Update, type WriteSequence } from '../kube/changeset.ts';
+import type { Outcome, Scope } from '../runtime/actor/scope.ts';
 import { type Fields, fieldsOf, mergePatchFor } from './merge-patch-for.ts';
 import type { Differ, Output, OwnerType } from './output.ts';
 import { requireField } from './require-field.ts';

@@ -1,10 +1,10 @@
 import type { AnyStateMachine, EventObject } from 'xstate';
 import type { Kind, View } from '../kube/kind.ts';
-import { type ActorType, definePlanner } from '../runtime/define-planner.ts';
+import { type ActorType, definePlanner } from '../runtime/actor-type.ts';
 import type { Explanation } from '../runtime/explanation.ts';
 import type { Metric } from '../runtime/metric.ts';
-import type { Host, Inputs, Scope } from '../runtime/scope.ts';
-import { systemClock } from '../time/clock.ts';
+import type { Host, Inputs, Scope } from '../runtime/actor/scope.ts';
+import { systemClock } from '../base/clock.ts';
 import { type ActorScope, actorScope, type Desired, type Outputs } from './actor-scope.ts';
 import { after } from './after.ts';
 import { checkDefinition, checkInputs } from './check-definition.ts';

@@ -1,4 +1,4 @@
-import { jsonKind } from '../kinds/json-kind.ts';
+import { jsonKind } from '../kube/kinds/json-kind.ts';
 import type { Kind, View } from '../kube/kind.ts';
 
 export interface KindDefinition {

@@ -1,8 +1,8 @@
-import { isRecord } from '../json.ts';
+import { isRecord } from '../base/json.ts';
 import { ApiError } from '../kube/api-error.ts';
 import type { View } from '../kube/kind.ts';
-import type { Changeset, Plan } from '../runtime/plan.ts';
-import type { Changes, Host, Outcome, Planner, Scope } from '../runtime/scope.ts';
+import type { Changeset, Plan } from '../kube/changeset.ts';
+import type { Changes, Host, Outcome, Planner, Scope } from '../runtime/actor/scope.ts';
 import { type ActorScope, actorScope } from './actor-scope.ts';
 import { after } from './after.ts';
 import type { Finalizer } from './finalizer.ts';

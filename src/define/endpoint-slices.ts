@@ -1,17 +1,17 @@
-import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
-import { type Service, serviceKind } from '../kinds/service.ts';
+import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { type Service, serviceKind } from '../kube/kinds/service.ts';
 import { controllerReference } from '../kube/controller-reference.ts';
 import type { View } from '../kube/kind.ts';
-import { isLabelValue } from '../labels/label-selector.ts';
-import { parseIp } from '../net/ip.ts';
-import type { Scope } from '../runtime/scope.ts';
-import { hintPolicyOf } from '../slices/hints/hint-settings.ts';
-import { ownedSlices } from '../slices/owned-slices.ts';
-import { pack, type Wanted } from '../slices/pack.ts';
-import { planSlices } from '../slices/plan-slices.ts';
-import { serviceTemplate } from '../slices/service-template.ts';
-import { type SliceRules, sliceTemplate } from '../slices/slice-template.ts';
-import type { SliceChangeset } from '../slices/write-order.ts';
+import { isLabelValue } from '../base/label-selector.ts';
+import { parseIp } from '../base/ip.ts';
+import type { Scope } from '../runtime/actor/scope.ts';
+import { hintPolicyOf } from '../endpoints/slices/hints/hint-settings.ts';
+import { ownedSlices } from '../endpoints/slices/owned-slices.ts';
+import { pack, type Wanted } from '../endpoints/slices/pack.ts';
+import { planSlices } from '../endpoints/slices/plan-slices.ts';
+import { serviceTemplate } from '../endpoints/slices/service-template.ts';
+import { type SliceRules, sliceTemplate } from '../endpoints/slices/slice-template.ts';
+import type { SliceChangeset } from '../endpoints/slices/write-order.ts';
 import type { Output, OwnerType } from './output.ts';
 
 /** One address to publish, with its ports. */

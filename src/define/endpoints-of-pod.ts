@@ -1,10 +1,10 @@
-import type { Node } from '../kinds/node.ts';
-import type { Pod } from '../kinds/pod.ts';
-import type { Service } from '../kinds/service.ts';
-import { podEndpoint } from '../pods/pod-endpoint.ts';
-import { portResolver } from '../pods/port-resolver.ts';
-import { familiesOf } from '../pods/service-traits.ts';
-import { zoneOf } from '../slices/hints/zone-capacity.ts';
+import type { Node } from '../kube/kinds/node.ts';
+import type { Pod } from '../kube/kinds/pod.ts';
+import type { Service } from '../kube/kinds/service.ts';
+import { podEndpoint } from '../endpoints/pods/pod-endpoint.ts';
+import { portResolver } from '../endpoints/pods/port-resolver.ts';
+import { familiesOf } from '../endpoints/pods/service-traits.ts';
+import { zoneOf } from '../endpoints/slices/hints/zone-capacity.ts';
 import type { DesiredEndpoint } from './endpoint-slices.ts';
 
 /** A Pod as the Service would publish it, were it selected: one endpoint for each family. The Node gives the zone. */

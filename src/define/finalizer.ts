@@ -1,6 +1,6 @@
 import type { View } from '../kube/kind.ts';
-import type { Owned } from '../runtime/owned.ts';
-import type { Changeset } from '../runtime/plan.ts';
+import type { Owned } from '../kube/owned.ts';
+import type { Changeset } from '../kube/changeset.ts';
 import { wants } from '../runtime/wants.ts';
 import type { OwnerType } from './output.ts';
 import { ownSubject, patching } from './own-subject.ts';

@@ -1,11 +1,11 @@
 import type { Kind, Labels, View } from '../kube/kind.ts';
-import { type ExternalOptions, external } from '../runtime/routing/external.ts';
-import type { Input } from '../runtime/routing/input.ts';
-import { named } from '../runtime/routing/named.ts';
-import { type NameSelector, prefixed } from '../runtime/routing/prefixed.ts';
-import { type Lookup, type Reference, referenced } from '../runtime/routing/referenced.ts';
-import { referring, type Target } from '../runtime/routing/referring.ts';
-import { type SelectedInput, selected } from '../runtime/routing/selected.ts';
+import { type ExternalOptions, external } from '../runtime/inputs/external.ts';
+import type { Input } from '../runtime/inputs/input.ts';
+import { named } from '../runtime/inputs/named.ts';
+import { type NameSelector, prefixed } from '../runtime/inputs/prefixed.ts';
+import { type Lookup, type Reference, referenced } from '../runtime/inputs/referenced.ts';
+import { referring, type Target } from '../runtime/inputs/referring.ts';
+import { type SelectedInput, selected } from '../runtime/inputs/selected.ts';
 
 /**
  * The ways to declare an input of an actor whose subject is an `S`. Each is indexed, so a change wakes only its readers.

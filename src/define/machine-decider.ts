@@ -1,8 +1,8 @@
 import { type AnyActor, type AnyMachineSnapshot, type AnyStateMachine, createActor, getNextTransitions } from 'xstate';
-import type { Changes, Host, Inputs, Scope } from '../runtime/scope.ts';
-import { stopActor } from '../runtime/stop-actor.ts';
+import type { Changes, Host, Inputs, Scope } from '../runtime/actor/scope.ts';
+import { stopActor } from '../runtime/actor/stop-actor.ts';
 import { TerminalError } from '../runtime/terminal-error.ts';
-import { stateName, watchTransitions } from '../runtime/transitions.ts';
+import { stateName, watchTransitions } from '../runtime/actor/transitions.ts';
 import { actorScope } from './actor-scope.ts';
 import type { Decider, Decision } from './desired-planner.ts';
 

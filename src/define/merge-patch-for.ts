@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isRecord } from '../json.ts';
+import { isRecord } from '../base/json.ts';
 
 /** The fields that were set, without their values: a tree of keys, in which a list is a digest of its items' fields. */
 export type Fields = 0 | string | { readonly [key: string]: Fields };

@@ -1,8 +1,8 @@
 import type { Kind, View } from '../kube/kind.ts';
-import type { Owned } from '../runtime/owned.ts';
-import type { Changeset } from '../runtime/plan.ts';
-import type { Outcome, Scope } from '../runtime/scope.ts';
-import type { Clock } from '../time/clock.ts';
+import type { Owned } from '../kube/owned.ts';
+import type { Changeset } from '../kube/changeset.ts';
+import type { Outcome, Scope } from '../runtime/actor/scope.ts';
+import type { Clock } from '../base/clock.ts';
 
 /** The part of a type's declaration that decides which objects are its own. */
 export interface OwnerType {

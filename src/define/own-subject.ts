@@ -1,7 +1,7 @@
-import { mergePatch } from '../json.ts';
+import { mergePatch } from '../base/json.ts';
 import type { Kind, View } from '../kube/kind.ts';
-import type { Owned } from '../runtime/owned.ts';
-import type { Changeset, Patch } from '../runtime/plan.ts';
+import type { Owned } from '../kube/owned.ts';
+import type { Changeset, Patch } from '../kube/changeset.ts';
 
 /** Makes a subject its own actor's object for as long as `holds`, so that writes to it are tracked like any other. */
 export function ownSubject<V extends View>(kind: Kind<V>, holds: (subject: V) => boolean): Owned<V> {

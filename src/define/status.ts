@@ -1,7 +1,7 @@
-import { copyJson, isRecord, sameJson } from '../json.ts';
+import { copyJson, isRecord, sameJson } from '../base/json.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import { timestamp } from '../kube/wire/timestamp.ts';
-import type { Changeset } from '../runtime/plan.ts';
+import type { Changeset } from '../kube/changeset.ts';
 import { wants } from '../runtime/wants.ts';
 import type { Output } from './output.ts';
 import { ownSubject, patching } from './own-subject.ts';

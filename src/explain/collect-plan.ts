@@ -1,6 +1,6 @@
 import { type Kind, type Manifest, objectKey, type View } from '../kube/kind.ts';
-import type { Write } from '../runtime/plan.ts';
-import type { Rehearsal } from '../runtime/rehearse.ts';
+import type { Write } from '../kube/changeset.ts';
+import type { Rehearsal } from '../runtime/root/rehearse.ts';
 import { maskSecrets } from './mask-secrets.ts';
 import { naturalOrder } from './wording.ts';
 

@@ -1,9 +1,9 @@
-import { DRIFT_KINDS } from '../drift/difference.ts';
-import { differencesOf } from '../drift/differences.ts';
-import { nodeKind } from '../kinds/node.ts';
+import { DRIFT_KINDS } from '../endpoints/difference.ts';
+import { differencesOf } from '../observe/drift/differences.ts';
+import { nodeKind } from '../kube/kinds/node.ts';
 import type { Kind } from '../kube/kind.ts';
 import type { Finding } from '../runtime/explanation.ts';
-import type { Rehearsal } from '../runtime/rehearse.ts';
+import type { Rehearsal } from '../runtime/root/rehearse.ts';
 import { count, naturalOrder } from './wording.ts';
 
 const EXAMPLES = 3;

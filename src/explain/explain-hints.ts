@@ -1,11 +1,11 @@
-import type { Endpoint } from '../kinds/endpoint-slice.ts';
-import type { Service } from '../kinds/service.ts';
+import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
+import type { Service } from '../kube/kinds/service.ts';
 import type { Finding } from '../runtime/explanation.ts';
-import type { Scope } from '../runtime/scope.ts';
-import { isReady } from '../slices/endpoint-identity.ts';
-import { distributionOf, wantsAutoHints } from '../slices/hints/hint-settings.ts';
-import { ZONE_LABEL } from '../slices/hints/zone-capacity.ts';
-import { type PodInputs, PodPublisher } from '../slices/pod-publisher.ts';
+import type { Scope } from '../runtime/actor/scope.ts';
+import { isReady } from '../endpoints/slices/endpoint-identity.ts';
+import { distributionOf, wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
+import { ZONE_LABEL } from '../endpoints/slices/hints/zone-capacity.ts';
+import { type PodInputs, PodPublisher } from '../define/pod-publisher.ts';
 import { count } from './wording.ts';
 
 const DISABLED = 'TopologyAwareHintsDisabled';

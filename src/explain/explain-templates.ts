@@ -1,6 +1,6 @@
-import type { Service } from '../kinds/service.ts';
+import type { Service } from '../kube/kinds/service.ts';
 import type { Labels } from '../kube/kind.ts';
-import { hasLabels } from '../labels/labels.ts';
+import { hasLabels } from '../base/labels.ts';
 import type { Finding, Row, Surroundings } from '../runtime/explanation.ts';
 import { missingPorts } from './missing-ports.ts';
 import { nearMiss } from './near-miss.ts';

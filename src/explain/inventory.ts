@@ -1,10 +1,10 @@
-import { endpointSliceKind } from '../kinds/endpoint-slice.ts';
-import { nodeKind } from '../kinds/node.ts';
-import { podKind } from '../kinds/pod.ts';
+import { endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { nodeKind } from '../kube/kinds/node.ts';
+import { podKind } from '../kube/kinds/pod.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import { Store } from '../kube/store.ts';
-import type { ActorType } from '../runtime/define-planner.ts';
-import { ZONE_LABEL } from '../slices/hints/zone-capacity.ts';
+import type { ActorType } from '../runtime/actor-type.ts';
+import { ZONE_LABEL } from '../endpoints/slices/hints/zone-capacity.ts';
 import { detailedPodKind } from './detailed-pod.ts';
 
 /** The kind to decode with when filling an inventory. */

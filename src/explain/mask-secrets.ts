@@ -1,4 +1,4 @@
-import { isRecord, sameJson } from '../json.ts';
+import { isRecord, sameJson } from '../base/json.ts';
 import { MASK } from '../kube/conceal.ts';
 import { isSecret } from '../kube/is-secret.ts';
 import type { Manifest } from '../kube/kind.ts';

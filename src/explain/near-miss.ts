@@ -1,5 +1,5 @@
 import type { Labels } from '../kube/kind.ts';
-import { labelOf } from '../labels/labels.ts';
+import { labelOf } from '../base/labels.ts';
 import { looksLike } from './look-alike.ts';
 
 /**

@@ -1,9 +1,9 @@
-import { type EndpointPort, endpointSliceKind } from '../kinds/endpoint-slice.ts';
-import { endpointsKind } from '../kinds/endpoints.ts';
-import type { ObjectReference } from '../kinds/object-reference.ts';
+import { type EndpointPort, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { endpointsKind } from '../kube/kinds/endpoints.ts';
+import type { ObjectReference } from '../kube/kinds/object-reference.ts';
 import type { Manifest } from '../kube/kind.ts';
-import { isReady } from '../slices/endpoint-identity.ts';
-import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
+import { isReady } from '../endpoints/slices/endpoint-identity.ts';
+import { TRIGGER_TIME_ANNOTATION } from '../endpoints/slices/slice-labels.ts';
 
 /** Identity and bookkeeping, which say nothing about a change. */
 const UNSHOWN = new Set([

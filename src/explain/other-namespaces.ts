@@ -1,7 +1,7 @@
-import { podKind } from '../kinds/pod.ts';
-import type { Service } from '../kinds/service.ts';
+import { podKind } from '../kube/kinds/pod.ts';
+import type { Service } from '../kube/kinds/service.ts';
 import { objectKey } from '../kube/kind.ts';
-import { hasLabels } from '../labels/labels.ts';
+import { hasLabels } from '../base/labels.ts';
 import type { Finding } from '../runtime/explanation.ts';
 import type { Inventory } from './inventory.ts';
 import { naturalOrder, some } from './wording.ts';

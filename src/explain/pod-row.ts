@@ -1,8 +1,8 @@
-import type { Endpoint } from '../kinds/endpoint-slice.ts';
-import type { Service } from '../kinds/service.ts';
-import type { Exclusion } from '../pods/pod-endpoint.ts';
+import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
+import type { Service } from '../kube/kinds/service.ts';
+import type { Exclusion } from '../endpoints/pods/pod-endpoint.ts';
 import type { Row } from '../runtime/explanation.ts';
-import { isReady } from '../slices/endpoint-identity.ts';
+import { isReady } from '../endpoints/slices/endpoint-identity.ts';
 import type { DetailedPod } from './detailed-pod.ts';
 import { missingPorts } from './missing-ports.ts';
 

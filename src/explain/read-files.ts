@@ -1,7 +1,7 @@
-import { type LoadOptions, loadFiles } from '../files/load-files.ts';
-import { endpointSliceKind } from '../kinds/endpoint-slice.ts';
-import { nodeKind } from '../kinds/node.ts';
-import { serviceKind } from '../kinds/service.ts';
+import { type LoadOptions, loadFiles } from './files/load-files.ts';
+import { endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { nodeKind } from '../kube/kinds/node.ts';
+import { serviceKind } from '../kube/kinds/service.ts';
 import { type Kind, objectKey, type View } from '../kube/kind.ts';
 import { decoderOf, Inventory } from './inventory.ts';
 

@@ -1,8 +1,8 @@
-import type { EndpointSlice } from '../kinds/endpoint-slice.ts';
-import type { Service } from '../kinds/service.ts';
+import type { EndpointSlice } from '../kube/kinds/endpoint-slice.ts';
+import type { Service } from '../kube/kinds/service.ts';
 import { objectKey } from '../kube/kind.ts';
 import type { Finding, Row } from '../runtime/explanation.ts';
-import { isReady } from '../slices/endpoint-identity.ts';
+import { isReady } from '../endpoints/slices/endpoint-identity.ts';
 import { count } from './wording.ts';
 
 /** Rows by reason, the commonest first. */

@@ -1,4 +1,4 @@
-import { type Pod, podKind } from '../kinds/pod.ts';
+import { type Pod, podKind } from '../kube/kinds/pod.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import * as json from '../kube/wire/json-fields.ts';
 import { commonMetadataFromJson } from '../kube/wire/metadata.ts';

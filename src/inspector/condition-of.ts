@@ -1,5 +1,5 @@
-import type { Endpoint } from '../kinds/endpoint-slice.ts';
-import { isReady } from '../slices/endpoint-identity.ts';
+import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
+import { isReady } from '../endpoints/slices/endpoint-identity.ts';
 
 /** `draining` is terminating but still serving. */
 export type Condition = 'ready' | 'not ready' | 'draining' | 'terminating';

@@ -1,5 +1,5 @@
-import type { Runtime } from '../runtime/runtime.ts';
-import type { Route } from '../server/http-server.ts';
+import type { Runtime } from '../runtime/root/runtime.ts';
+import type { Route } from '../observe/server/http-server.ts';
 import type { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { History } from './history/history.ts';
 

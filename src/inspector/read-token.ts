@@ -1,4 +1,4 @@
-import { InputError } from '../input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { readText } from '../kube/connection/read-text.ts';
 
 /** The one word in the file. No message repeats it. */

@@ -1,4 +1,4 @@
-import { InputError } from '../input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { objectKey, type Resource } from './kind.ts';
 
 /** What a request does, and to what. */

@@ -1,7 +1,7 @@
-import type { ObjectReference } from '../kinds/object-reference.ts';
-import type { Clock } from '../time/clock.ts';
+import type { ObjectReference } from './kinds/object-reference.ts';
+import type { Clock } from '../base/clock.ts';
 import { BoundedCache } from './bounded-cache.ts';
-import { TokenBucket } from './token-bucket.ts';
+import { TokenBucket } from '../base/token-bucket.ts';
 
 /** Something that happened to an object. */
 export interface Occurrence {

@@ -1,9 +1,9 @@
-import { jsonKind } from '../kinds/json-kind.ts';
-import { type Clock, sleep } from '../time/clock.ts';
+import { jsonKind } from './kinds/json-kind.ts';
+import { type Clock, sleep } from '../base/clock.ts';
 import type { ApiClient } from './api-client.ts';
 import { ApiError } from './api-error.ts';
 import { EventCorrelator, type EventSeries, type Occurrence } from './event-correlator.ts';
-import { TokenBucket } from './token-bucket.ts';
+import { TokenBucket } from '../base/token-bucket.ts';
 import { timestamp } from './wire/timestamp.ts';
 
 export interface EventRecorderOptions {

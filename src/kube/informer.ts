@@ -1,5 +1,5 @@
-import { type Backoff, backoffDelay } from '../time/backoff.ts';
-import { type Clock, type Random, sleep } from '../time/clock.ts';
+import { type Backoff, backoffDelay } from '../base/backoff.ts';
+import { type Clock, type Random, sleep } from '../base/clock.ts';
 import { failureOf } from './api-call.ts';
 import type { ApiClient } from './api-client.ts';
 import { ApiError } from './api-error.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../base/clock.ts';
 import { type ApiCall, failureOf, pathOf } from './api-call.ts';
 import type { Kind, View } from './kind.ts';
 import { readRefusal, refusal } from './refusal.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { type Kind, objectKey, type View } from '../kube/kind.ts';
 import { DecodeError } from '../kube/wire/decode-error.ts';
 

@@ -1,16 +1,16 @@
-import { InputError } from '../input-error.ts';
-import { type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
-import { type Node, nodeKind } from '../kinds/node.ts';
-import { podKind } from '../kinds/pod.ts';
-import { type Service, serviceKind } from '../kinds/service.ts';
+import { InputError } from '../base/input-error.ts';
+import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { type Node, nodeKind } from '../kube/kinds/node.ts';
+import { podKind } from '../kube/kinds/pod.ts';
+import { type Service, serviceKind } from '../kube/kinds/service.ts';
 import { timestamp } from '../kube/wire/timestamp.ts';
-import { isLabelValue, LABEL_NAME_RULE } from '../labels/label-selector.ts';
-import { belongsTo } from '../runtime/order-plan.ts';
-import { type Write, writesOf } from '../runtime/plan.ts';
-import { ownedSlices } from '../slices/owned-slices.ts';
-import { type ServicePlan, ServiceSlices } from '../slices/service-slices.ts';
-import type { SliceManifest, SliceRules } from '../slices/slice-template.ts';
-import { orderSliceWrites } from '../slices/write-order.ts';
+import { isLabelValue, LABEL_NAME_RULE } from '../base/label-selector.ts';
+import { belongsTo } from '../runtime/writes/order-plan.ts';
+import { type Write, writesOf } from '../kube/changeset.ts';
+import { ownedSlices } from '../endpoints/slices/owned-slices.ts';
+import { type ServicePlan, ServiceSlices } from '../endpoints/slices/service-slices.ts';
+import type { SliceManifest, SliceRules } from '../endpoints/slices/slice-template.ts';
+import { orderSliceWrites } from '../endpoints/slices/write-order.ts';
 import { type ApiObject, keyOf, viewOf } from './api-object.ts';
 import type { TopologyCache } from './topology-cache.ts';
 

@@ -1,6 +1,6 @@
-import { InputError } from '../input-error.ts';
+import { InputError } from '../base/input-error.ts';
 import { objectKey } from '../kube/kind.ts';
-import { SERVICE_NAME_LABEL } from '../slices/slice-labels.ts';
+import { SERVICE_NAME_LABEL } from '../endpoints/slices/slice-labels.ts';
 import { type ApiObject, keyOf } from './api-object.ts';
 
 /** `namespace/name` of the slice's Service. Throws if there is no slice, or it names no Service. */

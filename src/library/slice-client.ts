@@ -1,13 +1,13 @@
 // The package's main declarations do not compile without @types/ws, which it does not bring.
 import type { V1EndpointSlice } from '@kubernetes/client-node/dist/gen/models/V1EndpointSlice.js';
-import { type EndpointSlice, endpointSliceKind } from '../kinds/endpoint-slice.ts';
+import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { type ApiCall, failureOf } from '../kube/api-call.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { refusal } from '../kube/refusal.ts';
 import type { Status } from '../kube/wire/codec.ts';
 import { jsonCodec } from '../kube/wire/json-codec.ts';
-import type { Write } from '../runtime/plan.ts';
-import type { SliceManifest } from '../slices/slice-template.ts';
+import type { Write } from '../kube/changeset.ts';
+import type { SliceManifest } from '../endpoints/slices/slice-template.ts';
 import type { ApiObject } from './api-object.ts';
 
 /** The part of client-node's DiscoveryV1Api that a Reconciler uses. A refusal rejects with the HTTP status in `code`. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { nodeKind } from '../kinds/node.ts';
-import { ZoneCapacity, type ZoneRatios } from '../slices/hints/zone-capacity.ts';
+import { nodeKind } from '../kube/kinds/node.ts';
+import { ZoneCapacity, type ZoneRatios } from '../endpoints/slices/hints/zone-capacity.ts';
 import { type ApiObject, viewOf } from './api-object.ts';
 
 /** Each zone's share of the cluster's CPU, for Services with the topology-mode annotation. */

@@ -1,7 +1,7 @@
-import { podKind } from '../kinds/pod.ts';
-import { serviceKind } from '../kinds/service.ts';
+import { podKind } from '../kube/kinds/pod.ts';
+import { serviceKind } from '../kube/kinds/service.ts';
 import { objectKey } from '../kube/kind.ts';
-import { TriggerTime } from '../pods/trigger-time.ts';
+import { TriggerTime } from '../endpoints/pods/trigger-time.ts';
 import { type ApiObject, keyOf, viewOf } from './api-object.ts';
 
 /** Dates the changes to Services, for the annotation from which kube-proxy measures its latency. */

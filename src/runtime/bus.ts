@@ -1,13 +1,13 @@
 import { EventEmitter } from 'eventemitter3';
 import type { AnyTransitionDefinition } from 'xstate';
-import type { Difference } from '../drift/difference.ts';
-import type { ObjectReference } from '../kinds/object-reference.ts';
+import type { Difference } from '../endpoints/difference.ts';
+import type { ObjectReference } from '../kube/kinds/object-reference.ts';
 import type { InformerStatus } from '../kube/informer.ts';
 import type { Kind, Labels } from '../kube/kind.ts';
-import type { Role } from './leadership.ts';
+import type { Role } from './root/leadership.ts';
 import type { Metric } from './metric.ts';
-import type { Plan, Write } from './plan.ts';
-import type { Changes, Outcome } from './scope.ts';
+import type { Plan, Write } from '../kube/changeset.ts';
+import type { Changes, Outcome } from './actor/scope.ts';
 
 /** An actor: the name of its type, and its subject's `namespace/name`. */
 export interface ActorId {

@@ -1,5 +1,5 @@
 import type { Kind, View } from '../kube/kind.ts';
-import type { Plan } from './plan.ts';
+import type { Plan } from '../kube/changeset.ts';
 
 /** Why one candidate, such as a Pod, is or is not an endpoint. */
 export interface Row {

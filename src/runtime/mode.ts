@@ -1,4 +1,4 @@
-import type { ActorType } from './define-planner.ts';
+import type { ActorType } from './actor-type.ts';
 
 export const MODES = ['shadow', 'alongside', 'replace'] as const;
 

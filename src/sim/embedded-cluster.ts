@@ -1,6 +1,6 @@
 import type { Manifest } from '../kube/kind.ts';
 import type { Transport } from '../kube/transport.ts';
-import { type Clock, type Random, systemClock } from '../time/clock.ts';
+import { type Clock, type Random, systemClock } from '../base/clock.ts';
 import { type CustomResource, customRules } from './kinds/custom-rules.ts';
 import { configMapRules, secretRules } from './kinds/data-rules.ts';
 import { endpointSliceRules } from './kinds/endpoint-slice-rules.ts';
@@ -16,7 +16,7 @@ import type { DeleteOptions } from './server/deletion.ts';
 import { EmbeddedTransport } from './server/embedded-transport.ts';
 import { GarbageCollector } from './server/garbage-collector.ts';
 import { HttpApi, type ServedRequest } from './server/http-api.ts';
-import { copyJson } from '../json.ts';
+import { copyJson } from '../base/json.ts';
 import { Registry, type Target } from './server/registry.ts';
 import { type ChangeListener, Storage } from './server/storage.ts';
 import type { Stored, WireObject } from './wire-objects.ts';

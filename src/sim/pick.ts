@@ -1,4 +1,4 @@
-import type { Random } from '../time/clock.ts';
+import type { Random } from '../base/clock.ts';
 
 /** One of the items, each as likely as the others. */
 export function pick<T>(items: readonly [T, ...T[]], random: Random): T;

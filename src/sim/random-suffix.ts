@@ -1,4 +1,4 @@
-import type { Random } from '../time/clock.ts';
+import type { Random } from '../base/clock.ts';
 
 /** Kubernetes leaves out vowels and the digits that resemble them, so that no word comes up by chance. */
 const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';

@@ -1,4 +1,4 @@
-import type { Random } from '../time/clock.ts';
+import type { Random } from '../base/clock.ts';
 
 /** The same 32-bit seed gives the same numbers; neighbouring seeds give unrelated ones. Not for secrets. */
 export function seededRandom(seed: number): Random {

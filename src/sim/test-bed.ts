@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Transport } from '../kube/transport.ts';
-import type { ActorType } from '../runtime/define-planner.ts';
+import type { ActorType } from '../runtime/actor-type.ts';
 import type { Mode } from '../runtime/mode.ts';
-import { Runtime } from '../runtime/runtime.ts';
+import { Runtime } from '../runtime/root/runtime.ts';
 import { EmbeddedCluster } from './embedded-cluster.ts';
 import { seededRandom } from './seeded-random.ts';
 import { VirtualClock } from './virtual-clock.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../time/clock.ts';
+import type { Clock } from '../base/clock.ts';
 import { type Timer, TimerHeap } from './timer-heap.ts';
 
 export interface VirtualClockOptions {

@@ -1,7 +1,7 @@
-import type { Endpoint, EndpointPort } from '../kinds/endpoint-slice.ts';
-import type { EndpointAddress } from '../kinds/endpoints.ts';
-import type { ObjectReference } from '../kinds/object-reference.ts';
-import type { ServicePort } from '../kinds/service.ts';
+import type { Endpoint, EndpointPort } from '../kube/kinds/endpoint-slice.ts';
+import type { EndpointAddress } from '../kube/kinds/endpoints.ts';
+import type { ObjectReference } from '../kube/kinds/object-reference.ts';
+import type { ServicePort } from '../kube/kinds/service.ts';
 import type { Labels, Metadata } from '../kube/kind.ts';
 
 /** An object as JSON carries it, where any empty field may be missing. The subtypes name the fields that have rules. */

@@ -1,17 +1,17 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { endpointSliceKind } from '../../src/kinds/endpoint-slice.ts';
-import { endpointsKind } from '../../src/kinds/endpoints.ts';
-import { jsonKind } from '../../src/kinds/json-kind.ts';
-import { nodeKind } from '../../src/kinds/node.ts';
-import { podKind } from '../../src/kinds/pod.ts';
-import { serviceKind } from '../../src/kinds/service.ts';
+import { endpointSliceKind } from '../../src/kube/kinds/endpoint-slice.ts';
+import { endpointsKind } from '../../src/kube/kinds/endpoints.ts';
+import { jsonKind } from '../../src/kube/kinds/json-kind.ts';
+import { nodeKind } from '../../src/kube/kinds/node.ts';
+import { podKind } from '../../src/kube/kinds/pod.ts';
+import { serviceKind } from '../../src/kube/kinds/service.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { connect } from '../../src/kube/connection/connect.ts';
 import { EventRecorder } from '../../src/kube/event-recorder.ts';
 import type { Kind, Manifest, View } from '../../src/kube/kind.ts';
 import type { Transport } from '../../src/kube/transport.ts';
-import { systemClock } from '../../src/time/clock.ts';
-import { endpoints, metadata, pod, services, slices } from '../kinds/rich-objects.ts';
+import { systemClock } from '../../src/base/clock.ts';
+import { endpoints, metadata, pod, services, slices } from '../kube/kinds/rich-objects.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
 import { HAS_DISTRIBUTIONS } from './harness/binaries.ts';
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { endpointsType } from '../../actors/endpoints/index.ts';
 import { connect } from '../../src/kube/connection/connect.ts';
-import { Runtime } from '../../src/runtime/runtime.ts';
+import { Runtime } from '../../src/runtime/root/runtime.ts';
 import { MANAGED, OVER_CAPACITY, subsetsOf } from '../actors/endpoints/rig.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
 

@@ -1,13 +1,13 @@
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
-import { jsonKind } from '../../src/kinds/json-kind.ts';
-import { podKind } from '../../src/kinds/pod.ts';
+import { jsonKind } from '../../src/kube/kinds/json-kind.ts';
+import { podKind } from '../../src/kube/kinds/pod.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { connect } from '../../src/kube/connection/connect.ts';
 import { Informer } from '../../src/kube/informer.ts';
 import type { Kind } from '../../src/kube/kind.ts';
 import { Store } from '../../src/kube/store.ts';
 import type { Transport } from '../../src/kube/transport.ts';
-import { systemClock as clock } from '../../src/time/clock.ts';
+import { systemClock as clock } from '../../src/base/clock.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
 
 describeCluster('an informer on a real server', () => {

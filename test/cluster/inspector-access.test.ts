@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { scratch } from '../files/scratch.ts';
+import { scratch } from '../explain/files/scratch.ts';
 import { ask } from '../inspector/ask.ts';
 import { addAddresses, describeInNamespace } from './harness/netns.ts';
 import { Troupe } from './harness/troupe.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { scratch } from '../files/scratch.ts';
+import { scratch } from '../explain/files/scratch.ts';
 import { ask } from '../inspector/ask.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
 

@@ -85,9 +85,9 @@ test('the linter keeps actor types to the entry points, and the examples to the 
   const importing = (from) => `import { x } from '${from}';\nexport default x;\n`;
   const files = {
     'actors/a/fine.ts': importing('kube-troupe/unstable'),
-    'actors/a/inside.ts': importing('../../src/json.ts'),
+    'actors/a/inside.ts': importing('../../src/base/json.ts'),
     'actors/examples/fine.ts': importing('kube-troupe'),
-    'actors/examples/inside.ts': importing('../../src/json.ts'),
+    'actors/examples/inside.ts': importing('../../src/base/json.ts'),
     'actors/examples/unstable.ts': importing('kube-troupe/unstable'),
   };
   expect(blamed(files, 'oxlint', '--format=unix', 'actors')).toEqual(

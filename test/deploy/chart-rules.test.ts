@@ -4,8 +4,8 @@ import { Document, isScalar, visit } from 'yaml';
 import { BUILT_IN_GROUPS } from '../../src/cli/built-in-types.ts';
 import { addTypeFlags } from '../../src/cli/choose-types.ts';
 import { ELECTION_DEFAULTS } from '../../src/kube/election/election-options.ts';
-import { grantsFor } from '../../src/rbac/grants-for.ts';
-import { rulesByNamespace } from '../../src/rbac/rules-by-namespace.ts';
+import { grantsFor } from '../../src/cli/rbac/grants-for.ts';
+import { rulesByNamespace } from '../../src/cli/rbac/rules-by-namespace.ts';
 import { MODES } from '../../src/runtime/mode.ts';
 
 const HEADER = `# Generated from the actor types by \`npm run chart-rules\`. For each type and mode: the rules for the whole cluster,

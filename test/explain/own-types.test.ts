@@ -5,8 +5,8 @@ import { collectPlan } from '../../src/explain/collect-plan.ts';
 import { explainService } from '../../src/explain/explain-service.ts';
 import { Inventory } from '../../src/explain/inventory.ts';
 import { planLines } from '../../src/explain/plan-lines.ts';
-import { podKind } from '../../src/kinds/pod.ts';
-import { rehearse } from '../../src/runtime/rehearse.ts';
+import { podKind } from '../../src/kube/kinds/pod.ts';
+import { rehearse } from '../../src/runtime/root/rehearse.ts';
 import { pod, service } from './manifests.ts';
 
 const subject = { namespace: 'shop', name: 'web' };

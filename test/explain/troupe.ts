@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { vi } from 'vitest';
 import { runCommandLine } from '../../src/cli/command-line.ts';
-import { scratch } from '../files/scratch.ts';
+import { scratch } from './files/scratch.ts';
 
 /** Runs a command in this process. */
 export async function troupe(...args: string[]) {

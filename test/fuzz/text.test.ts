@@ -1,16 +1,16 @@
 import { isIP, SocketAddress } from 'node:net';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { toMillis } from '../../src/kinds/quantity.ts';
+import { toMillis } from '../../src/kube/kinds/quantity.ts';
 import { DecodeError } from '../../src/kube/wire/decode-error.ts';
 import {
   LabelSelectorError,
   matchesLabelSelector,
   parseLabelSelector,
   type Requirement,
-} from '../../src/labels/label-selector.ts';
-import { parseIp } from '../../src/net/ip.ts';
-import { parseDuration } from '../../src/time/parse-duration.ts';
+} from '../../src/base/label-selector.ts';
+import { parseIp } from '../../src/base/ip.ts';
+import { parseDuration } from '../../src/base/parse-duration.ts';
 import { damaged, fuzz, seeded, unlessRefused } from './outcomes.ts';
 
 const oneOf = fc.constantFrom;

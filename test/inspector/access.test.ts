@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readToken } from '../../src/inspector/read-token.ts';
 import { admits } from '../../src/inspector/server/access.ts';
 import { ASSETS } from '../../src/inspector/server/assets.ts';
-import { scratch } from '../files/scratch.ts';
+import { scratch } from '../explain/files/scratch.ts';
 import { ask } from './ask.ts';
 import { served } from './rig.ts';
 

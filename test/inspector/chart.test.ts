@@ -6,8 +6,8 @@ import { sketchChart } from '../../src/inspector/chart/sketch-chart.ts';
 import { toDefinition } from '../../src/inspector/chart/to-definition.ts';
 import { toMermaid } from '../../src/inspector/chart/to-mermaid.ts';
 import { toSvg } from '../../src/inspector/chart/to-svg.tsx';
-import { rootMachine } from '../../src/runtime/root-machine.ts';
-import { standardMachine } from '../../src/runtime/standard-machine.ts';
+import { rootMachine } from '../../src/runtime/root/root-machine.ts';
+import { standardMachine } from '../../src/runtime/actor/sync-machine.ts';
 import { playerMachine } from './player.ts';
 
 const player = chartOf(playerMachine(), 'player');

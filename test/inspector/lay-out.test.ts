@@ -6,8 +6,8 @@ import { chartOf } from '../../src/inspector/chart/chart-of.ts';
 import { layOut } from '../../src/inspector/chart/lay-out.ts';
 import { runElk } from '../../src/inspector/chart/run-elk.ts';
 import { sketchChart } from '../../src/inspector/chart/sketch-chart.ts';
-import { rootMachine } from '../../src/runtime/root-machine.ts';
-import { standardMachine } from '../../src/runtime/standard-machine.ts';
+import { rootMachine } from '../../src/runtime/root/root-machine.ts';
+import { standardMachine } from '../../src/runtime/actor/sync-machine.ts';
 import { playerMachine } from './player.ts';
 
 /** With room for rounding where `by` is positive. */

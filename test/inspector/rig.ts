@@ -6,8 +6,8 @@ import { type InspectorOptions, inspectorRoute } from '../../src/inspector/inspe
 import { Views } from '../../src/inspector/views/views.ts';
 import type { Transport } from '../../src/kube/transport.ts';
 import type { Mode } from '../../src/runtime/mode.ts';
-import { Runtime } from '../../src/runtime/runtime.ts';
-import { HttpServer } from '../../src/server/http-server.ts';
+import { Runtime } from '../../src/runtime/root/runtime.ts';
+import { HttpServer } from '../../src/observe/server/http-server.ts';
 import { aNode } from '../../src/sim/builders.ts';
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
 import { TestBed, type TestBedOptions } from '../../src/sim/test-bed.ts';

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { InputError } from '../../src/input-error.ts';
-import { endpointSliceKind } from '../../src/kinds/endpoint-slice.ts';
-import { nodeKind } from '../../src/kinds/node.ts';
-import { podKind } from '../../src/kinds/pod.ts';
+import { InputError } from '../../src/base/input-error.ts';
+import { endpointSliceKind } from '../../src/kube/kinds/endpoint-slice.ts';
+import { nodeKind } from '../../src/kube/kinds/node.ts';
+import { podKind } from '../../src/kube/kinds/pod.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
-import { systemClock } from '../../src/time/clock.ts';
+import { systemClock } from '../../src/base/clock.ts';
 import { elapse, PROTOBUF, ScriptedTransport } from './scripted-transport.ts';
 import { envelope, message, podMessage } from './wire/encode.ts';
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { EventRecorder } from '../../src/kube/event-recorder.ts';
-import { systemClock as clock } from '../../src/time/clock.ts';
+import { systemClock as clock } from '../../src/base/clock.ts';
 import { elapse, ScriptedTransport } from './scripted-transport.ts';
 
 let server: ScriptedTransport;

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { type Pod, podKind } from '../../src/kinds/pod.ts';
+import { type Pod, podKind } from '../../src/kube/kinds/pod.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { Informer, type InformerStatus } from '../../src/kube/informer.ts';
 import { Store } from '../../src/kube/store.ts';
-import { systemClock as clock } from '../../src/time/clock.ts';
+import { systemClock as clock } from '../../src/base/clock.ts';
 import { elapse, PROTOBUF, ScriptedTransport } from './scripted-transport.ts';
 import { frame, message, podMessage } from './wire/encode.ts';
 

@@ -8,8 +8,8 @@ import {
 } from '../../src/library/index.ts';
 import { aNode, aPod, aService, type ServiceOptions } from '../../src/sim/builders.ts';
 import type { Json } from '../oracle/snapshot.ts';
-import { AUTO } from '../slices/rig.ts';
-import { SliceStore } from '../slices/slice-store.ts';
+import { AUTO } from '../endpoints/slices/rig.ts';
+import { SliceStore } from '../endpoints/slices/slice-store.ts';
 
 const nodes = ['a', 'b'].map((zone) => aNode(zone, { zone }));
 const pods = ['a', 'b'].map((node, id) => aPod(`web-${id}`, { node, ips: [`10.0.0.${id}`, `fd00::${id + 1}`] }));

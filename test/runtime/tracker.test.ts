@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Tracker } from '../../src/runtime/tracker.ts';
+import { Tracker } from '../../src/runtime/writes/tracker.ts';
 
 const object = (name, version) => ({ metadata: { namespace: 'ns', name, uid: name, resourceVersion: `${version}` } });
 

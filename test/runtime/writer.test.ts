@@ -1,12 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { jsonKind } from '../../src/kinds/json-kind.ts';
+import { jsonKind } from '../../src/kube/kinds/json-kind.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { Bus } from '../../src/runtime/bus.ts';
-import { RateLimiter } from '../../src/runtime/rate-limiter.ts';
-import { Rivalry } from '../../src/runtime/rivalry.ts';
-import { Tracker } from '../../src/runtime/tracker.ts';
-import { Writer } from '../../src/runtime/writer.ts';
-import { systemClock as clock } from '../../src/time/clock.ts';
+import { RateLimiter } from '../../src/runtime/writes/rate-limiter.ts';
+import { Rivalry } from '../../src/runtime/writes/rivalry.ts';
+import { Tracker } from '../../src/runtime/writes/tracker.ts';
+import { Writer } from '../../src/runtime/writes/writer.ts';
+import { systemClock as clock } from '../../src/base/clock.ts';
 import { elapse, ScriptedTransport } from '../kube/scripted-transport.ts';
 
 beforeEach(() => void vi.useFakeTimers());

@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
 import { seededRandom } from '../../src/sim/seeded-random.ts';
-import { type Clock, systemClock } from '../../src/time/clock.ts';
+import { type Clock, systemClock } from '../../src/base/clock.ts';
 import type { Subject } from './contract/client.ts';
 import { apiServerContract } from './contract.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { InputError } from '../../src/input-error.ts';
+import { InputError } from '../../src/base/input-error.ts';
 import { DemoScenario } from '../../src/sim/demo/demo-scenario.ts';
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
 import { seededRandom } from '../../src/sim/seeded-random.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { VirtualClock } from '../../src/sim/virtual-clock.ts';
-import { sleep } from '../../src/time/clock.ts';
+import { sleep } from '../../src/base/clock.ts';
 
 it('fires the timers that were not cleared, each at its time, and ties in the order set', async () => {
   const timers = fc.array(fc.record({ ms: fc.nat(20), cleared: fc.boolean() }), { maxLength: 60 });

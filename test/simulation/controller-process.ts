@@ -1,4 +1,4 @@
-import { Runtime } from '../../src/runtime/runtime.ts';
+import { Runtime } from '../../src/runtime/root/runtime.ts';
 import type { Referee } from './checks/referee.ts';
 import type { Call } from './faults/call.ts';
 import { FaultyLink } from './faults/faulty-link.ts';

@@ -1,5 +1,5 @@
-import type { ActorType } from '../../src/runtime/define-planner.ts';
-import type { Clock } from '../../src/time/clock.ts';
+import type { ActorType } from '../../src/runtime/actor-type.ts';
+import type { Clock } from '../../src/base/clock.ts';
 import type { Json } from '../oracle/snapshot.ts';
 import type { Write } from './checks/write.ts';
 import type { Sight } from './history.ts';

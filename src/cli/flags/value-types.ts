@@ -1,7 +1,7 @@
-import { isDnsLabel } from '../../labels/label-selector.ts';
-import { parseCidr } from '../../net/cidr.ts';
-import { parseIp } from '../../net/ip.ts';
-import { parseDuration } from '../../time/parse-duration.ts';
+import { isDnsLabel } from '../../base/label-selector.ts';
+import { parseCidr } from '../../base/cidr.ts';
+import { parseIp } from '../../base/ip.ts';
+import { parseDuration } from '../../base/parse-duration.ts';
 import type { ValueType } from './flag.ts';
 
 /** Node's timers reach no further than 596 hours. */

@@ -1,5 +1,5 @@
-import { rootMachine } from '../../runtime/root-machine.ts';
-import { standardMachine } from '../../runtime/standard-machine.ts';
+import { rootMachine } from '../../runtime/root/root-machine.ts';
+import { standardMachine } from '../../runtime/actor/sync-machine.ts';
 import { supervised } from './chart.ts';
 import { chartOf } from './chart-of.ts';
 import { type Layout, layOut, layoutKey } from './lay-out.ts';

@@ -1,11 +1,11 @@
-import { sameJson } from '../../json.ts';
-import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../../kinds/endpoint-slice.ts';
-import { type EndpointAddress, type Endpoints, endpointsKind } from '../../kinds/endpoints.ts';
+import { sameJson } from '../../base/json.ts';
+import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../../kube/kinds/endpoint-slice.ts';
+import { type EndpointAddress, type Endpoints, endpointsKind } from '../../kube/kinds/endpoints.ts';
 import type { Kind, Manifest, View } from '../../kube/kind.ts';
-import type { ActorType } from '../../runtime/define-planner.ts';
-import { type Plan, sizeOf } from '../../runtime/plan.ts';
-import type { Changes } from '../../runtime/scope.ts';
-import { sameEndpointState } from '../../slices/endpoint-identity.ts';
+import type { ActorType } from '../../runtime/actor-type.ts';
+import { type Plan, sizeOf } from '../../kube/changeset.ts';
+import type { Changes } from '../../runtime/actor/scope.ts';
+import { sameEndpointState } from '../../endpoints/slices/endpoint-identity.ts';
 import { conditionOf } from '../condition-of.ts';
 
 const KEYS_SHOWN = 2;

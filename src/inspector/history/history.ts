@@ -1,8 +1,8 @@
 import { ApiError } from '../../kube/api-error.ts';
 import { intern } from '../../kube/wire/intern.ts';
-import { concealFor } from '../../log/conceal-for.ts';
+import { concealFor } from '../../observe/log/conceal-for.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import { Activity } from './activity.ts';
 import { describeCause, describePlan } from './describe-plan.ts';

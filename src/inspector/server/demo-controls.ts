@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { InputError } from '../../input-error.ts';
-import { isRecord } from '../../json.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import { sendText } from '../../server/send-text.ts';
+import { InputError } from '../../base/input-error.ts';
+import { isRecord } from '../../base/json.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
+import { sendText } from '../../observe/server/send-text.ts';
 import type { DemoScenario } from '../../sim/demo/demo-scenario.ts';
 
 const LONGEST_BODY = 1024;

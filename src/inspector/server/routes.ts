@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Runtime } from '../../runtime/runtime.ts';
-import type { Route } from '../../server/http-server.ts';
-import { sendText } from '../../server/send-text.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { Route } from '../../observe/server/http-server.ts';
+import { sendText } from '../../observe/server/send-text.ts';
 import type { History } from '../history/history.ts';
 import type { InspectorOptions } from '../inspector-route.ts';
 import { Views } from '../views/views.ts';

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { asError } from '../../runtime/bus.ts';
-import { sendText } from '../../server/send-text.ts';
-import { type Clock, sleep, systemClock } from '../../time/clock.ts';
+import { sendText } from '../../observe/server/send-text.ts';
+import { type Clock, sleep, systemClock } from '../../base/clock.ts';
 
 /** Makes one viewer's next frame. Each frame is whole, so any may be left out. */
 export type Feed = () => Promise<object>;

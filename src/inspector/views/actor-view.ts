@@ -1,6 +1,6 @@
 import { isSecret } from '../../kube/is-secret.ts';
 import type { Labels } from '../../kube/kind.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
 import { Explainer } from './explainer.ts';

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { explainActor } from '../../explain/explain-actor.ts';
 import { asError } from '../../runtime/bus.ts';
-import type { Member } from '../../runtime/member.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
+import type { Member } from '../../runtime/actor/member.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import type { Entry } from '../history/entry.ts';
 import type { ActorDetail } from './frame.ts';

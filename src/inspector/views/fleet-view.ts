@@ -1,5 +1,5 @@
-import type { RuntimeStatus } from '../../runtime/runtime.ts';
-import type { Supervisor } from '../../runtime/supervisor.ts';
+import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
+import type { Supervisor } from '../../runtime/actor/actor.ts';
 import { type Fleet, SORTS, type Sort } from './frame.ts';
 import type { Roster } from './roster.ts';
 import { summariseType } from './summarise-type.ts';

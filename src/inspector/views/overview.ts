@@ -1,5 +1,5 @@
 import type { Kind } from '../../kube/kind.ts';
-import type { Runtime, RuntimeStatus } from '../../runtime/runtime.ts';
+import type { Runtime, RuntimeStatus } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
 import type { Overview, WatchedKind } from './frame.ts';

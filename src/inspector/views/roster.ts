@@ -1,5 +1,5 @@
-import type { Pool } from '../../runtime/pool.ts';
-import { CRASHED, type Supervisor } from '../../runtime/supervisor.ts';
+import type { Pool } from '../../runtime/root/pool.ts';
+import { CRASHED, type Supervisor } from '../../runtime/actor/actor.ts';
 import { activeStates, type Chart, CRASHED_STATE, INACTIVE_STATE, supervised } from '../chart/chart.ts';
 import { chartOf } from '../chart/chart-of.ts';
 import type { TypeRecord } from '../history/type-record.ts';

@@ -1,8 +1,8 @@
-import type { EndpointPort } from '../../kinds/endpoint-port.ts';
-import { type EndpointSlice, endpointSliceKind } from '../../kinds/endpoint-slice.ts';
-import { type Endpoints, endpointsKind } from '../../kinds/endpoints.ts';
+import type { EndpointPort } from '../../kube/kinds/endpoint-port.ts';
+import { type EndpointSlice, endpointSliceKind } from '../../kube/kinds/endpoint-slice.ts';
+import { type Endpoints, endpointsKind } from '../../kube/kinds/endpoints.ts';
 import type { Kind, View } from '../../kube/kind.ts';
-import type { Member } from '../../runtime/member.ts';
+import type { Member } from '../../runtime/actor/member.ts';
 import { clip } from '../clip.ts';
 import { type Condition, conditionOf } from '../condition-of.ts';
 import type { OwnedSummary, TrackedObject } from './frame.ts';

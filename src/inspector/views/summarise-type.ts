@@ -1,5 +1,5 @@
-import type { Pool } from '../../runtime/pool.ts';
-import type { RuntimeStatus } from '../../runtime/runtime.ts';
+import type { Pool } from '../../runtime/root/pool.ts';
+import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
 import type { TypeRecord } from '../history/type-record.ts';
 import type { TypeSummary } from './frame.ts';
 

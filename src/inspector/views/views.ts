@@ -1,6 +1,6 @@
-import type { Pool } from '../../runtime/pool.ts';
-import { rootMachine } from '../../runtime/root-machine.ts';
-import type { Runtime, RuntimeStatus } from '../../runtime/runtime.ts';
+import type { Pool } from '../../runtime/root/pool.ts';
+import { rootMachine } from '../../runtime/root/root-machine.ts';
+import type { Runtime, RuntimeStatus } from '../../runtime/root/runtime.ts';
 import type { DemoScenario } from '../../sim/demo/demo-scenario.ts';
 import type { Chart } from '../chart/chart.ts';
 import { chartOf } from '../chart/chart-of.ts';

@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from '../../time/clock.ts';
+import { type Clock, systemClock } from '../../base/clock.ts';
 import type { Transport } from '../transport.ts';
 import { credentialSource } from './credential-source.ts';
 import { Credentials } from './credentials.ts';

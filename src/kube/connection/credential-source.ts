@@ -1,6 +1,6 @@
 import { createSecureContext } from 'node:tls';
-import { InputError } from '../../input-error.ts';
-import type { Clock } from '../../time/clock.ts';
+import { InputError } from '../../base/input-error.ts';
+import type { Clock } from '../../base/clock.ts';
 import { addressOf } from './address-of.ts';
 import type { Credential, CredentialSource } from './credentials.ts';
 import { readPem } from './read-pem.ts';

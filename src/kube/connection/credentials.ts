@@ -1,4 +1,4 @@
-import type { Clock } from '../../time/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 
 export interface Credential {
   /** The value of the Authorization header. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../input-error.ts';
+import { InputError } from '../../base/input-error.ts';
 
 /** A proxy's URL; a bare `host:port` means HTTP. The message leaves the value out, as it may hold a password. */
 export function parseProxy(value: string, setting: string): URL {

@@ -1,4 +1,4 @@
-import { InputError } from '../../input-error.ts';
+import { InputError } from '../../base/input-error.ts';
 import { readText } from './read-text.ts';
 import type { Pem } from './target.ts';
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { isatty } from 'node:tty';
-import { InputError } from '../../input-error.ts';
-import type { Clock } from '../../time/clock.ts';
+import { InputError } from '../../base/input-error.ts';
+import type { Clock } from '../../base/clock.ts';
 import { readPem } from './read-pem.ts';
 import type { ExecPlugin, Target } from './target.ts';
 

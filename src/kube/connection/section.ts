@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { InputError } from '../../input-error.ts';
+import { InputError } from '../../base/input-error.ts';
 
 /** A mapping in a kubeconfig, read with its types checked. Messages name the field and never quote its value. */
 export class Section {

@@ -2,7 +2,7 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import manifest from '../../../package.json' with { type: 'json' };
-import type { Clock } from '../../time/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import type { Transport, TransportRequest, TransportResponse } from '../transport.ts';
 import type { Channel } from './channel.ts';
 import { ConnectionError } from './connection-error.ts';

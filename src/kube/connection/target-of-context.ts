@@ -1,7 +1,7 @@
 import { isAbsolute, sep } from 'node:path';
 // KubeConfig's entry readers. The class itself would load the whole generated API.
 import { newClusters, newUsers } from '@kubernetes/client-node/dist/config_types.js';
-import { InputError } from '../../input-error.ts';
+import { InputError } from '../../base/input-error.ts';
 import { parseProxy } from './parse-proxy.ts';
 import type { Section } from './section.ts';
 import type { ExecPlugin, Pem, Target, User } from './target.ts';

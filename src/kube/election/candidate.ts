@@ -1,4 +1,4 @@
-import type { Clock, Random } from '../../time/clock.ts';
+import type { Clock, Random } from '../../base/clock.ts';
 import { ApiClient } from '../api-client.ts';
 import { ApiError } from '../api-error.ts';
 import { Informer } from '../informer.ts';

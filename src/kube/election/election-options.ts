@@ -1,4 +1,4 @@
-import { InputError } from '../../input-error.ts';
+import { InputError } from '../../base/input-error.ts';
 
 export interface ElectionOptions {
   /** Unique to this process: one that finds its identity in the Lease takes it at once. */

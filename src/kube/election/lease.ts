@@ -1,4 +1,4 @@
-import { jsonKind } from '../../kinds/json-kind.ts';
+import { jsonKind } from '../kinds/json-kind.ts';
 import type { Kind, Labels, Manifest, View } from '../kind.ts';
 import type { Election } from './election-options.ts';
 

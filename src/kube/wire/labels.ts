@@ -1,4 +1,4 @@
-import { NO_LABELS } from '../../labels/labels.ts';
+import { NO_LABELS } from '../../base/labels.ts';
 import { BoundedCache } from '../bounded-cache.ts';
 import type { Labels } from '../kind.ts';
 import { intern } from './intern.ts';

@@ -1,5 +1,5 @@
 // Decoders of ObjectMeta. "Common" is the five fields of every view; "full" is every field that `Metadata` names.
-import { NO_LABELS, sameLabels } from '../../labels/labels.ts';
+import { NO_LABELS, sameLabels } from '../../base/labels.ts';
 import type { Metadata, OwnerReference } from '../kind.ts';
 import type { Draft } from './draft.ts';
 import { intern } from './intern.ts';

@@ -1,6 +1,6 @@
-import { InputError } from '../../input-error.ts';
-import { SERVICE_NAME_LABEL } from '../../slices/slice-labels.ts';
-import type { Clock, Random } from '../../time/clock.ts';
+import { InputError } from '../../base/input-error.ts';
+import { SERVICE_NAME_LABEL } from '../../endpoints/slices/slice-labels.ts';
+import type { Clock, Random } from '../../base/clock.ts';
 import { aService } from '../builders.ts';
 import type { EmbeddedCluster } from '../embedded-cluster.ts';
 import { pick } from '../pick.ts';

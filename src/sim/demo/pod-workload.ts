@@ -1,4 +1,4 @@
-import type { Clock, Random } from '../../time/clock.ts';
+import type { Clock, Random } from '../../base/clock.ts';
 import { aPod } from '../builders.ts';
 import type { EmbeddedCluster } from '../embedded-cluster.ts';
 import { pick } from '../pick.ts';

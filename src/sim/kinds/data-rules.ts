@@ -1,5 +1,5 @@
 import { defaultSecret } from '../defaults/default-secret.ts';
-import { sameJson } from '../../json.ts';
+import { sameJson } from '../../base/json.ts';
 import type { WireData } from '../wire-objects.ts';
 import type { Format } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';

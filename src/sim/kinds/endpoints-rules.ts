@@ -1,4 +1,4 @@
-import { parseIp } from '../../net/ip.ts';
+import { parseIp } from '../../base/ip.ts';
 import { defaultEndpoints } from '../defaults/default-endpoints.ts';
 import type { WireEndpoints, WireSubset } from '../wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, NOT_ROUTABLE } from './field-errors.ts';

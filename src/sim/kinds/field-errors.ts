@@ -1,7 +1,7 @@
-import { isDnsSubdomain, isLabelKey, isLabelValue, LABEL_NAME_RULE } from '../../labels/label-selector.ts';
-import { parseIp } from '../../net/ip.ts';
+import { isDnsSubdomain, isLabelKey, isLabelValue, LABEL_NAME_RULE } from '../../base/label-selector.ts';
+import { parseIp } from '../../base/ip.ts';
 import type { Labels } from '../../kube/kind.ts';
-import { sameJson } from '../../json.ts';
+import { sameJson } from '../../base/json.ts';
 import type { StatusCause } from '../server/status-error.ts';
 
 /** A rule for a piece of text, and the words for a breach of it. */

@@ -1,6 +1,6 @@
-import { parseIp } from '../../net/ip.ts';
+import { parseIp } from '../../base/ip.ts';
 import { defaultPod } from '../defaults/default-pod.ts';
-import { sameJson } from '../../json.ts';
+import { sameJson } from '../../base/json.ts';
 import type { WireContainer, WirePod } from '../wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, PORT_NAME } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';

@@ -1,4 +1,4 @@
-import { parseIp } from '../../net/ip.ts';
+import { parseIp } from '../../base/ip.ts';
 import { hasNodePorts } from '../defaults/default-service.ts';
 import type { WireService } from '../wire-objects.ts';
 import type { FieldErrors } from './field-errors.ts';

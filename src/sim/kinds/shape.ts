@@ -1,4 +1,4 @@
-import { isRecord } from '../../json.ts';
+import { isRecord } from '../../base/json.ts';
 import { StatusError } from '../server/status-error.ts';
 import { timestamp } from '../timestamp.ts';
 

@@ -1,4 +1,4 @@
-import { parseIp } from '../../net/ip.ts';
+import { parseIp } from '../../base/ip.ts';
 import type { WireService, WireServiceSpec } from '../wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, PORT_NAME } from './field-errors.ts';
 

@@ -1,5 +1,5 @@
 import type { Transport, TransportRequest, TransportResponse } from '../../kube/transport.ts';
-import type { Clock } from '../../time/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import { Exchange } from './exchange.ts';
 import type { HttpApi } from './http-api.ts';
 

@@ -1,5 +1,5 @@
 import type { TransportResponse } from '../../kube/transport.ts';
-import type { Clock } from '../../time/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 
 interface Reader {
   readonly onChunk: (chunk: Buffer) => void;

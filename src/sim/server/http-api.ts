@@ -1,5 +1,5 @@
 import type { TransportRequest } from '../../kube/transport.ts';
-import type { Clock } from '../../time/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import { integer, string, struct } from '../kinds/shape.ts';
 import type { Stored } from '../wire-objects.ts';
 import { type ApiRequest, parseBody, routeRequest, type Verb, wholeNumber } from './api-request.ts';

@@ -1,7 +1,7 @@
-import { LabelSelectorError, matchesLabelSelector, parseLabelSelector } from '../../labels/label-selector.ts';
+import { LabelSelectorError, matchesLabelSelector, parseLabelSelector } from '../../base/label-selector.ts';
 import type { Stored } from '../wire-objects.ts';
 import type { ApiRequest } from './api-request.ts';
-import { isRecord } from '../../json.ts';
+import { isRecord } from '../../base/json.ts';
 import { StatusError } from './status-error.ts';
 
 export type ObjectFilter = (object: Stored) => boolean;

@@ -1,4 +1,4 @@
-import type { Clock, Random } from '../../time/clock.ts';
+import type { Clock, Random } from '../../base/clock.ts';
 import { FieldErrors } from '../kinds/field-errors.ts';
 import type { KindRules } from '../kinds/kind-rules.ts';
 import { namespaceRules } from '../kinds/namespace-rules.ts';
@@ -7,7 +7,7 @@ import { randomSuffix } from '../random-suffix.ts';
 import { timestamp } from '../timestamp.ts';
 import type { Stored, WireObject, WirePod } from '../wire-objects.ts';
 import { type DeleteOptions, isReleased, markDeleted } from './deletion.ts';
-import { copyJson, mergePatch, sameJson } from '../../json.ts';
+import { copyJson, mergePatch, sameJson } from '../../base/json.ts';
 import { StatusError } from './status-error.ts';
 import { type Storage, withMetadata } from './storage.ts';
 import type { Table } from './table.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../time/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import { FieldErrors } from '../kinds/field-errors.ts';
 import type { Stored } from '../wire-objects.ts';
 import { type ApiRequest, flag, wholeNumber } from './api-request.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { troupe } from '../../explain/troupe.ts';
-import { scratch } from '../../files/scratch.ts';
+import { scratch } from '../../explain/files/scratch.ts';
 
 const MANUAL = readFileSync(new URL('../../../docs/catalog.md', import.meta.url), 'utf8');
 const EXAMPLE = /```yaml\n(.*?)```/s.exec(MANUAL)[1];

@@ -4,7 +4,7 @@ import { endpointSliceType } from '../../../actors/endpointslice/index.ts';
 import { mirroringType } from '../../../actors/mirroring/index.ts';
 import { metrics } from '../../../actors/mirroring/metrics.ts';
 import { anEndpoints, aNode, aPod, aService, TestBed } from '../../../src/testing.ts';
-import { sleep } from '../../../src/time/clock.ts';
+import { sleep } from '../../../src/base/clock.ts';
 import { layoutOf, startMirroring, subset } from './rig.ts';
 
 test.each([

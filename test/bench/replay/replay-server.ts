@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { endpointSliceKind } from '../../../src/kinds/endpoint-slice.ts';
+import { endpointSliceKind } from '../../../src/kube/kinds/endpoint-slice.ts';
 import { protobufCodec } from '../../../src/kube/wire/protobuf-codec.ts';
 import type { Json } from '../../cluster/harness/api.ts';
 import { envelope } from '../cluster/protobuf.ts';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { InputError } from '../../../src/input-error.ts';
+import { InputError } from '../../../src/base/input-error.ts';
 import { ConnectionError } from '../../../src/kube/connection/connection-error.ts';
 import { credentialSource } from '../../../src/kube/connection/credential-source.ts';
 import { echo, mockServer } from './mock-server.ts';

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { InputError } from '../../../src/input-error.ts';
+import { InputError } from '../../../src/base/input-error.ts';
 import { findTarget } from '../../../src/kube/connection/find-target.ts';
 import { folder, kubeconfig } from './rig.ts';
 

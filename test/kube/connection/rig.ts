@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { connect } from '../../../src/kube/connection/connect.ts';
-import { systemClock } from '../../../src/time/clock.ts';
+import { systemClock } from '../../../src/base/clock.ts';
 
 export const base64 = (text) => Buffer.from(text).toString('base64');
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { endpointSliceKind } from '../../../src/kinds/endpoint-slice.ts';
-import { endpointsKind } from '../../../src/kinds/endpoints.ts';
-import { nodeKind } from '../../../src/kinds/node.ts';
-import { podKind } from '../../../src/kinds/pod.ts';
-import { serviceKind } from '../../../src/kinds/service.ts';
+import { endpointSliceKind } from '../../../src/kube/kinds/endpoint-slice.ts';
+import { endpointsKind } from '../../../src/kube/kinds/endpoints.ts';
+import { nodeKind } from '../../../src/kube/kinds/node.ts';
+import { podKind } from '../../../src/kube/kinds/pod.ts';
+import { serviceKind } from '../../../src/kube/kinds/service.ts';
 import type { Kind } from '../../../src/kube/kind.ts';
 import type { Codec } from '../../../src/kube/wire/codec.ts';
 import { DecodeError } from '../../../src/kube/wire/decode-error.ts';

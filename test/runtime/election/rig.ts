@@ -1,5 +1,5 @@
 import { endpointSliceType } from '../../../actors/endpointslice/index.ts';
-import { Runtime } from '../../../src/runtime/runtime.ts';
+import { Runtime } from '../../../src/runtime/root/runtime.ts';
 import { EmbeddedCluster } from '../../../src/sim/embedded-cluster.ts';
 import { seededRandom } from '../../../src/sim/seeded-random.ts';
 import { VirtualClock } from '../../../src/sim/virtual-clock.ts';

@@ -1,5 +1,5 @@
 import type { Transport, TransportRequest, TransportResponse } from '../../../src/kube/transport.ts';
-import type { Clock } from '../../../src/time/clock.ts';
+import type { Clock } from '../../../src/base/clock.ts';
 import type { Versions } from '../history.ts';
 import type { World } from '../world.ts';
 import { type Call, callOf } from './call.ts';

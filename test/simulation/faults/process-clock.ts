@@ -1,4 +1,4 @@
-import type { Clock } from '../../../src/time/clock.ts';
+import type { Clock } from '../../../src/base/clock.ts';
 
 /** One process's share of the simulation's clock. It can be paused and killed, and its wall time can jump. */
 export class ProcessClock implements Clock {

@@ -1,5 +1,5 @@
 import type { TransportResponse } from '../../../src/kube/transport.ts';
-import type { Clock } from '../../../src/time/clock.ts';
+import type { Clock } from '../../../src/base/clock.ts';
 
 /** The client's end of one request. What is sent down it arrives in order, each piece when its delay is over. */
 export class Reply {

@@ -1,0 +1,37 @@
+import type { Endpoint } from '../../kube/kinds/endpoint-slice.ts';
+import { sameReferent } from './same-referent.ts';
+
+/** What makes two entries the same endpoint, whatever their state. */
+export function endpointIdentity({ addresses, hostname, targetRef }: Endpoint): string {
+  const address = addresses.length === 1 ? addresses[0] : addresses.toSorted().join(',');
+  return `${address} ${hostname ?? ''} ${targetRef?.namespace ?? ''}/${targetRef?.name ?? ''}`;
+}
+
+/** Whether `endpointIdentity` is equal for the two, mostly without building it. */
+export function sameIdentity(a: Endpoint, b: Endpoint): boolean {
+  const alike =
+    a.addresses.length === 1 &&
+    b.addresses.length === 1 &&
+    a.addresses[0] === b.addresses[0] &&
+    a.hostname === b.hostname &&
+    a.targetRef?.name === b.targetRef?.name &&
+    a.targetRef?.namespace === b.targetRef?.namespace;
+  return alike || endpointIdentity(a) === endpointIdentity(b);
+}
+
+/** Whether two entries of one identity are in the same state. Hints are judged apart. */
+export function sameEndpointState(a: Endpoint, b: Endpoint): boolean {
+  return (
+    a.conditions.ready === b.conditions.ready &&
+    a.conditions.serving === b.conditions.serving &&
+    a.conditions.terminating === b.conditions.terminating &&
+    a.nodeName === b.nodeName &&
+    a.zone === b.zone &&
+    sameReferent(a.targetRef, b.targetRef)
+  );
+}
+
+/** Consumers take an unset condition as ready. */
+export function isReady(endpoint: Endpoint): boolean {
+  return endpoint.conditions.ready !== false;
+}

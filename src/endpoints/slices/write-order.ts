@@ -1,0 +1,105 @@
+import type { EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
+import {
+  type Changeset,
+  emptiedFirst,
+  inPlainOrder,
+  sizeOf,
+  type Update,
+  type Write,
+  type WriteSequence,
+} from '../../kube/changeset.ts';
+import { ReadyCopies } from './ready-copies.ts';
+import {
+  isOwnedBy,
+  overwritten,
+  type SliceManifest,
+  type SliceRules,
+  unnamed,
+  withEndpoints,
+} from './slice-template.ts';
+
+export type SliceChangeset = Changeset<EndpointSlice, SliceManifest>;
+type Sequence = WriteSequence<EndpointSlice, SliceManifest>;
+
+/**
+ * The write policy for slices: one sequence for each family, those that only lose slices last. A create and a delete
+ * become one update where that is safe, and no write takes the last copy of an endpoint that stays ready.
+ */
+export function orderSliceWrites(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
+  return sequencesOf(changeset, rules).map((sequence) => emptiedFirst(sequence, emptied));
+}
+
+function emptied(held: EndpointSlice): SliceManifest | undefined {
+  return held.endpoints.length > 0 ? withEndpoints(held, []) : undefined;
+}
+
+function sequencesOf(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
+  const { create = [], update = [], delete: remove = [], withoutAdding } = changeset;
+  const written = [...create, ...update.map(({ after }) => after)];
+  for (const { endpoints } of written) {
+    if (endpoints.length > rules.limit) {
+      throw new Error(`a slice of ${endpoints.length} endpoints is over the limit of ${rules.limit}`);
+    }
+  }
+  if (sizeOf(changeset) === 1) return [inPlainOrder(changeset)];
+
+  const families = new Set(written.map(({ addressType }) => addressType));
+  const sequences = [...families].map((family) => {
+    const inFamily = ({ addressType }: SliceManifest): boolean => addressType === family;
+    const updates = update.filter(({ after }) => inFamily(after));
+    return inSafeOrder(create.filter(inFamily), updates, remove.filter(inFamily), !withoutAdding, rules);
+  });
+  const rest = remove.filter(({ addressType }) => !families.has(addressType));
+  return [...sequences, ...rest.map((slice) => inPlainOrder<EndpointSlice, SliceManifest>({ delete: [slice] }))];
+}
+
+function* inSafeOrder(
+  creates: SliceManifest[],
+  updates: Update<EndpointSlice, SliceManifest>[],
+  deletes: EndpointSlice[],
+  mayAdd: boolean,
+  rules: SliceRules,
+): Sequence {
+  const copies = new ReadyCopies(creates, updates, deletes);
+  let allMade = true;
+
+  function* add(fresh: SliceManifest, after = fresh): Generator<Write<EndpointSlice, SliceManifest>, boolean, unknown> {
+    mayAdd &&= Boolean(yield { verb: 'create', after });
+    if (mayAdd) copies.record(undefined, fresh);
+    return mayAdd;
+  }
+  function* replace(before: EndpointSlice, fresh: SliceManifest, after = fresh): Sequence {
+    if (yield { verb: 'update', before, after }) copies.record(before, fresh);
+    else allMade = false;
+  }
+
+  for (const fresh of creates) {
+    const owner = fresh.metadata.ownerReferences?.[0];
+    const spare =
+      owner &&
+      deletes.find(
+        (slice) => !slice.metadata.deletionTimestamp && isOwnedBy(slice, owner) && copies.allows(slice, fresh),
+      );
+    if (spare) {
+      deletes.splice(deletes.indexOf(spare), 1);
+      yield* replace(spare, fresh, overwritten(spare, fresh, rules));
+    } else if (!(yield* add(fresh))) {
+      allMade = false;
+    }
+  }
+
+  for (let [first] = updates; first; [first] = updates) {
+    const next = updates.find(({ before, after }) => copies.allows(before, after));
+    updates.splice(updates.indexOf(next ?? first), 1);
+    if (next) {
+      yield* replace(next.before, next.after);
+    } else if (allMade && (yield* add(first.after, unnamed(first.after)))) {
+      // These slices swap endpoints, so one of them is written as a new slice.
+      deletes.push(first.before);
+    }
+  }
+
+  for (const before of deletes) {
+    if (copies.allows(before) && (yield { verb: 'delete', before })) copies.record(before, undefined);
+  }
+}

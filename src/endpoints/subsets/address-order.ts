@@ -1,0 +1,16 @@
+import type { EndpointAddress } from '../../kube/kinds/endpoints.ts';
+
+/** The order of addresses in a subset: by IP as text, so that `10.0.0.10` comes before `10.0.0.2`, then by referent. */
+export function addressOrder(a: EndpointAddress, b: EndpointAddress): number {
+  return (
+    textOrder(a.ip, b.ip) ||
+    textOrder(a.targetRef?.uid, b.targetRef?.uid) ||
+    textOrder(a.targetRef?.name, b.targetRef?.name) ||
+    textOrder(a.hostname, b.hostname)
+  );
+}
+
+function textOrder(a = '', b = ''): number {
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
+}

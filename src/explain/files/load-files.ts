@@ -1,0 +1,118 @@
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../base/input-error.ts';
+import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { isAtLeast } from '../../kube/resource-version.ts';
+import { admit } from './admit.ts';
+import { fileError, type Place } from './file-error.ts';
+import { findSources, type Source } from './find-sources.ts';
+import { MAX_INPUT_BYTES, MAX_OBJECTS } from './limits.ts';
+import { readChunks } from './read-chunks.ts';
+import { type FileObject, ObjectReader } from './read-objects.ts';
+import { splitDocuments } from './split-documents.ts';
+import { TextWindow } from './text-window.ts';
+
+export interface LoadOptions {
+  /** For objects that name none. Default `default`. */
+  readonly namespace?: string;
+  /** Called about once a megabyte. `total` is 0 if it is unknown. */
+  onProgress?(bytes: number, total: number): void;
+}
+
+type Found = Map<string, { readonly view: View; readonly place: Place }>;
+
+/**
+ * Reads files, folders and standard input (`-`) in one pass, and returns the views of the given kinds in the order of
+ * their appearance. Other kinds are passed over. Throws an InputError for anything wrong with the input.
+ */
+export function loadFiles(
+  paths: readonly string[],
+  kinds: readonly Kind[],
+  options: LoadOptions = {},
+): Map<Kind, View[]> {
+  const sources = findSources(paths);
+  const known = sources.reduce((sum, { bytes }) => sum + bytes, 0);
+  const total = sources.some(({ path }) => path === undefined) ? 0 : known;
+  checkSize(known);
+  const found = new Map<Kind, Found>(kinds.map((kind) => [kind, new Map()]));
+  let [bytes, count, sawKubernetes] = [0, 0, false];
+  const onBytes = (more: number): void => {
+    checkSize((bytes += more));
+    options.onProgress?.(bytes, total);
+  };
+
+  for (const source of sources) {
+    const reader = new ObjectReader();
+    for (const object of objectsOf(source, reader, onBytes)) {
+      for (const [kind, views] of found) {
+        if (!isOfKind(object, kind)) continue;
+        if (++count > MAX_OBJECTS)
+          throw fileError(object.place, `the input exceeds the limit of ${MAX_OBJECTS} objects`);
+        add(views, admit(kind, object, options.namespace || 'default'), object);
+      }
+    }
+    if (reader.stray && !reader.sawKubernetes && !source.incidental) {
+      throw fileError(
+        reader.stray,
+        'this is not a Kubernetes object: it needs the fields apiVersion, kind and metadata',
+      );
+    }
+    sawKubernetes ||= reader.sawKubernetes;
+  }
+  if (!sawKubernetes) {
+    const names = paths.map((path) => (path === '-' ? 'standard input' : path));
+    throw new InputError(`there is no Kubernetes object in ${names.join(', ')}`);
+  }
+  return new Map([...found].map(([kind, views]) => [kind, Array.from(views.values(), ({ view }) => view)]));
+}
+
+function* objectsOf(source: Source, reader: ObjectReader, onBytes: (count: number) => void): Generator<FileObject> {
+  const chunks = readChunks(source, onBytes);
+  try {
+    yield* reader.read(splitDocuments(new TextWindow(source.name, chunks)));
+  } finally {
+    chunks.return(undefined);
+  }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes <= MAX_INPUT_BYTES) return;
+  throw new InputError(`the input exceeds the limit of ${MAX_INPUT_BYTES / 2 ** 30} GiB; pass one namespace at a time`);
+}
+
+/** Kinds of one name in different API groups, such as Knative's Service, are different kinds. */
+function isOfKind(object: FileObject, kind: Kind): boolean {
+  if (object.kind.toLowerCase() !== kind.kind.toLowerCase()) return false;
+  const group = (apiVersion: string): string => apiVersion.slice(0, apiVersion.indexOf('/') + 1);
+  // A bare version is the core group's, which has no namesake of another group's kind that could be meant.
+  if (object.apiVersion.includes('/') && group(object.apiVersion) !== group(kind.apiVersion)) return false;
+  if (object.kind !== kind.kind) throw fileError(object.locate('kind'), `kind must be spelled ${kind.kind}`);
+  if (object.apiVersion === '' || object.apiVersion === kind.apiVersion) return true;
+  throw fileError(object.locate('apiVersion'), `apiVersion must be ${kind.apiVersion} for the kind ${kind.kind}`);
+}
+
+/** A second copy of an object must be the same, or another version of it from the same cluster: the later one counts. */
+function add(views: Found, given: View, object: FileObject): void {
+  const name = given.metadata.name || `${given.metadata.generateName}${views.size + 1}`;
+  const view = given.metadata.name ? given : { ...given, metadata: { ...given.metadata, name } };
+  const { namespace, uid, resourceVersion } = view.metadata;
+  const key = objectKey(namespace, name);
+  const first = views.get(key);
+  if (first) {
+    if (isDeepStrictEqual(first.view, view)) return;
+    const other = first.view.metadata;
+    if (
+      !uid ||
+      uid !== other.uid ||
+      !resourceVersion ||
+      !other.resourceVersion ||
+      resourceVersion === other.resourceVersion
+    ) {
+      throw fileError(
+        object.locate('metadata.name'),
+        `metadata.name: ${object.kind} ${key} is also at ${first.place.file}:${first.place.line}, and the two differ; remove one`,
+      );
+    }
+    if (isAtLeast(other.resourceVersion, resourceVersion)) return;
+  }
+  views.set(key, { view, place: object.place });
+}

@@ -1,0 +1,157 @@
+import type { ApiClient } from '../../kube/api-client.ts';
+import { type ActorId, asError, type BusEvents } from '../../runtime/bus.ts';
+import { writesIn } from '../../runtime/mode.ts';
+import type { Pool } from '../../runtime/root/pool.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { Difference, DriftKind } from '../../endpoints/difference.ts';
+import { differencesOf } from './differences.ts';
+import { DriftLedger } from './drift-ledger.ts';
+import { driftMetrics } from './drift-metrics.ts';
+import { LiveCheck } from './live-check.ts';
+
+export const DEFAULT_GRACE_MS = 30_000;
+
+/** The wait after a live read has failed, or for an actor that has yet to plan. */
+const RETRY_MS = 5000;
+
+type Observed = Pick<Runtime, 'mode' | 'clock' | 'bus' | 'caches' | 'pools'>;
+
+/** One stock controller under watch. */
+interface Ward {
+  readonly pool: Pool;
+  /** By subject. Only those with differences. */
+  readonly cases: Map<string, Case>;
+  count: number;
+}
+
+interface Case {
+  readonly actor: ActorId;
+  readonly ledger: DriftLedger;
+  /** The differences first seen by this time are not the fault of our caches. */
+  confirmedUpTo: number;
+  confirming?: boolean;
+  timer?: unknown;
+}
+
+/**
+ * Holds the stock controllers to the plans that the mode withholds. A difference that outlasts the grace period, and
+ * remains once the caches have caught up with a live read, is drift, which goes out on the bus. A standby's withheld
+ * plans say nothing of the stock controllers, and are ignored.
+ */
+export class Watchdog {
+  readonly #runtime: Observed;
+  readonly #graceMs: number;
+  readonly #live: LiveCheck;
+  /** By type name. */
+  readonly #wards = new Map<string, Ward>();
+
+  /** Make it before the runtime starts. */
+  constructor(runtime: Observed, client: ApiClient, graceMs: number = DEFAULT_GRACE_MS) {
+    this.#runtime = runtime;
+    this.#graceMs = graceMs;
+    this.#live = new LiveCheck(client, runtime.clock);
+    for (const [name, pool] of runtime.pools) {
+      if (!pool.type.replaces || writesIn(runtime.mode, pool.type)) continue;
+      this.#wards.set(name, { pool, cases: new Map(), count: 0 });
+    }
+    if (this.#wards.size === 0) return;
+    runtime.bus.on('plan', (event) => this.#onPlan(event)).on('retire', ({ actor }) => this.#update(actor, [], false));
+  }
+
+  /** The names of the types that it watches over. */
+  get types(): string[] {
+    return [...this.#wards.keys()];
+  }
+
+  /** The actor's drift, oldest first. */
+  of({ type, key }: ActorId): Difference[] {
+    return this.#wards.get(type)?.cases.get(key)?.ledger.drift ?? [];
+  }
+
+  /** How many differences of the type's actors are drift. */
+  count(type: string): number {
+    return this.#wards.get(type)?.count ?? 0;
+  }
+
+  /** Leaves no timer, and reports nothing more: drift does not heal by our going. */
+  stop(): void {
+    for (const { cases } of this.#wards.values()) for (const found of cases.values()) this.#disarm(found);
+    this.#wards.clear();
+    this.#live.stop();
+  }
+
+  #onPlan({ actor, plan, changes }: Parameters<BusEvents['plan']>[0]): void {
+    const member = this.#wards.get(actor.type)?.pool.actors.get(actor.key)?.member;
+    if (member) this.#update(actor, differencesOf(plan, member.owned), changes.owned);
+  }
+
+  #update(actor: ActorId, differences: readonly Difference[], afterWrite: boolean): void {
+    const { bus, clock } = this.#runtime;
+    const ward = this.#wards.get(actor.type);
+    if (!ward || (differences.length === 0 && !ward.cases.has(actor.key))) return;
+    const found = ward.cases.get(actor.key) ?? { actor, ledger: new DriftLedger(), confirmedUpTo: -Infinity };
+    const { healed, endedAfterMs } = found.ledger.update(differences, clock.monotonic());
+    if (afterWrite && endedAfterMs !== undefined) {
+      bus.emit('measure', { metric: driftMetrics.lag, value: endedAfterMs / 1000, labels: { type: actor.type } });
+    }
+    if (found.ledger.isEmpty) ward.cases.delete(actor.key);
+    else ward.cases.set(actor.key, found);
+    this.#review(ward, found, true, healed);
+  }
+
+  /** Reports what has become drift or healed, and has the next difference in line confirmed when it is due. */
+  #review(ward: Ward, found: Case, planned: boolean, healed: readonly Difference[] = []): void {
+    const { bus, clock } = this.#runtime;
+    const { actor, ledger } = found;
+    // The ledger is as new as the caches only once the actor has read their changes.
+    const current = planned || ward.pool.actors.get(actor.key)?.settled;
+    const appeared = current ? ledger.ripen(found.confirmedUpTo) : [];
+    this.#disarm(found);
+    const { pendingSince } = ledger;
+    if (pendingSince < Infinity && !found.confirming) {
+      // A batching actor sees the stock controller's write that much later.
+      const cutoff = clock.monotonic() - this.#graceMs - (ward.pool.type.batch?.ms ?? 0);
+      if (pendingSince <= found.confirmedUpTo) this.#arm(ward, found, RETRY_MS);
+      else if (pendingSince > cutoff) this.#arm(ward, found, pendingSince - cutoff);
+      else void this.#confirm(ward, found, cutoff);
+    }
+    if (appeared.length + healed.length === 0) return;
+
+    ward.count += appeared.length - healed.length;
+    const steps = new Map<DriftKind, number>();
+    for (const { kind } of appeared) steps.set(kind, (steps.get(kind) ?? 0) + 1);
+    for (const { kind } of healed) steps.set(kind, (steps.get(kind) ?? 0) - 1);
+    for (const [kind, value] of steps) {
+      bus.emit('measure', { metric: driftMetrics.drift, value, labels: { type: actor.type, kind } });
+    }
+    bus.emit('drift', { actor, appeared, healed, current: ledger.drift });
+  }
+
+  /** A watch can be open and yet behind, and then the difference is ours. */
+  async #confirm(ward: Ward, found: Case, cutoff: number): Promise<void> {
+    const { bus, caches } = this.#runtime;
+    const { type, key } = found.actor;
+    const { namespace = '' } = ward.pool.actors.get(key)?.member ?? {};
+    found.confirming = true;
+    const checks = ward.pool.type.kinds.map((kind) => this.#live.caughtUp(caches.storeOf(kind), namespace));
+    const error = await Promise.all(checks).then(() => undefined, asError);
+    found.confirming = false;
+    if (this.#wards.get(type)?.cases.get(key) !== found) return;
+    if (error) {
+      bus.emit('warning', { message: 'cannot tell whether a difference is drift', error });
+      return this.#arm(ward, found, RETRY_MS);
+    }
+    found.confirmedUpTo = cutoff;
+    this.#review(ward, found, false);
+  }
+
+  #arm(ward: Ward, found: Case, ms: number): void {
+    const delay = Math.min(Math.ceil(ms), 2 ** 31 - 1);
+    found.timer = this.#runtime.clock.setTimeout(() => this.#review(ward, found, false), delay);
+  }
+
+  #disarm(found: Case): void {
+    if (found.timer !== undefined) this.#runtime.clock.clearTimeout(found.timer);
+    found.timer = undefined;
+  }
+}

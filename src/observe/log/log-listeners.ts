@@ -1,0 +1,108 @@
+import { logDrift } from '../drift/log-drift.ts';
+import { ApiError } from '../../kube/api-error.ts';
+import { ConnectionError } from '../../kube/connection/connection-error.ts';
+import type { ActorId, BusEvents } from '../../runtime/bus.ts';
+import type { WatchStatus } from '../../runtime/root/caches.ts';
+import type { ActorType } from '../../runtime/actor-type.ts';
+import { rivalMessage } from '../../runtime/writes/rivalry.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
+import { concealFor } from './conceal-for.ts';
+import type { Log } from './create-log.ts';
+import { causeOf, FaultMemory } from './fault-memory.ts';
+
+type Safe = (text: string, actor?: ActorId) => string;
+
+/** What the log says of the bus's events. A fault gets one line, however many meet it and however often they retry. */
+export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
+  const faults = new FaultMemory(runtime.clock);
+  const types = [...runtime.pools.values()].map(({ type }) => type);
+  const safe: Safe = (text, actor) => concealFor(runtime, actor, text);
+  const listeners: Partial<BusEvents> = {
+    root({ from, to }) {
+      const before = from.split(',');
+      for (const state of to.split(',').filter((leaf) => !before.includes(leaf))) {
+        const [, region, name] = state.split('.');
+        if (region === 'caches') log.info(name === 'complete' ? 'ready' : 'waiting for caches');
+      }
+    },
+    role({ role, holder }) {
+      if (role === 'leader') log.info({ identity: holder }, 'leading');
+      else log.warn({ holder }, 'lost the Lease, and stands by');
+    },
+    rival({ actor, manager, name }) {
+      if (faults.meet(`${actor.type} has the rival ${manager}`)) {
+        log.warn({ ...fieldsOf(actor), name, manager }, rivalMessage(manager));
+      }
+    },
+    watch({ kind, namespace, status }) {
+      if (status.phase === 'watching' && faults.release(watchKey({ kind, namespace }))) {
+        log.info({ resource: kind.plural }, 'watching again');
+      }
+      const { types: now } = runtime.status;
+      // An optional type's faults wait until it is known that the cluster serves its kinds.
+      const asleep = now.filter(
+        ({ phase, waitingFor }) => phase === 'dormant' || waitingFor.some(({ error }) => !error),
+      );
+      const needs = (type: ActorType): boolean => !type.optional || !asleep.some(({ name }) => name === type.name);
+      for (const { error, ...watch } of [
+        { kind, namespace, ...status },
+        ...now.flatMap(({ waitingFor }) => waitingFor),
+      ]) {
+        if (!error || !types.some((type) => type.kinds.includes(watch.kind) && needs(type))) continue;
+        if (faults.hold(watchKey(watch), causeOf(error))) log[levelOf(error)](error.message);
+      }
+    },
+    retry({ actor, outcome }) {
+      for (const { error } of outcome.failures) {
+        // A conflict is ordinary: the actor reads again and plans anew.
+        if (outcome.result === 'stale') log.debug(fieldsOf(actor), safe(error.message, actor));
+        else if (faults.meet(causeOf(error))) log[levelOf(error)](fieldsOf(actor), safe(error.message, actor));
+      }
+    },
+    crash({ actor, error, restartInMs }) {
+      if (!faults.meet(`${actor.type} crashed: ${error.message}`)) return;
+      const fields = {
+        ...fieldsOf(actor),
+        restartInMs: Math.round(restartInMs),
+        stack: safe(error.stack ?? '', actor),
+      };
+      log.error(fields, `an actor crashed: ${safe(error.message, actor)}`);
+    },
+    drift: (event) => logDrift(log.child(fieldsOf(event.actor)), event),
+    warning({ message, error }) {
+      if (faults.meet(causeOf(error))) log.warn(`${message}: ${safe(error.message)}`);
+    },
+  };
+  return log.isLevelEnabled('debug') ? { ...listeners, ...debugListeners(log, safe) } : listeners;
+}
+
+/** These are on the hot path, so they are not subscribed unless asked for. */
+function debugListeners(log: Log, safe: Safe): Partial<BusEvents> {
+  return {
+    write({ actor, kind, write, name, error, durationMs }) {
+      const fields = {
+        verb: write.verb,
+        kind: kind.kind,
+        name,
+        ms: Math.round(durationMs),
+        error: error && safe(error.message, actor),
+      };
+      log.debug({ ...fieldsOf(actor), ...fields }, error ? 'write failed' : 'wrote');
+    },
+    event: ({ actor, reason, message }) => log.debug({ ...fieldsOf(actor), reason }, message),
+  };
+}
+
+function watchKey({ kind, namespace }: Pick<WatchStatus, 'kind' | 'namespace'>): string {
+  return `${kind.apiVersion}/${kind.plural}/${namespace}`;
+}
+
+function fieldsOf({ type, key }: ActorId): object {
+  return { type, subject: key };
+}
+
+/** An error needs a person; a warning may pass by itself. */
+function levelOf(error: Error): 'error' | 'warn' {
+  const refused = error instanceof ApiError && [401, 403, 404].includes(error.status);
+  return refused || error instanceof ConnectionError ? 'error' : 'warn';
+}

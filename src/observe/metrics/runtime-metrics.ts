@@ -1,0 +1,97 @@
+import { Registry } from 'prom-client';
+import { driftMetrics } from '../drift/drift-metrics.ts';
+import { ApiError } from '../../kube/api-error.ts';
+import type { Labels } from '../../kube/kind.ts';
+import { resourceName } from '../../kube/resource-name.ts';
+import type { BusEvents } from '../../runtime/bus.ts';
+import type { Metric } from '../../runtime/metric.ts';
+import { RIVAL_MANAGERS } from '../../runtime/writes/rivalry.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
+import { addMeter, addReading, type Meter } from './meters.ts';
+import { addProcessMetrics } from './process-metrics.ts';
+import { queueLabels, statusReadings } from './status-readings.ts';
+
+export interface RuntimeMetrics {
+  readonly registry: Registry;
+  /** For the runtime's bus. */
+  readonly listeners: Partial<BusEvents>;
+}
+
+const STOCK_QUEUE_BUCKETS = [1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 10];
+const LATENCY_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
+
+/** The runtime's metrics, its types' and the process's. A metric that no type declares appears when first measured. */
+export function runtimeMetrics(runtime: Runtime): RuntimeMetrics {
+  const types = [...runtime.pools.values()].map(({ type }) => type);
+  const queues = new Map(types.map((type) => [type.name, queueLabels(type)]));
+  const byType = types.map(({ name }) => ({ type: name }));
+  const registry = new Registry();
+  const meters = new Map<string, Meter>();
+  const meterOf = (metric: Metric, known?: Labels[]): Meter => {
+    let meter = meters.get(metric.name);
+    if (!meter) meters.set(metric.name, (meter = addMeter(registry, metric, known)));
+    return meter;
+  };
+  const counter = (name: string, help: string, labels: string[], known?: Labels[]): Meter =>
+    addMeter(registry, { type: 'counter', name, help, labels }, known);
+  const histogram = (name: string, help: string, labels: string[], buckets = LATENCY_BUCKETS): Meter =>
+    addMeter(registry, { type: 'histogram', name, help, labels, buckets });
+
+  const queued = histogram('workqueue_queue_duration_seconds', 'The wait for a turn.', ['name'], STOCK_QUEUE_BUCKETS);
+  const worked = histogram('workqueue_work_duration_seconds', 'The length of a turn.', ['name'], STOCK_QUEUE_BUCKETS);
+  const retries = counter(
+    'workqueue_retries_total',
+    'Plans and live reads that are tried again.',
+    ['name'],
+    [...queues.values()],
+  );
+  const failedRetries = counter(
+    'troupe_write_failed_retries_total',
+    'Plans and live reads that failed once more.',
+    ['type'],
+    byType,
+  );
+  const waited = histogram('troupe_queue_wait_seconds', 'The wait for a turn, in finer buckets.', ['type']);
+  const restarts = counter(
+    'troupe_actor_restarts_total',
+    'Crashes, each of which leads to a restart.',
+    ['type'],
+    byType,
+  );
+  const writes = counter('troupe_writes_total', 'Write requests, by result.', ['type', 'resource', 'verb', 'result']);
+  const rivals = counter(
+    'troupe_rival_writes_total',
+    'Writes to our objects by another controller.',
+    ['type', 'manager'],
+    byType.flatMap(({ type }) => RIVAL_MANAGERS.map((manager) => ({ type, manager }))),
+  );
+  const writing = histogram('troupe_write_duration_seconds', 'From sending a write to its answer.', ['type']);
+  for (const reading of statusReadings(runtime)) addReading(registry, reading);
+  addProcessMetrics(registry);
+
+  for (const type of types) type.metrics?.forEach((metric) => meterOf(metric));
+  const watched = runtime.drift.types.map((type) => ({ type }));
+  if (watched.length > 0) for (const metric of Object.values(driftMetrics)) meterOf(metric, watched);
+
+  const listeners: Partial<BusEvents> = {
+    measure: ({ metric, value, labels }) => meterOf(metric)(value, labels),
+    turn({ type, waitedMs, workedMs }) {
+      queued(waitedMs / 1000, queues.get(type));
+      worked(workedMs / 1000, queues.get(type));
+      waited(waitedMs / 1000, { type });
+    },
+    write({ actor: { type }, kind, write: { verb }, error, durationMs }) {
+      const result = !error ? 'ok' : error instanceof ApiError ? String(error.status) : 'unanswered';
+      writes(1, { type, resource: resourceName(kind), verb, result });
+      writing(durationMs / 1000, { type });
+    },
+    retry({ actor: { type }, failures }) {
+      retries(1, queues.get(type));
+      // A single failure, such as a conflict, is ordinary.
+      if (failures > 1) failedRetries(1, { type });
+    },
+    rival: ({ actor: { type }, manager }) => rivals(1, { type, manager }),
+    crash: ({ actor: { type } }) => restarts(1, { type }),
+  };
+  return { registry, listeners };
+}

@@ -1,0 +1,80 @@
+import manifest from '../../../package.json' with { type: 'json' };
+import { ApiError } from '../../kube/api-error.ts';
+import type { Labels } from '../../kube/kind.ts';
+import { resourceName } from '../../kube/resource-name.ts';
+import type { WatchStatus } from '../../runtime/root/caches.ts';
+import type { ActorType } from '../../runtime/actor-type.ts';
+import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { QueueStats } from '../../runtime/actor/work-queue.ts';
+import type { Reading } from './meters.ts';
+
+/** A type that stands in for a stock controller keeps that controller's queue name. */
+export function queueLabels(type: ActorType): Labels {
+  return { name: type.replaces?.workQueue ?? type.name };
+}
+
+/** Before the first list, or of a kind that the cluster does not serve, there is no cache to go stale. */
+function feedsCache({ synced, error }: WatchStatus): boolean {
+  return synced && !(error instanceof ApiError && error.status === 404);
+}
+
+/** The metrics that are read from the runtime at each scrape, and cost nothing in between. */
+export function statusReadings(runtime: Runtime): Reading[] {
+  const pools = [...runtime.pools.values()];
+  const gauge = (name: string, help: string, labels: string[], read: Reading['read']): Reading => ({
+    type: 'gauge',
+    name,
+    help,
+    labels,
+    read,
+  });
+  const queue = (name: string, help: string, value: (stats: QueueStats) => number): Reading =>
+    gauge(`workqueue_${name}`, help, ['name'], (add) => {
+      for (const { type, turns } of pools) add(value(turns.stats), queueLabels(type));
+    });
+  const watch = (name: string, help: string, value: (status: WatchStatus) => number): Reading =>
+    gauge(`troupe_watch_${name}`, help, ['resource', 'namespace'], (add) => {
+      for (const status of runtime.caches.watches.filter(feedsCache)) {
+        add(value(status), { resource: resourceName(status.kind), namespace: status.namespace });
+      }
+    });
+
+  return [
+    queue('depth', 'Actors that wait for a turn.', ({ depth }) => depth),
+    { ...queue('adds_total', 'Turns asked for.', ({ adds }) => adds), type: 'counter' },
+    queue('unfinished_work_seconds', 'How long the turns under way have lasted, in all.', ({ runningMs }) =>
+      runningMs.reduce((sum, ms) => sum + ms / 1000, 0),
+    ),
+    queue('longest_running_processor_seconds', 'How long the oldest turn under way has lasted.', ({ runningMs }) =>
+      runningMs.reduce((longest, ms) => Math.max(longest, ms / 1000), 0),
+    ),
+    watch('age_seconds', 'Time since the server last sent anything on the watch.', ({ ageMs }) => ageMs / 1000),
+    watch('up', '1 while the watch is open.', ({ phase }) => Number(phase === 'watching')),
+    gauge('troupe_actors', 'Actors, by the state that they are in.', ['type', 'state'], (add) => {
+      for (const { type, actors } of pools) {
+        const counts = new Map<string, number>();
+        for (const { state } of actors.values()) counts.set(state, (counts.get(state) ?? 0) + 1);
+        for (const [state, count] of counts) add(count, { type: type.name, state: state || 'unstarted' });
+      }
+    }),
+    gauge(
+      'troupe_type_phase',
+      '1 for the phase of each type: waiting, dormant or running.',
+      ['type', 'phase'],
+      (add) => {
+        for (const { name, phase } of runtime.status.types) add(1, { type: name, phase });
+      },
+    ),
+    gauge('troupe_cache_objects', 'Objects in the cache.', ['resource'], (add) => {
+      for (const kind of new Set(pools.flatMap(({ type }) => type.kinds))) {
+        add(runtime.caches.storeOf(kind).size, { resource: resourceName(kind) });
+      }
+    }),
+    gauge('leader_election_master_status', '1 on the leader, and 0 on a standby.', ['name'], (add) => {
+      if (runtime.election) add(Number(runtime.status.role === 'leader'), { name: runtime.election.name });
+    }),
+    gauge('troupe_build_info', 'Always 1.', ['version', 'mode'], (add) =>
+      add(1, { version: manifest.version, mode: runtime.mode }),
+    ),
+  ];
+}

@@ -1,0 +1,69 @@
+import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { constant, type Input } from './input.ts';
+import { locateName } from './locate-name.ts';
+import { MultiMap } from '../../base/multi-map.ts';
+import type { Router } from './router.ts';
+import type { SelectedInput } from './selected.ts';
+
+export interface Lookup<V> {
+  get(name: string): V | undefined;
+}
+
+export interface Reference<S extends View, From extends View, V extends View> {
+  /** Another input of the same type, whose objects hold the references. */
+  readonly from: SelectedInput<S, From>;
+  /** The name that an object refers to, if any. */
+  name(object: From): string | undefined;
+  /** The part of the referent that matters, compared with `===`. By default all of it does. */
+  reads?(referent: V): unknown;
+}
+
+/**
+ * The objects that a selection refers to, such as its Pods' Nodes. When one arrives, changes or goes, the objects that
+ * refer to it are reported as changed in `from`, so the cost is that of the referrers and not of the subjects.
+ */
+export function referenced<S extends View, From extends View, V extends View>(
+  kind: Kind<V>,
+  reference: Reference<S, From, V>,
+): Input<S, Lookup<V>> {
+  const { from } = reference;
+  return {
+    kinds: [kind, from.kind],
+    absent: { get: () => undefined },
+    route(router) {
+      const touch = touchReferrers(router, from, kind, (object) => reference.name(object) ?? '');
+      const readsAlike = router.guarded((a: V, b: V) => reference.reads && reference.reads(a) === reference.reads(b));
+      router.listen(kind, (before, after) => {
+        if (before && after && readsAlike(before, after)) return;
+        const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
+        touch(objectKey(namespace, name));
+      });
+      const store = router.storeOf(kind);
+      return (subject) => constant({ get: (name) => store.get(...locateName(kind, subject, name)) });
+    },
+  };
+}
+
+/** Returns the way to report as changed the objects of `from` that refer to one `namespace/name` of the kind. */
+export function touchReferrers<S extends View, From extends View>(
+  router: Router,
+  from: SelectedInput<S, From>,
+  kind: Kind,
+  nameOf: (object: From) => string,
+): (key: string) => void {
+  const safeNameOf = router.guarded(nameOf);
+  const keyOf = (object: From): string => objectKey(...locateName(kind, object, safeNameOf(object) ?? ''));
+  // Built on first use, which keeps a pass over every Pod out of the start.
+  let referrers: MultiMap<From> | undefined;
+  router.listen(from.kind, (before, after) => {
+    if (before) referrers?.delete(keyOf(before), before);
+    if (after) referrers?.add(keyOf(after), after);
+  });
+  return (key) => {
+    if (!referrers) {
+      referrers = new MultiMap();
+      for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
+    }
+    for (const object of referrers.get(key)) from.touch(router, object);
+  };
+}

@@ -1,0 +1,92 @@
+import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { constant, type Input } from './input.ts';
+import { spansNamespaces } from './locate-name.ts';
+import { MultiMap } from '../../base/multi-map.ts';
+import { touchReferrers } from './referenced.ts';
+import type { Router } from './router.ts';
+import type { SelectedInput } from './selected.ts';
+
+/** The name in its own namespace that an object refers to; undefined for none. */
+export type Target<V> = (object: V) => string | undefined;
+
+export interface Referrers<V> {
+  /** In no particular order. */
+  of(name: string | undefined): V[];
+}
+
+/** The objects that refer to one name, by default the subject's: those of its namespace, or all if it has none. */
+export function referring<S extends View, V extends View>(
+  kind: Kind<V>,
+  options: { readonly target: Target<V>; name?(subject: S): string | undefined },
+): Input<S, V[]> {
+  return {
+    kinds: [kind],
+    absent: [],
+    route(router) {
+      const waiting = new MultiMap<(name: string) => void>();
+      const follow = (wide: boolean): MultiMap<V> =>
+        indexByTarget(router, kind, options.target, wide, (key, { metadata }) => {
+          for (const notify of waiting.get(key)) notify(objectKey(wide ? metadata.namespace : '', metadata.name));
+        });
+      const indexes = new Map<boolean, MultiMap<V>>();
+      return (subject, notify) => {
+        const name = options.name ? options.name(subject) : subject.metadata.name;
+        if (!name) return constant([]);
+        const wide = spansNamespaces(kind, subject);
+        const index = indexes.get(wide) ?? follow(wide);
+        indexes.set(wide, index);
+        const key = objectKey(kind.namespaced ? subject.metadata.namespace : '', name);
+        waiting.add(key, notify);
+        return { read: () => [...index.get(key)], release: () => waiting.delete(key, notify) };
+      };
+    },
+  };
+}
+
+/** `referring` for each object of a selection. A change is reported as one of that object in `from`. */
+export function referringToEach<S extends View, From extends View, V extends View>(
+  kind: Kind<V>,
+  options: {
+    readonly from: SelectedInput<S, From>;
+    readonly target: Target<V>;
+    name?(object: From): string | undefined;
+  },
+): Input<S, Referrers<V>> {
+  const { from, target } = options;
+  return {
+    kinds: [kind, from.kind],
+    absent: { of: () => [] },
+    route(router) {
+      const nameOf = (object: From): string => (options.name ? (options.name(object) ?? '') : object.metadata.name);
+      const index = indexByTarget(router, kind, target, false, touchReferrers(router, from, kind, nameOf));
+      return ({ metadata }) =>
+        constant({
+          of: (name) => (name ? [...index.get(objectKey(kind.namespaced ? metadata.namespace : '', name))] : []),
+        });
+    },
+  };
+}
+
+function indexByTarget<V extends View>(
+  router: Router,
+  kind: Kind<V>,
+  target: Target<V>,
+  wide: boolean,
+  onChange: (key: string, object: V) => void,
+): MultiMap<V> {
+  const index = new MultiMap<V>();
+  const targetOf = router.guarded(target);
+  const file = (object: V | undefined, how: 'add' | 'delete'): void => {
+    const name = object && targetOf(object);
+    if (!name) return;
+    const key = objectKey(wide ? '' : object.metadata.namespace, name);
+    index[how](key, object);
+    onChange(key, object);
+  };
+  for (const object of router.storeOf(kind).all()) file(object, 'add');
+  router.listen(kind, (before, after) => {
+    file(before, 'delete');
+    file(after, 'add');
+  });
+  return index;
+}

@@ -1,0 +1,81 @@
+import type { Kind, View } from '../../kube/kind.ts';
+import type { Store, StoreListener } from '../../kube/store.ts';
+import type { Clock } from '../../base/clock.ts';
+import type { Input, Route } from './input.ts';
+import { SelectorIndex } from './selector-index.ts';
+
+/** Carries cache events to the actors that they concern. Its indexes are built on first use and shared by all types. */
+export class Router {
+  readonly clock: Clock;
+  readonly storeOf: <V extends View>(kind: Kind<V>) => Store<V>;
+  readonly #routes = new Map<object, unknown>();
+  readonly #selectors = new Map<object, unknown>();
+  readonly #cleanUps: (() => void)[] = [];
+  readonly #onError: (thrown: unknown) => void;
+  #bindings = 0;
+
+  /** `onError` is told what a listener throws, so that one type's input cannot disturb a cache. */
+  constructor(storeOf: Router['storeOf'], clock: Clock, onError: (thrown: unknown) => void) {
+    this.#onError = onError;
+    this.storeOf = storeOf;
+    this.clock = clock;
+  }
+
+  routeOf<S extends View, Value>(input: Input<S, Value>): Route<S, Value> {
+    if (!this.#routes.has(input)) this.#routes.set(input, this.#counted(input.route(this)));
+    return this.#routes.get(input) as Route<S, Value>;
+  }
+
+  selectorsOf<V extends View>(kind: Kind<V>): SelectorIndex<V> {
+    if (!this.#selectors.has(kind)) {
+      const index = new SelectorIndex(this.storeOf(kind));
+      this.listen(kind, (before, after) => index.update(before, after));
+      this.#selectors.set(kind, index);
+    }
+    return this.#selectors.get(kind) as SelectorIndex<V>;
+  }
+
+  /** Listens to a cache until the runtime stops. */
+  listen<V extends View>(kind: Kind<V>, listener: StoreListener<V>): void {
+    this.onStop(this.storeOf(kind).subscribe(this.guarded(listener)));
+  }
+
+  /** A type's function, for use where all actors share the outcome: what it throws is reported, and gives undefined. */
+  guarded<Args extends unknown[], Result>(call: (...args: Args) => Result): (...args: Args) => Result | undefined {
+    return (...args) => {
+      try {
+        return call(...args);
+      } catch (thrown) {
+        this.#onError(thrown);
+        return undefined;
+      }
+    };
+  }
+
+  onStop(cleanUp: () => void): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  /** The bindings that are not released, and the label keys that are indexed for them. */
+  get entries(): number {
+    let entries = this.#bindings;
+    for (const index of this.#selectors.values()) entries += (index as SelectorIndex<View>).size;
+    return entries;
+  }
+
+  stop(): void {
+    for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
+  }
+
+  #counted<S extends View, Value>(route: Route<S, Value>): Route<S, Value> {
+    return (subject, notify) => {
+      const binding = route(subject, notify);
+      this.#bindings++;
+      const release = (): void => {
+        this.#bindings--;
+        binding.release();
+      };
+      return { ...binding, release };
+    };
+  }
+}

@@ -1,0 +1,70 @@
+import { type Kind, type Labels, objectKey, type View } from '../../kube/kind.ts';
+import { isAtLeast } from '../../kube/resource-version.ts';
+import { hasLabels } from '../../base/labels.ts';
+import { constant, type Input } from './input.ts';
+import type { Router } from './router.ts';
+import { EVERY_NAMESPACE } from './selector-index.ts';
+import { selectorOfText } from './selector-of-text.ts';
+
+/** The objects that a selector matches now. */
+export interface Selection<V> {
+  /** Undefined unless the object exists and matches. */
+  get(key: string): V | undefined;
+  /** In no particular order. */
+  all(): V[];
+}
+
+export interface SelectedInput<S extends View, V extends View> extends Input<S, Selection<V>> {
+  readonly kind: Kind<V>;
+  /** For the runtime: reports the object as changed to the actors that select it. */
+  touch(router: Router, object: V): void;
+}
+
+/**
+ * The objects that match a selector taken from the subject; none where that is undefined. They are those of the
+ * subject's namespace, keyed by name. A cluster-scoped subject selects from all namespaces, keyed by `namespace/name`.
+ */
+export function selected<S extends View, V extends View>(
+  kind: Kind<V>,
+  selectorOf: (subject: S) => Labels | string | undefined,
+): SelectedInput<S, V> {
+  const absent: Selection<V> = { get: () => undefined, all: () => [] };
+  const input: SelectedInput<S, V> = {
+    kind,
+    kinds: [kind],
+    absent,
+    touch: (router, object) => router.selectorsOf(kind).touch(object, input),
+    route: (router) => (subject, notify) => {
+      const given = selectorOf(subject);
+      if (given === undefined || given === null) return constant(absent);
+      const selector =
+        typeof given === 'string'
+          ? selectorOfText(given)
+          : { pairs: given, matches: (labels: Labels) => hasLabels(labels, given) };
+      const namespace = kind.namespaced ? subject.metadata.namespace || EVERY_NAMESPACE : '';
+      const wide = namespace === EVERY_NAMESPACE;
+      const store = router.storeOf(kind);
+      const subscription = router.selectorsOf(kind).subscribe({
+        namespace,
+        selector,
+        origin: input,
+        notify: ({ metadata }) => notify(wide ? objectKey(metadata.namespace, metadata.name) : metadata.name),
+      });
+      const selection: Selection<V> = {
+        get(key) {
+          const slash = wide ? key.indexOf('/') : -1;
+          const object = slash < 0 ? store.get(namespace, key) : store.get(key.slice(0, slash), key.slice(slash + 1));
+          return object && selector.matches(object.metadata.labels) ? object : undefined;
+        },
+        all: () => subscription.matching(),
+      };
+      return {
+        read: () => selection,
+        changedAfter: (version) =>
+          selection.all().some(({ metadata }) => !isAtLeast(version, metadata.resourceVersion)),
+        release: () => subscription.cancel(),
+      };
+    },
+  };
+  return input;
+}

@@ -1,0 +1,27 @@
+import { InputError } from '../../base/input-error.ts';
+import { STOCK_MANAGERS } from '../../endpoints/slices/slice-labels.ts';
+import type { ActorType } from '../actor-type.ts';
+
+/** Refuses types that cannot run together, or beside the stock controllers, without undoing each other's writes. */
+export function checkTypes(types: readonly ActorType[]): void {
+  const twice = types.find((type, at) => types.findIndex(({ name }) => name === type.name) !== at);
+  if (twice) throw new InputError(`two actor types are named "${twice.name}": rename one`);
+  const claims = new Map<string, string>();
+  for (const { name, owns, replaces } of types) {
+    for (const { manager, borrowed } of Object.values(owns)) {
+      if (!manager || borrowed) continue;
+      if (!replaces && STOCK_MANAGERS.includes(manager)) {
+        throw new InputError(
+          `the actor type "${name}" claims "${manager}", a stock controller's name: give it a managedBy of its own`,
+        );
+      }
+      const other = claims.get(manager);
+      if (other) {
+        throw new InputError(
+          `the actor types "${other}" and "${name}" both claim "${manager}": give each a managedBy of its own`,
+        );
+      }
+      claims.set(manager, name);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import type { ApiClient } from '../../kube/api-client.ts';
+import type { Candidate } from '../../kube/election/candidate.ts';
+import type { Bus } from '../bus.ts';
+import type { ActorType } from '../actor-type.ts';
+import type { Handover } from './handover.ts';
+import type { Pool } from './pool.ts';
+import type { Writer } from '../writes/writer.ts';
+
+/** `observer` where the mode lets no type write. Without an election, one that may write is the `leader`. */
+export type Role = 'observer' | 'standby' | 'leader';
+
+export interface LeadershipParts {
+  /** Undefined without an election. */
+  readonly candidate: Candidate | undefined;
+  readonly handover: Handover;
+  /** Of the types that the mode lets write. */
+  readonly pools: readonly Pool[];
+  readonly writer: Pick<Writer, 'beginTerm'>;
+  /** The one through which every write but the Lease's goes. */
+  readonly client: ApiClient;
+  readonly bus: Bus;
+}
+
+/** After a takeover, the writes that have been waiting have the process to themselves for this long. */
+const HEAD_START_MS = 500;
+
+/** What happens when the right to write comes and goes. The `role` region of the root's chart decides when. */
+export class Leadership {
+  readonly candidate: Candidate | undefined;
+  readonly #parts: LeadershipParts;
+  #role: Role;
+  /** Those whose actors have been told that they may write. */
+  readonly #admitted = new Set<ActorType>();
+
+  constructor(parts: LeadershipParts) {
+    this.#parts = parts;
+    this.candidate = parts.candidate;
+    this.#role = parts.pools.length > 0 ? 'standby' : 'observer';
+  }
+
+  get role(): Role {
+    return this.#role;
+  }
+
+  /** It has something to write with. One that is still filling its caches leaves the Lease to a warm standby. */
+  get eligible(): boolean {
+    return this.#parts.pools.some(({ started }) => started);
+  }
+
+  get leads(): boolean {
+    return this.#role === 'leader' && (this.candidate?.leads ?? true);
+  }
+
+  /** The gate. */
+  mayWrite(type: ActorType): boolean {
+    return this.#admitted.has(type) && this.leads;
+  }
+
+  takeOffice(): void {
+    const { handover, writer } = this.#parts;
+    const note = this.candidate?.inheritedNote;
+    handover.begin(note ?? '');
+    writer.beginTerm(note !== undefined);
+    this.#become('leader');
+    this.#admit();
+  }
+
+  catchUp(signal: AbortSignal): Promise<void> {
+    return this.#parts.handover.catchUp(() => this.#admit(), signal);
+  }
+
+  /** Requests that are still waiting for a connection or for credentials must not go out later. */
+  standDown(): void {
+    this.#admitted.clear();
+    this.#parts.client.abandon('this process no longer holds the Lease');
+    this.#become('standby');
+    for (const pool of this.#parts.pools) pool.replan();
+  }
+
+  /** Closes the gate for good, and frees the Lease once every write has been answered. */
+  async resign(signal: AbortSignal): Promise<void> {
+    this.#admitted.clear();
+    if (this.#role === 'leader') this.#role = 'standby';
+    if (!this.candidate) return;
+    await this.#parts.client.idle();
+    if (!signal.aborted) await this.candidate.release();
+  }
+
+  #admit(): void {
+    for (const pool of this.#parts.pools) {
+      if (this.#admitted.has(pool.type) || !this.#parts.handover.covers(pool.type.kinds)) continue;
+      this.#admitted.add(pool.type);
+      const succeeds = this.candidate?.inheritedNote !== undefined;
+      if (succeeds) for (const { member } of pool.allActors()) member.rivalry.excuseStragglers();
+      pool.replan(({ member }) => member.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
+    }
+  }
+
+  #become(role: Role): void {
+    this.#role = role;
+    if (this.candidate) this.#parts.bus.emit('role', { role, holder: this.candidate.holder });
+  }
+}

@@ -1,0 +1,223 @@
+import { objectKey, type View } from '../../kube/kind.ts';
+import { newestOf } from '../../kube/resource-version.ts';
+import type { ActorType } from '../actor-type.ts';
+import type { Facilities } from '../actor/facilities.ts';
+import type { Owned, SubjectName } from '../../kube/owned.ts';
+import { MultiMap } from '../../base/multi-map.ts';
+import { type PoolContext, Supervisor } from '../actor/actor.ts';
+import { TurnQueue } from '../actor/work-queue.ts';
+import { wants } from '../wants.ts';
+
+/** So that a start with many actors does not hold up the event loop. */
+const PER_TICK = { objects: 1000, calls: 50 };
+
+/** The actors of one type. They live in a Map, as XState copies a parent's record of children on every spawn. */
+export class Pool implements PoolContext {
+  readonly type: ActorType;
+  readonly facilities: Facilities;
+  readonly turns: TurnQueue;
+  #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
+  readonly #actors = new Map<string, Supervisor>();
+  /** By output and subject. */
+  readonly #borrowed = new MultiMap<View>();
+  /** While it lasts an actor may not know all of its objects, so none is attended to. */
+  #census: Iterator<void> | undefined;
+  readonly #called = new Set<Supervisor>();
+  readonly #unbound = new Set<Supervisor>();
+  readonly #unstarted = new Set<Supervisor>();
+  /** Those to attend to, by priority. Start-up work comes last. */
+  readonly #waiting = [this.#called, this.#unbound, this.#unstarted];
+  /** What has a later resourceVersion changed after the start. */
+  #startVersion = '';
+  #scheduled = false;
+  #headStart: unknown;
+
+  constructor(type: ActorType, facilities: Facilities) {
+    this.type = type;
+    this.facilities = facilities;
+    this.turns = new TurnQueue(type.concurrency, facilities.clock, (waitedMs, workedMs) =>
+      facilities.bus.emit('turn', { type: type.name, waitedMs, workedMs }),
+    );
+  }
+
+  /** By their subject's `namespace/name`. During a large start, those made so far. */
+  get actors(): ReadonlyMap<string, Supervisor> {
+    return this.#actors;
+  }
+
+  /** Every actor, each knowing its objects. What remains of a large start's census is done at once. */
+  allActors(): Iterable<Supervisor> {
+    this.#continueCensus(Infinity);
+    return this.#actors.values();
+  }
+
+  get started(): boolean {
+    return this.#phase !== 'waiting';
+  }
+
+  /** Makes an actor for each subject and each name that owns objects. The type's caches must be complete. */
+  start(): void {
+    if (this.started) return;
+    this.#phase = 'running';
+    const { router } = this.facilities;
+    this.#startVersion = newestOf(this.type.kinds.map((kind) => router.storeOf(kind).newestVersion));
+    router.listen(this.type.subject, (before, after) => this.#onSubject(before, after));
+    Object.values(this.type.owns).forEach((owned, at) => {
+      router.listen(owned.kind, (before, after) => this.#onOwned(owned, at, before, after));
+    });
+    this.#census = this.#takeCensus();
+    this.#continueCensus();
+    this.#schedule();
+  }
+
+  /**
+   * Has every actor plan from scratch, as when the right to write comes or goes. `first` picks the urgent ones, which
+   * get a head start: the others' plans would otherwise fill the event loop between each request and its reply.
+   */
+  replan(first: (actor: Supervisor) => boolean = () => false, headStartMs = 0): void {
+    const { clock } = this.facilities;
+    for (const actor of this.#actors.values()) {
+      actor.member.mailbox.noteSubject(first(actor));
+      actor.review();
+      if (actor.member.mailbox.fresh) this.call(actor);
+    }
+    const callTheRest = (): void => {
+      this.#headStart = undefined;
+      for (const actor of this.#actors.values()) if (actor.member.mailbox.unread) this.#unstarted.add(actor);
+      this.#schedule();
+    };
+    if (this.#headStart !== undefined) clock.clearTimeout(this.#headStart);
+    if (headStartMs > 0 && this.#actors.size > 0) this.#headStart = clock.setTimeout(callTheRest, headStartMs);
+    else callTheRest();
+  }
+
+  /** A list may have passed an actor's writes with no event for them, if the objects came and went in between. */
+  catchUp(): void {
+    for (const actor of this.#actors.values()) actor.catchUp();
+  }
+
+  call(actor: Supervisor): void {
+    this.#called.add(actor);
+    this.#schedule();
+  }
+
+  stop(): void {
+    this.#phase = 'stopped';
+    if (this.#headStart !== undefined) this.facilities.clock.clearTimeout(this.#headStart);
+    for (const actor of this.#actors.values()) actor.retire();
+    this.#actors.clear();
+    this.#census = undefined;
+    for (const waiting of this.#waiting) waiting.clear();
+  }
+
+  #onSubject(before: View | undefined, after: View | undefined): void {
+    const subject = (after ?? before)?.metadata;
+    if (!subject) return;
+    const actor = after && wants(this.type, after) ? this.#ensure(subject) : this.#find(subject);
+    // One that has not started yet must still see its subject go.
+    if (actor && before && !after && !actor.member.subject) actor.setSubject(before, true);
+    actor?.setSubject(after, true);
+  }
+
+  #onOwned(owned: Owned, at: number, before: View | undefined, after: View | undefined): void {
+    const [was, is] = [before && owned.subjectOf(before), after && owned.subjectOf(after)];
+    if (owned.borrowed && before && was) this.#borrowed.delete(`${at} ${objectKey(was.namespace, was.name)}`, before);
+    const owner = after && is && this.#ownerOf(owned, at, is, after);
+    const former = was && this.#find(was);
+    if (before && former && former !== owner) former.observe(at, before, undefined);
+    if (!after || !owner) return;
+    if (!owned.borrowed && owner.member.wanted && owner.member.mayWrite)
+      owner.member.rivalry.saw(before?.metadata, after.metadata);
+    owner.observe(at, after, after);
+  }
+
+  /** A borrowed object makes no actor, and is noted for one that may come. */
+  #ownerOf({ borrowed }: Owned, at: number, subject: SubjectName, object: View): Supervisor | undefined {
+    if (!borrowed) return this.#ensure(subject);
+    this.#borrowed.add(`${at} ${objectKey(subject.namespace, subject.name)}`, object);
+    return this.#find(subject);
+  }
+
+  #find({ namespace, name }: SubjectName): Supervisor | undefined {
+    return this.#actors.get(objectKey(namespace, name));
+  }
+
+  /** Pauses after each object. The caches may change meanwhile, which the listeners pass on. */
+  *#takeCensus(): Generator<void> {
+    const { type } = this;
+    const { router } = this.facilities;
+    for (const subject of router.storeOf(type.subject).all()) {
+      if (wants(type, subject)) this.#ensure(subject.metadata);
+      yield;
+    }
+    for (const [at, owned] of Object.values(type.owns).entries()) {
+      for (const object of router.storeOf(owned.kind).all()) {
+        const subject = owned.subjectOf(object);
+        const { namespace, name } = object.metadata;
+        if (subject) this.#ownerOf(owned, at, subject, object)?.member.trackers[at]?.observe(namespace, name, object);
+        yield;
+      }
+    }
+  }
+
+  #continueCensus(objects: number = PER_TICK.objects): void {
+    for (let left = objects; left > 0 && this.#census; left--) {
+      if (this.#census.next().done) this.#census = undefined;
+    }
+  }
+
+  #ensure(subject: SubjectName): Supervisor {
+    let actor = this.#find(subject);
+    if (actor) return actor;
+    const fromStartUp = this.#census !== undefined;
+    actor = new Supervisor(this, subject, fromStartUp);
+    actor.member.mailbox.fresh = !fromStartUp;
+    this.#actors.set(actor.member.id.key, actor);
+    for (const [at, tracker] of actor.member.trackers.entries()) {
+      for (const object of this.#borrowed.get(`${at} ${actor.member.id.key}`)) {
+        tracker.observe(object.metadata.namespace, object.metadata.name, object);
+      }
+    }
+    if (fromStartUp) this.#unbound.add(actor);
+    return actor;
+  }
+
+  #schedule(): void {
+    if (this.#scheduled || !(this.#census || this.#foremost)) return;
+    this.#scheduled = true;
+    this.facilities.clock.defer(() => {
+      if (this.#census) this.#continueCensus();
+      else for (let left = PER_TICK.calls; left > 0 && this.#serveNext(); ) left--;
+      this.#scheduled = false;
+      this.#schedule();
+    });
+  }
+
+  get #foremost(): Set<Supervisor> | undefined {
+    return this.#waiting.find(({ size }) => size > 0);
+  }
+
+  /** Returns whether any actor was waiting. */
+  #serveNext(): boolean {
+    const waiting = this.#foremost;
+    const [actor] = waiting ?? [];
+    if (!waiting || !actor) return false;
+    waiting.delete(actor);
+    if (this.#actors.get(actor.member.id.key) !== actor) return true;
+    if (waiting === this.#unbound) this.#sort(actor);
+    else this.#attend(actor);
+    return true;
+  }
+
+  /** What changed while no one was running, or has since, is published before the rest is looked at. */
+  #sort(actor: Supervisor): void {
+    if (!actor.member.subject) actor.bind();
+    (actor.member.seemsBehind(this.#startVersion) ? this.#called : this.#unstarted).add(actor);
+  }
+
+  #attend(actor: Supervisor): void {
+    if (actor.attend()) return;
+    this.#actors.delete(actor.member.id.key);
+    actor.retire();
+  }
+}

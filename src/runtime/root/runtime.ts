@@ -1,0 +1,220 @@
+import { type AnyActor, createActor, toPromise } from 'xstate';
+import { Watchdog } from '../../observe/drift/watchdog.ts';
+import { ApiClient } from '../../kube/api-client.ts';
+import { Candidate } from '../../kube/election/candidate.ts';
+import { type Election, type ElectionOptions, resolveElection } from '../../kube/election/election-options.ts';
+import { EventRecorder } from '../../kube/event-recorder.ts';
+import type { Transport } from '../../kube/transport.ts';
+import { type Clock, type Random, systemClock } from '../../base/clock.ts';
+import { asError, Bus, type Transition } from '../bus.ts';
+import { Caches, type WatchStatus } from './caches.ts';
+import { checkTypes } from './check-types.ts';
+import type { ActorType } from '../actor-type.ts';
+import type { Facilities } from '../actor/facilities.ts';
+import { Handover } from './handover.ts';
+import { Health } from './health.ts';
+import { Leadership, type Role } from './leadership.ts';
+import { type Mode, writesIn } from '../mode.ts';
+import { Pool } from './pool.ts';
+import { Prerequisites } from './prerequisites.ts';
+import { type Rate, RateLimiter } from '../writes/rate-limiter.ts';
+import { type RootParts, rootMachine } from './root-machine.ts';
+import { Router } from '../inputs/router.ts';
+import { stateName, watchTransitions } from '../actor/transitions.ts';
+import type { QueueStats } from '../actor/work-queue.ts';
+import { Writer } from '../writes/writer.ts';
+
+export interface RuntimeOptions {
+  /** The caller closes it, after `stop`. */
+  readonly transport: Transport;
+  readonly types: readonly ActorType[];
+  /** Default: `shadow`. */
+  readonly mode?: Mode;
+  /** Default: all. */
+  readonly namespaces?: readonly string[];
+  /** Default: `DEFAULT_RATE`. */
+  readonly rate?: Rate;
+  /** Write only while holding a Lease. Ignored where the mode lets no type write. Default: no election. */
+  readonly election?: ElectionOptions;
+  /** How long a stock controller's objects may be wrong before that is drift. Default: 30,000. */
+  readonly driftGraceMs?: number;
+  readonly clock?: Clock;
+  readonly random?: Random;
+}
+
+/** High enough that the server's own flow control is what limits us. */
+export const DEFAULT_RATE: Rate = { qps: 1000, burst: 2000 };
+
+export interface TypeStatus {
+  readonly name: string;
+  /** The mode lets it write. */
+  readonly writes: boolean;
+  /** `dormant`: it is optional, and the cluster serves none of its CRDs. */
+  readonly phase: 'waiting' | 'dormant' | 'running';
+  readonly waitingFor: readonly WatchStatus[];
+  /** Why the type refuses to write. */
+  readonly veto?: string;
+  readonly actors: number;
+  readonly queue: QueueStats;
+}
+
+export interface RuntimeStatus {
+  readonly mode: Mode;
+  readonly role: Role;
+  /** The Lease's holder, as far as is known; empty if there is none. */
+  readonly leader: string;
+  /** The root's active states. */
+  readonly state: string;
+  /** It runs, and no type is waiting. */
+  readonly ready: boolean;
+  readonly types: readonly TypeStatus[];
+  readonly watches: readonly WatchStatus[];
+}
+
+/** The root actor with its caches, router, writer and pools. It runs once. */
+export class Runtime {
+  readonly mode: Mode;
+  readonly clock: Clock;
+  readonly bus: Bus = new Bus();
+  readonly caches: Caches;
+  readonly router: Router;
+  /** By type name. */
+  readonly pools: ReadonlyMap<string, Pool>;
+  readonly drift: Watchdog;
+  readonly health: Health;
+  readonly #root: AnyActor;
+  readonly #leadership: Leadership;
+  readonly #prerequisites = new Map<ActorType, Prerequisites>();
+  #state = '';
+  #stopped: Promise<unknown> | undefined;
+
+  constructor(options: RuntimeOptions) {
+    const { transport, types, mode = 'shadow', namespaces = [], rate = DEFAULT_RATE } = options;
+    const { clock = systemClock, random = Math.random } = options;
+    checkTypes(types);
+    this.mode = mode;
+    this.clock = clock;
+    const { bus } = this;
+    const warn = (message: string) => (thrown: unknown) =>
+      void bus.emit('warning', { message, error: asError(thrown) });
+    const client = new ApiClient(transport, clock);
+    const limiter = new RateLimiter(rate, clock);
+    const leads = (): boolean => this.#leadership.leads;
+    const met = (type: ActorType): boolean => this.#prerequisites.get(type)?.met ?? true;
+    const writer = new Writer({
+      client,
+      limiter,
+      clock,
+      bus,
+      namespaces,
+      mayWrite: (type) => this.#leadership.mayWrite(type) && met(type),
+    });
+    const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
+    const kinds = types.flatMap((type) => type.kinds);
+    const exactKinds = types.flatMap(({ subject, owns }) => [subject, ...Object.values(owns).map(({ kind }) => kind)]);
+    const reader = new ApiClient(transport, clock);
+    const caches = (this.caches = new Caches({ kinds, exactKinds, namespaces, client: reader, clock, random, bus }));
+    const router = (this.router = new Router(caches.storeOf, clock, warn('an input threw')));
+    const facilities: Facilities = { clock, random, bus, router, writer, recorder };
+    const pools = types.map((type) => new Pool(type, facilities));
+    this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
+    let onChange = (): void => {};
+    for (const pool of pools) {
+      const parts = { bus, caches, clock, writes: writesIn(mode, pool.type), onChange: () => onChange() };
+      this.#prerequisites.set(pool.type, new Prerequisites(pool, parts));
+    }
+    const drift = (this.drift = new Watchdog(this, reader, options.driftGraceMs));
+
+    this.health = new Health(this);
+
+    const writing = pools.filter(({ type }) => writesIn(mode, type));
+    const election = options.election && resolveElection(options.election);
+    const handover = new Handover(caches.sources, clock);
+    const dealings = { transport, clock, random, note: () => handover.note(), onError: warn('leader election failed') };
+    const candidate = election && writing.length > 0 ? new Candidate({ election, ...dealings }) : undefined;
+    this.#leadership = new Leadership({ candidate, handover, pools: writing, writer, client, bus });
+
+    const ready = (): boolean => pools.every((pool) => this.#statusOf(pool).phase !== 'waiting');
+    const input: RootParts = {
+      leadership: this.#leadership,
+      get ready() {
+        return ready();
+      },
+      watch(onStatus) {
+        onChange = onStatus;
+        caches.start(onStatus);
+        onStatus();
+        return () => caches.stop();
+      },
+      startPools() {
+        for (const pool of pools) {
+          if (pool.started) pool.catchUp();
+          else if (caches.incomplete(pool.type.kinds).length === 0 && met(pool.type)) pool.start();
+        }
+      },
+      async drain() {
+        await Promise.all(pools.map(({ turns }) => turns.drain()));
+      },
+      shutDown: () => {
+        for (const part of [drift, router, ...pools, limiter, recorder, candidate]) part?.stop();
+        for (const each of this.#prerequisites.values()) each.stop();
+        client.abandon('the process is stopping');
+      },
+    };
+    const report = (step: Transition): void => {
+      this.#state = step.to;
+      if (step.from !== step.to) bus.emit('root', step);
+    };
+    this.#root = createActor(rootMachine, { input, clock, inspect: watchTransitions(() => this.#state, report) });
+    this.#state = stateName(this.#root.getSnapshot().value);
+  }
+
+  /** Undefined if it takes part in none. */
+  get election(): Election | undefined {
+    return this.#leadership.candidate?.election;
+  }
+
+  get status(): RuntimeStatus {
+    const snapshot = this.#root.getSnapshot();
+    return {
+      mode: this.mode,
+      role: this.#leadership.role,
+      leader: this.#leadership.candidate?.holder ?? '',
+      state: this.#state,
+      ready: snapshot.matches({ running: { caches: 'complete', work: 'serving' } }),
+      types: [...this.pools.values()].map((pool) => this.#statusOf(pool)),
+      watches: this.caches.watches,
+    };
+  }
+
+  /** Once started: resolves after `stop`, and rejects if the root itself fails, which no actor can make it do. */
+  get ended(): Promise<unknown> | undefined {
+    return this.#stopped;
+  }
+
+  /** Returns at once. Connection faults are retried without end, and show on the bus and in `status`. */
+  start(): this {
+    this.#stopped ??= toPromise(this.#root.start());
+    return this;
+  }
+
+  /** Lets the writes under way finish, for a few seconds at most, and frees the Lease. Afterwards no timer or watch remains. */
+  async stop(): Promise<void> {
+    if (this.#stopped && this.#root.getSnapshot().status === 'active') this.#root.send({ type: 'stop' });
+    await this.#stopped;
+  }
+
+  #statusOf({ type, started, actors, turns }: Pool): TypeStatus {
+    const { phase = 'waiting', missing = [], veto } = this.#prerequisites.get(type) ?? {};
+    const lost = phase === 'waiting' ? this.caches.watches.filter(({ kind }) => missing.includes(kind)) : [];
+    return {
+      name: type.name,
+      writes: writesIn(this.mode, type),
+      phase,
+      waitingFor: started ? lost : this.caches.incomplete(type.kinds),
+      veto,
+      actors: actors.size,
+      queue: turns.stats,
+    };
+  }
+}

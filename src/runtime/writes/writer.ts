@@ -1,0 +1,263 @@
+import type { ApiClient } from '../../kube/api-client.ts';
+import { ApiError } from '../../kube/api-error.ts';
+import type { Kind, View } from '../../kube/kind.ts';
+import { isAtLeast } from '../../kube/resource-version.ts';
+import type { Clock } from '../../base/clock.ts';
+import { type ActorId, asError, type Bus } from '../bus.ts';
+import type { ActorType } from '../actor-type.ts';
+import { belongsTo, orderPlan } from './order-plan.ts';
+import type { Owned, SubjectName } from '../../kube/owned.ts';
+import { inPlainOrder, type Plan, type Write, type WriteSequence } from '../../kube/changeset.ts';
+import type { RateLimiter } from './rate-limiter.ts';
+import type { Rivalry } from './rivalry.ts';
+import type { FailedWrite, Outcome } from '../actor/scope.ts';
+import type { Tracker } from './tracker.ts';
+import { judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
+
+/** The actor on whose behalf the writer acts. */
+export interface Author extends SubjectName {
+  readonly id: ActorId;
+  readonly type: ActorType;
+  readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseStragglers'>;
+  trackerOf(ownedName: string): Tracker;
+}
+
+interface Progress {
+  result: Outcome['result'];
+  readonly made: Write[];
+  readonly failures: FailedWrite[];
+  /** A write was not made, even if there is no point in trying it again. */
+  refused?: true;
+}
+
+/** How long to hold off after a 429 that names no time. */
+const THROTTLE_MS = 1000;
+
+/** The only way by which actors reach the API server. It applies the gate, the rate, the order and the preconditions. */
+export class Writer {
+  /** The gate. It is asked again right before every write. */
+  readonly mayWrite: (type: ActorType) => boolean;
+  readonly #client: ApiClient;
+  readonly #limiter: RateLimiter;
+  readonly #clock: Clock;
+  readonly #bus: Bus;
+  readonly #namespaces: readonly string[];
+  #term = 0;
+  /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
+  #pastPredecessor: Map<Kind, string> | undefined;
+
+  constructor(options: {
+    client: ApiClient;
+    limiter: RateLimiter;
+    clock: Clock;
+    bus: Bus;
+    /** Default: all. */
+    namespaces?: readonly string[];
+    mayWrite: Writer['mayWrite'];
+  }) {
+    this.#client = options.client;
+    this.#limiter = options.limiter;
+    this.#clock = options.clock;
+    this.#bus = options.bus;
+    this.#namespaces = options.namespaces ?? [];
+    this.mayWrite = options.mayWrite;
+  }
+
+  /** The right to write has come. What remains of a plan from an earlier term is withheld. */
+  beginTerm(hasPredecessor: boolean): void {
+    this.#term++;
+    this.#pastPredecessor = hasPredecessor ? new Map() : undefined;
+  }
+
+  /** Carries out a plan, and keeps the author's trackers up to date. Rejects only if the plan breaks a rule. */
+  async write(author: Author, plan: Plan): Promise<Outcome> {
+    const ordered = orderPlan(plan, author.type.owns, author);
+    const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
+    if (progress.result === 'withheld') return progress;
+    const term = this.#term;
+    if (this.#pastPredecessor && !(await this.#confirmBase(author, progress))) return progress;
+    for (const { name, owned, changeset, sequences } of ordered) {
+      const { ifSubjectGone, ifSubjectAt } = changeset;
+      if ((ifSubjectGone || ifSubjectAt) && !(await this.#confirmSubject(author, ifSubjectAt, progress))) continue;
+      const fallback = (progress.refused || progress.result !== 'written') && changeset.fallback;
+      for (const sequence of fallback ? [inPlainOrder(fallback)] : sequences) {
+        if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress, term))) return progress;
+      }
+    }
+    return progress;
+  }
+
+  /** Replaces what the author's trackers believe by a live list. */
+  async reread(author: Author): Promise<void> {
+    for (const [name, owned] of Object.entries(author.type.owns)) {
+      const tracker = author.trackerOf(name);
+      if (tracker.inDoubt || tracker.awaitsEcho) await this.#readLive(author, owned, tracker);
+    }
+  }
+
+  async #readLive(author: Author, owned: Owned, tracker: Tracker): Promise<void> {
+    const [term, past] = [this.#term, this.#pastPredecessor];
+    const objects: View[] = [];
+    let oldest = '';
+    for (const namespace of this.#placesOf(author, owned)) {
+      const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
+      for (const object of list.items) if (belongsTo(author, owned, object)) objects.push(object);
+      oldest ||= list.resourceVersion;
+    }
+    tracker.reread(objects, oldest, this.#clock.monotonic());
+    tracker.readInTerm = term;
+    if (!past?.has(owned.kind)) past?.set(owned.kind, oldest);
+  }
+
+  /** Where to list; undefined is everywhere. A cluster-scoped subject's objects may be in any watched namespace. */
+  #placesOf(author: Author, { kind }: Owned): Iterable<string | undefined> {
+    if (kind.namespaced && author.namespace) return [author.namespace];
+    return kind.namespaced && this.#namespaces.length > 0 ? new Set(this.#namespaces) : [undefined];
+  }
+
+  /**
+   * Until the cache is known to show the last leader's last writes, a plan holds only if a live read finds the objects
+   * on which it was built. Preconditions alone would not stop a second create, or a removal that trusts another slice.
+   */
+  async #confirmBase(author: Author, progress: Progress): Promise<boolean> {
+    const unsure = Object.entries(author.type.owns).flatMap(([name, owned]) => {
+      const [tracker, past] = [author.trackerOf(name), this.#pastPredecessor?.get(owned.kind)];
+      const sure = tracker.readInTerm === this.#term || (past && isAtLeast(tracker.versionIn(author.namespace), past));
+      return sure ? [] : [{ owned, tracker, base: versionsIn(tracker) }];
+    });
+    try {
+      for (const { owned, tracker, base } of unsure) {
+        await this.#readLive(author, owned, tracker);
+        if (versionsIn(tracker) !== base) progress.result = 'stale';
+      }
+    } catch (thrown) {
+      progress.result = 'failed';
+      progress.failures.push({ error: asError(thrown) });
+    }
+    return progress.result === 'written';
+  }
+
+  /** Whether the server has the subject at this version; or, without a version, does not have it. */
+  async #confirmSubject(
+    { type, namespace, name }: Author,
+    version: string | undefined,
+    progress: Progress,
+  ): Promise<boolean> {
+    try {
+      const live = await this.#request(() => this.#client.get(type.subject, namespace, name));
+      if (live?.metadata.resourceVersion === version) return true;
+      progress.result = worse(progress.result, 'stale');
+    } catch (thrown) {
+      progress.result = worse(progress.result, 'failed');
+      progress.failures.push({ error: asError(thrown) });
+    }
+    return false;
+  }
+
+  /** Returns whether the plan's other sequences should be tried. */
+  async #run(
+    author: Author,
+    owned: Owned,
+    tracker: Tracker,
+    sequence: WriteSequence,
+    progress: Progress,
+    term: number,
+  ): Promise<boolean> {
+    const forbidden: Write['verb'][] = [];
+    for (let made: View | undefined, step = sequence.next(); !step.done; step = sequence.next(made)) {
+      const write = step.value;
+      made = undefined;
+      if (forbidden.includes(write.verb)) continue;
+      await this.#limiter.take();
+      if (!this.mayWrite(author.type) || term !== this.#term) {
+        progress.result = 'withheld';
+        return false;
+      }
+      const answer = await this.#attempt(author, owned, tracker, write);
+      if (!(answer instanceof Error)) {
+        made = answer;
+        progress.made.push(write);
+        continue;
+      }
+      const error = answer;
+      const { result, doubt, goOn } = judgeFailure(write, error);
+      progress.refused = true;
+      progress.result = worse(progress.result, result);
+      if (result !== 'written') progress.failures.push({ write, error });
+      tracker.inDoubt ||= doubt;
+      if (doubt && result === 'failed') author.rivalry.excuseStragglers();
+      if (goOn === 'otherVerbs') forbidden.push(write.verb);
+      else if (goOn !== 'write') return goOn === 'sequence';
+    }
+    return true;
+  }
+
+  async #attempt(author: Author, owned: Owned, tracker: Tracker, write: Write): Promise<View | Error> {
+    const startedAt = this.#clock.monotonic();
+    let { name = '' } = (write.before ?? write.after).metadata;
+    let answer: View | Error;
+    let version: string | undefined;
+    try {
+      const stored = (answer = await this.#send(owned, write));
+      name = stored.metadata.name;
+      if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
+      if (write.after && belongsTo(author, owned, stored)) tracker.wrote(stored, this.#clock.monotonic());
+      else tracker.removed(stored, this.#clock.monotonic());
+    } catch (thrown) {
+      answer = this.#heed(thrown);
+    }
+    const error = answer instanceof Error ? answer : undefined;
+    const durationMs = this.#clock.monotonic() - startedAt;
+    this.#bus.emit('write', { actor: author.id, kind: owned.kind, write, name, version, error, durationMs });
+    return answer;
+  }
+
+  /** Returns the object as it was stored or deleted. */
+  async #send(owned: Owned, write: Write): Promise<View> {
+    const { kind } = owned;
+    const { before, after } = write;
+    if (!before) return this.#client.create(kind, after);
+    const { namespace, name, uid, resourceVersion } = before.metadata;
+    if (write.verb === 'update' && write.patch) {
+      const { body, subresource } = write.patch;
+      const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
+      const patched = this.#client.patch(kind, namespace, name, { ...body, metadata }, subresource);
+      return subresource ? patched.catch((error: unknown) => this.#explain(error, owned, before)) : patched;
+    }
+    if (after) {
+      return this.#client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
+    }
+    await this.#client.delete(kind, namespace, name, { uid, resourceVersion }).catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+    });
+    return before;
+  }
+
+  /** The server answers 404 alike for an object that is gone and for a kind without a status subresource. */
+  async #explain(error: unknown, owned: Owned, { metadata }: View): Promise<never> {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+    const query = { namespace: metadata.namespace, ...owned.query(metadata) };
+    const live = await this.#request(() => this.#client.list(owned.kind, query)).catch(() => undefined);
+    if (!live?.items.some((object) => object.metadata.uid === metadata.uid)) throw error;
+    const cure = 'it exists, so give its CustomResourceDefinition "subresources: { status: {} }"';
+    throw new ApiError(`${error.message}; ${cure}`, { status: 404, reason: NO_SUBRESOURCE });
+  }
+
+  async #request<T>(send: () => Promise<T>): Promise<T> {
+    await this.#limiter.take();
+    return send().catch((thrown: unknown) => Promise.reject(this.#heed(thrown)));
+  }
+
+  /** Obeys a request to slow down, for all actors. */
+  #heed(thrown: unknown): Error {
+    if (thrown instanceof ApiError && (thrown.status === 429 || thrown.retryAfterMs)) {
+      this.#limiter.pause(thrown.retryAfterMs ?? THROTTLE_MS);
+    }
+    return asError(thrown);
+  }
+}
+
+function versionsIn(tracker: Tracker): string {
+  const versions = tracker.objects().map(({ metadata }) => metadata.resourceVersion);
+  return versions.sort().join();
+}

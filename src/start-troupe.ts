@@ -1,0 +1,69 @@
+import type { EventEmitter } from 'eventemitter3';
+import { InputError } from './base/input-error.ts';
+import { connect } from './kube/connection/connect.ts';
+import { ownElection } from './kube/election/own-election.ts';
+import type { BusEvents } from './runtime/bus.ts';
+import type { ActorType } from './runtime/actor-type.ts';
+import { MODES, type Mode } from './runtime/mode.ts';
+import { Runtime } from './runtime/root/runtime.ts';
+
+export interface TroupeOptions {
+  readonly types: readonly ActorType[];
+  /** Default: `shadow`, which writes nothing. */
+  readonly mode?: Mode;
+  /** Default: all. */
+  readonly namespaces?: readonly string[];
+  /** Default: found as kubectl does. */
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  /** The Lease to hold while writing, or `false` for none. Default: `kube-troupe`, in the Pod's namespace or else kube-system. */
+  readonly lease?: false | { readonly name?: string; readonly namespace?: string };
+}
+
+export type TroupeEvents = Pick<
+  BusEvents,
+  'spawn' | 'transition' | 'write' | 'crash' | 'retire' | 'drift' | 'watch' | 'role' | 'warning'
+>;
+
+export interface Troupe {
+  readonly bus: Pick<EventEmitter<TroupeEvents>, 'on' | 'once' | 'off'>;
+  /** Resolves once every type has its caches. Rejects if `stop` comes first. Until then, `watch` events say what is wrong. */
+  ready(): Promise<void>;
+  /** Lets the writes under way finish, frees the Lease and closes the connection. */
+  stop(): Promise<void>;
+}
+
+/** Runs actor types in this process, with no log, HTTP server or signal handler. No event precedes the promise. */
+export async function startTroupe(options: TroupeOptions): Promise<Troupe> {
+  const { types, mode = 'shadow', namespaces, kubeconfig, context, lease = {} } = options;
+  if (!MODES.includes(mode)) throw new InputError(`"${mode}" is no mode: give ${MODES.join(', ')}`);
+  const { transport, podNamespace } = await connect({ kubeconfig, context });
+  try {
+    const election = lease ? ownElection(lease, podNamespace) : undefined;
+    const runtime = new Runtime({ transport, types, mode, namespaces, election });
+    const started = new Promise((resolve) => setImmediate(() => resolve(runtime.start())));
+    return {
+      bus: runtime.bus as Troupe['bus'],
+      ready: () => whenReady(runtime),
+      async stop() {
+        await started;
+        await runtime.stop().finally(() => transport.close());
+      },
+    };
+  } catch (error) {
+    transport.close();
+    throw error;
+  }
+}
+
+function whenReady(runtime: Runtime): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const check = (): void => {
+      const { ready, state } = runtime.status;
+      if (ready) resolve();
+      else if (state === 'stopped') reject(new Error('the runtime stopped before it was ready'));
+      else runtime.bus.once('root', () => queueMicrotask(check));
+    };
+    check();
+  });
+}
