@@ -4,6 +4,7 @@ import { InputError } from '../base/input-error.ts';
 import { chartOf } from '../inspector/chart/chart-of.ts';
 import { toDefinition } from '../inspector/chart/to-definition.ts';
 import { toMermaid } from '../inspector/chart/to-mermaid.ts';
+import { informerMachine } from '../kube/informer-machine.ts';
 import { rootMachine } from '../runtime/root/root-machine.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { flag } from './flags/flag.ts';
@@ -12,13 +13,18 @@ import { printAnswer } from './print-answer.ts';
 
 const formatFlag = flag('--format', oneOf(['mermaid', 'svg', 'json']), "json is the machine's definition", 'mermaid');
 
+const OWN_CHARTS = [
+  { name: 'root', machine: rootMachine },
+  { name: 'informer', machine: informerMachine },
+];
+
 export function define(command: Command): void {
-  command.argument('<type>', 'an actor type, or root');
+  command.argument('<type>', 'an actor type, root or informer');
   formatFlag.addTo(command);
   addTypeFlags(command);
   command.action(async (given: string) => {
     const format = formatFlag.read(command);
-    const { name, machine } = given === 'root' ? { name: given, machine: rootMachine } : await find(given, command);
+    const { name, machine } = OWN_CHARTS.find(({ name }) => name === given) ?? (await find(given, command));
     if (format === 'json') return printAnswer('json', toDefinition(machine), () => []);
     const chart = chartOf(machine, name);
     const text =
@@ -32,6 +38,6 @@ async function find(given: string, command: Command): Promise<{ name: string; ma
   const types = await chooseTypes(command);
   const type = types.find(({ name }) => name === given) ?? types.find(({ group }) => group === given);
   if (type) return type;
-  const names = ['root', ...types.map(({ name }) => name)].join(', ');
+  const names = [...OWN_CHARTS, ...types].map(({ name }) => name).join(', ');
   throw new InputError(`there is no actor type "${given}": choose from ${names}, or add yours with --actor`);
 }

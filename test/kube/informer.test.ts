@@ -115,7 +115,7 @@ describe('a watch', () => {
     await elapse(3000);
     await server.last.write(bookmark('100'));
     expect([changes, store.versionOf('ns')]).toEqual([['+a@11', '-a@12'], '100']);
-    expect(informer.lastHeardAt).toBe(clock.monotonic());
+    expect(informer.reflector.lastHeardAt).toBe(clock.monotonic());
     await server.last.end();
     expect(await nextRequest()).toBe('watch 100');
   });

@@ -61,7 +61,7 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'A relist keeps what was deleted',
-    'src/kube/informer.ts',
+    'src/kube/reflector.ts',
     'if (view && !signal.aborted) store.remove',
     'if (view && signal.aborted) store.remove',
   ),

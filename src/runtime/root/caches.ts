@@ -73,7 +73,7 @@ export class Caches {
       ...informer.status,
       kind,
       namespace,
-      ageMs: now - informer.lastHeardAt,
+      ageMs: now - informer.reflector.lastHeardAt,
     }));
   }
 

@@ -41,7 +41,7 @@ export class Handover {
 
   note(): string {
     const marks = this.#sources
-      .map((source) => [keyOf(source), this.#behind.get(source)?.version ?? source.informer.lastChange])
+      .map((source) => [keyOf(source), this.#behind.get(source)?.version ?? source.informer.reflector.lastChange])
       .filter(([, version]) => version !== '');
     const note = marks.map((mark) => mark.join('=')).join(',');
     return note.length > LONGEST_NOTE ? note.slice(0, note.lastIndexOf(',', LONGEST_NOTE)) : note;
@@ -79,8 +79,8 @@ export class Handover {
   #dropCaughtUp(): boolean {
     const before = this.#behind.size;
     for (const [source, { version, relisted }] of this.#behind) {
-      const { position, status } = source.informer;
-      if (relisted ? status.phase === 'watching' : isAtLeast(position, version)) this.#behind.delete(source);
+      const { reflector, status } = source.informer;
+      if (relisted ? status.phase === 'watching' : isAtLeast(reflector.position, version)) this.#behind.delete(source);
     }
     return this.#behind.size < before;
   }
