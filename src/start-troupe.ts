@@ -5,7 +5,7 @@ import { ownElection } from './kube/election/own-election.ts';
 import type { BusEvents } from './runtime/bus.ts';
 import type { ActorType } from './runtime/actor-type.ts';
 import { MODES, type Mode } from './runtime/mode.ts';
-import { Runtime } from './runtime/root/runtime.ts';
+import { ObservedRuntime } from './observe/observed-runtime.ts';
 
 export interface TroupeOptions {
   readonly types: readonly ActorType[];
@@ -40,7 +40,7 @@ export async function startTroupe(options: TroupeOptions): Promise<Troupe> {
   const { transport, podNamespace } = await connect({ kubeconfig, context });
   try {
     const election = lease ? ownElection(lease, podNamespace) : undefined;
-    const runtime = new Runtime({ transport, types, mode, namespaces, election });
+    const runtime = new ObservedRuntime({ transport, types, mode, namespaces, election });
     const started = new Promise((resolve) => setImmediate(() => resolve(runtime.start())));
     return {
       bus: runtime.bus as Troupe['bus'],
@@ -56,7 +56,7 @@ export async function startTroupe(options: TroupeOptions): Promise<Troupe> {
   }
 }
 
-function whenReady(runtime: Runtime): Promise<void> {
+function whenReady(runtime: ObservedRuntime): Promise<void> {
   return new Promise((resolve, reject) => {
     const check = (): void => {
       const { ready, state } = runtime.status;

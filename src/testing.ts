@@ -13,4 +13,4 @@ export {
 export { EmbeddedCluster, type EmbeddedClusterOptions } from './sim/embedded-cluster.ts';
 export { type RecordedWrite, TestBed, type TestBedOptions } from './sim/test-bed.ts';
 export { VirtualClock } from './sim/virtual-clock.ts';
-export type * from './sim/wire-objects.ts';
+export type * from './kube/admission/wire-objects.ts';

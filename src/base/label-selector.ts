@@ -1,5 +1,5 @@
 import { InputError } from './input-error.ts';
-import type { Labels } from '../kube/kind.ts';
+import type { Labels } from './labels.ts';
 
 /** `=` and `==` are `In` with one value, and `!=` is `NotIn`. `Gt` and `Lt` have one value, an integer. */
 export interface Requirement {

@@ -1,4 +1,5 @@
-import type { Labels } from '../kube/kind.ts';
+/** Keys such as `constructor` are ordinary: compare a value with `===`, and test for a key with `Object.hasOwn`. */
+export type Labels = Readonly<Record<string, string>>;
 
 export const NO_LABELS: Labels = Object.freeze({});
 

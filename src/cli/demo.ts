@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { CatalogDemo } from '../../actors/catalog/demo.ts';
-import { Runtime } from '../runtime/root/runtime.ts';
+import { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { DEMO_NAMESPACE } from '../sim/demo/demo-services.ts';
 import { EmbeddedCluster } from '../sim/embedded-cluster.ts';
@@ -25,7 +25,7 @@ export function define(command: Command): void {
     });
     const transport = cluster.connect();
     try {
-      await serve(new Runtime({ transport, types, mode: 'replace' }), {
+      await serve(new ObservedRuntime({ transport, types, mode: 'replace' }), {
         ...readFlags(command, serveFlags),
         cluster: 'embedded',
         demo,

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { DEFAULT_GRACE_MS } from '../observe/drift/watchdog.ts';
 import { connect } from '../kube/connection/connect.ts';
 import { ownElection } from '../kube/election/own-election.ts';
-import { DEFAULT_RATE, Runtime } from '../runtime/root/runtime.ts';
+import { ObservedRuntime } from '../observe/observed-runtime.ts';
+import { DEFAULT_RATE } from '../runtime/root/runtime.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { clusterFlags, namespacesFlag } from './flags/cluster-flags.ts';
 import { electionFlags } from './flags/election-flags.ts';
@@ -39,7 +40,15 @@ export function define(command: Command): void {
     const { transport, server, podNamespace } = await connect({ kubeconfig, context });
     try {
       const election = options.leaderElect ? ownElection(readFlags(command, electionFlags), podNamespace) : undefined;
-      const runtime = new Runtime({ transport, types, mode, election, namespaces, rate: { qps, burst }, driftGraceMs });
+      const runtime = new ObservedRuntime({
+        transport,
+        types,
+        mode,
+        election,
+        namespaces,
+        rate: { qps, burst },
+        driftGraceMs,
+      });
       runtime.bus.once('spawn', optimiseSooner);
       await serve(runtime, { ...options, cluster: server });
     } finally {

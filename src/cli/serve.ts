@@ -4,7 +4,7 @@ import { readToken } from '../inspector/read-token.ts';
 import type { Log } from '../observe/log/create-log.ts';
 import { checkMetrics } from '../observe/metrics/check-metrics.ts';
 import { asError } from '../runtime/bus.ts';
-import type { Runtime } from '../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { HttpServer } from '../observe/server/http-server.ts';
 import type { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { type FlagValues, flag } from './flags/flag.ts';
@@ -36,7 +36,7 @@ export interface ServeOptions extends FlagValues<typeof serveFlags> {
 const HEAD_START_MS = 40;
 
 /** Runs the runtime with its log, metrics and HTTP server, until SIGTERM or SIGINT. */
-export async function serve(runtime: Runtime, options: ServeOptions): Promise<void> {
+export async function serve(runtime: ObservedRuntime, options: ServeOptions): Promise<void> {
   const types = [...runtime.pools.values()].map(({ type }) => type);
   checkMetrics(types);
   const { inspectorTokenFile: tokenFile, demo } = options;

@@ -9,7 +9,7 @@ export interface InformerOptions<V extends View> extends ReflectorOptions<V> {
   /** The first attempt to list accepts the server's cache, which spares etcd and may be a moment behind. */
   readonly startsFromCache?: boolean;
   /** Called on every change of status. It must not throw. */
-  onStatus(status: InformerStatus): void;
+  readonly onStatus: (status: InformerStatus) => void;
 }
 
 /** Keeps one scope of a store equal to the server's, by running `informerMachine`. */

@@ -1,5 +1,6 @@
-/** Keys such as `constructor` are ordinary: compare a value with `===`, and test for a key with `Object.hasOwn`. */
-export type Labels = Readonly<Record<string, string>>;
+import type { Labels } from '../base/labels.ts';
+
+export type { Labels };
 
 export interface OwnerReference {
   readonly apiVersion: string;

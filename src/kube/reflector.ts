@@ -17,7 +17,7 @@ export interface ReflectorOptions<V extends View> {
   readonly clock: Clock;
   readonly random: Random;
   /** The server's versions have gone back, as after a restore of etcd. It must not throw. */
-  onRewind?(): void;
+  readonly onRewind?: () => void;
 }
 
 /** What a request tells before it ends, once each: that the server accepts it, and that it was of use. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Labels } from '../kube/kind.ts';
-import { timestamp } from './timestamp.ts';
+import { timestamp } from '../kube/wire/timestamp.ts';
 import type {
   WireContainerPort,
   WireEndpoints,
@@ -10,7 +10,7 @@ import type {
   WireService,
   WireServicePort,
   WireSubset,
-} from './wire-objects.ts';
+} from '../kube/admission/wire-objects.ts';
 
 export interface MetadataOptions {
   /** Default: `default`. */

@@ -1,17 +1,17 @@
 import type { Manifest } from '../kube/kind.ts';
 import type { Transport } from '../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../base/clock.ts';
-import { type CustomResource, customRules } from './kinds/custom-rules.ts';
-import { configMapRules, secretRules } from './kinds/data-rules.ts';
-import { endpointSliceRules } from './kinds/endpoint-slice-rules.ts';
-import { endpointsRules } from './kinds/endpoints-rules.ts';
-import { eventRules } from './kinds/event-rules.ts';
-import type { KindRules } from './kinds/kind-rules.ts';
-import { leaseRules } from './kinds/lease-rules.ts';
-import { namespaceRules } from './kinds/namespace-rules.ts';
-import { nodeRules } from './kinds/node-rules.ts';
-import { podRules } from './kinds/pod-rules.ts';
-import { serviceRules } from './kinds/service-rules.ts';
+import { type CustomResource, customRules } from '../kube/admission/custom-rules.ts';
+import { configMapRules, secretRules } from '../kube/admission/data-rules.ts';
+import { endpointSliceRules } from '../kube/admission/endpoint-slice-rules.ts';
+import { endpointsRules } from '../kube/admission/endpoints-rules.ts';
+import { eventRules } from '../kube/admission/event-rules.ts';
+import type { KindRules } from '../kube/admission/kind-rules.ts';
+import { leaseRules } from '../kube/admission/lease-rules.ts';
+import { namespaceRules } from '../kube/admission/namespace-rules.ts';
+import { nodeRules } from '../kube/admission/node-rules.ts';
+import { podRules } from '../kube/admission/pod-rules.ts';
+import { serviceRules } from '../kube/admission/service-rules.ts';
 import type { DeleteOptions } from './server/deletion.ts';
 import { EmbeddedTransport } from './server/embedded-transport.ts';
 import { GarbageCollector } from './server/garbage-collector.ts';
@@ -19,7 +19,7 @@ import { HttpApi, type ServedRequest } from './server/http-api.ts';
 import { copyJson } from '../base/json.ts';
 import { Registry, type Target } from './server/registry.ts';
 import { type ChangeListener, Storage } from './server/storage.ts';
-import type { Stored, WireObject } from './wire-objects.ts';
+import type { Stored, WireObject } from '../kube/admission/wire-objects.ts';
 
 export interface EmbeddedClusterOptions {
   /** Default: the system's. */

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Transport } from '../kube/transport.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
 import type { Mode } from '../runtime/mode.ts';
-import { Runtime } from '../runtime/root/runtime.ts';
+import { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { EmbeddedCluster } from './embedded-cluster.ts';
 import { seededRandom } from './seeded-random.ts';
 import { VirtualClock } from './virtual-clock.ts';
@@ -34,8 +34,8 @@ const PATIENCE_MS = 300_000;
 export class TestBed {
   readonly clock: VirtualClock = new VirtualClock();
   readonly cluster: EmbeddedCluster;
-  readonly #start: () => Runtime;
-  #runtime: Runtime;
+  readonly #start: () => ObservedRuntime;
+  #runtime: ObservedRuntime;
   #writes: RecordedWrite[] = [];
   /** The latest fault of each actor, to explain why it does not settle. */
   readonly #faults = new Map<string, string>();
@@ -48,12 +48,12 @@ export class TestBed {
     this.#start = () => {
       const direct = this.cluster.connect();
       const transport = options.intercept?.(direct) ?? direct;
-      return this.#record(new Runtime({ transport, types: all, mode, namespaces, clock, random })).start();
+      return this.#record(new ObservedRuntime({ transport, types: all, mode, namespaces, clock, random })).start();
     };
     this.#runtime = this.#start();
   }
 
-  get runtime(): Runtime {
+  get runtime(): ObservedRuntime {
     return this.#runtime;
   }
 
@@ -101,7 +101,7 @@ export class TestBed {
     return found;
   }
 
-  #record(runtime: Runtime): Runtime {
+  #record(runtime: ObservedRuntime): ObservedRuntime {
     runtime.bus
       .on('write', ({ actor, kind: { kind }, write: { verb }, name, error }) => {
         if (error) this.#faults.set(`${actor.type} ${actor.key}`, error.message);

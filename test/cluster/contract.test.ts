@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { connect } from '../../src/kube/connection/connect.ts';
-import type { CustomResource } from '../../src/sim/kinds/custom-rules.ts';
+import type { CustomResource } from '../../src/kube/admission/custom-rules.ts';
 import type { Subject } from '../sim/contract/client.ts';
 import { apiServerContract } from '../sim/contract.ts';
 import { type ControlPlane, describeCluster, startControlPlane } from './control-plane.ts';

@@ -81,6 +81,24 @@ test('the examples compile without casts, and each typo in them does not', () =>
   expect(blamed(files, 'tsc', '--noEmit', '--pretty', 'false')).toEqual(Object.keys(bad));
 });
 
+test('the linter lets a layer of src/ import only from those below it', () => {
+  const layers = 'base kube endpoints runtime define library observe explain sim inspector cli'.split(' ');
+  const importing = (from) => `import type { X } from '${from}';\nexport type Y = X;\n`;
+  const files = {};
+  for (const [at, layer] of layers.entries()) {
+    for (const [to, other] of layers.entries()) {
+      files[`src/${layer}/${to > at ? 'up' : 'fine'}-${other}.ts`] = importing(`../${other}/x.ts`);
+      files[`src/${layer}/deep/${to > at ? 'up' : 'fine'}-${other}.ts`] = importing(`../../${other}/deep/x.ts`);
+    }
+    if (layer === 'cli') continue;
+    files[`src/${layer}/up-entry.ts`] = importing('../index.ts');
+    files[`src/${layer}/up-actors.ts`] = importing('../../actors/selector/index.ts');
+  }
+  expect(blamed(files, 'oxlint', '--format=unix', 'src')).toEqual(
+    Object.keys(files).filter((name) => name.includes('/up-')),
+  );
+});
+
 test('the linter keeps actor types to the entry points, and the examples to the stable one', () => {
   const importing = (from) => `import { x } from '${from}';\nexport default x;\n`;
   const files = {

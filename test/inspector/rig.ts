@@ -2,11 +2,12 @@ import { onTestFinished } from 'vitest';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
 import { type ActorType, defineActor, serviceKind } from '../../src/index.ts';
 import { History } from '../../src/inspector/history/history.ts';
-import { type InspectorOptions, inspectorRoute } from '../../src/inspector/inspector-route.ts';
+import { inspectorRoute } from '../../src/inspector/inspector-route.ts';
+import type { InspectorOptions } from '../../src/inspector/server/routes.ts';
 import { Views } from '../../src/inspector/views/views.ts';
 import type { Transport } from '../../src/kube/transport.ts';
 import type { Mode } from '../../src/runtime/mode.ts';
-import { Runtime } from '../../src/runtime/root/runtime.ts';
+import { ObservedRuntime } from '../../src/observe/observed-runtime.ts';
 import { HttpServer } from '../../src/observe/server/http-server.ts';
 import { aNode } from '../../src/sim/builders.ts';
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
@@ -45,7 +46,7 @@ export async function served(
     reachable = false;
     cluster.breakWatches();
   };
-  const runtime = new Runtime({ transport, types, mode, driftGraceMs: 100 });
+  const runtime = new ObservedRuntime({ transport, types, mode, driftGraceMs: 100 });
   const route = inspectorRoute(runtime, options);
   let server: HttpServer;
   const listen = (port = 0) => {

@@ -4,7 +4,7 @@ import { DemoScenario } from '../../src/sim/demo/demo-scenario.ts';
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
 import { seededRandom } from '../../src/sim/seeded-random.ts';
 import { VirtualClock } from '../../src/sim/virtual-clock.ts';
-import type { WireEndpointSlice, WirePod } from '../../src/sim/wire-objects.ts';
+import type { WireEndpointSlice, WirePod } from '../../src/kube/admission/wire-objects.ts';
 
 function started() {
   const clock = new VirtualClock();

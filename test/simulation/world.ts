@@ -1,5 +1,5 @@
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
-import { StatusError } from '../../src/sim/server/status-error.ts';
+import { StatusError } from '../../src/kube/admission/status-error.ts';
 import { VirtualClock } from '../../src/sim/virtual-clock.ts';
 import type { Json } from '../oracle/snapshot.ts';
 import type { Dice } from './dice.ts';

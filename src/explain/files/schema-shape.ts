@@ -1,7 +1,7 @@
 import { isRecord } from '../../base/json.ts';
 import type { Schema } from '../../kube/kind.ts';
-import { boolean, integer, integerOrString, type Shape, string } from '../../sim/kinds/shape.ts';
-import { StatusError } from '../../sim/server/status-error.ts';
+import { boolean, integer, integerOrString, type Shape, string } from '../../kube/admission/shape.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import { oldBoolean } from './old-boolean.ts';
 
 interface Keywords {

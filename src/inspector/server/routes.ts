@@ -1,14 +1,21 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../../observe/observed-runtime.ts';
 import type { Route } from '../../observe/server/http-server.ts';
 import { sendText } from '../../observe/server/send-text.ts';
+import type { DemoScenario } from '../../sim/demo/demo-scenario.ts';
 import type { History } from '../history/history.ts';
-import type { InspectorOptions } from '../inspector-route.ts';
 import { Views } from '../views/views.ts';
 import { admits, cookieFor, isCrossOrigin, sameSecret } from './access.ts';
 import { ASSETS, sendAsset } from './assets.ts';
 import { runControl } from './demo-controls.ts';
 import { Streams } from './streams.ts';
+
+export interface InspectorOptions {
+  /** Every caller needs it. Default: only local callers are admitted. */
+  readonly token?: string;
+  /** Without it, the inspector is read-only. */
+  readonly demo?: DemoScenario;
+}
 
 const HEADERS = {
   'content-security-policy':
@@ -27,7 +34,7 @@ const NO_TOKEN =
   'The inspector needs the token of --inspector-token-file: open /?token=TOKEN, or send it as a bearer token';
 
 /** The page, its event stream and the demo's controls, behind the access rules. */
-export function routes(runtime: Runtime, history: History, { token, demo }: InspectorOptions): Route {
+export function routes(runtime: ObservedRuntime, history: History, { token, demo }: InspectorOptions): Route {
   const views = new Views({ runtime, history, demo });
   const streams = new Streams(!demo);
 

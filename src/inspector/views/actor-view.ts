@@ -1,6 +1,6 @@
 import { isSecret } from '../../kube/is-secret.ts';
 import type { Labels } from '../../kube/kind.ts';
-import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../../observe/observed-runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
 import { Explainer } from './explainer.ts';
@@ -15,7 +15,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 export function actorView(
   roster: Roster,
   key: string,
-  runtime: Runtime,
+  runtime: ObservedRuntime,
   history: History,
 ): () => Promise<ActorDetail | Missing> {
   const { type, actors } = roster.pool;

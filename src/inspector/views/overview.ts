@@ -1,11 +1,12 @@
 import type { Kind } from '../../kube/kind.ts';
-import type { Runtime, RuntimeStatus } from '../../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../../observe/observed-runtime.ts';
+import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
 import type { Overview, WatchedKind } from './frame.ts';
 import { summariseType } from './summarise-type.ts';
 
-export function overview({ pools, caches, drift }: Runtime, history: History, status: RuntimeStatus): Overview {
+export function overview({ pools, caches, drift }: ObservedRuntime, history: History, status: RuntimeStatus): Overview {
   const { state, leader, watches } = status;
   const watched = (kind: Kind): WatchedKind[] =>
     watches

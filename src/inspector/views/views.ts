@@ -1,6 +1,7 @@
 import type { Pool } from '../../runtime/root/pool.ts';
 import { rootMachine } from '../../runtime/root/root-machine.ts';
-import type { Runtime, RuntimeStatus } from '../../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../../observe/observed-runtime.ts';
+import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
 import type { DemoScenario } from '../../sim/demo/demo-scenario.ts';
 import type { Chart } from '../chart/chart.ts';
 import { chartOf } from '../chart/chart-of.ts';
@@ -14,7 +15,7 @@ import { overview } from './overview.ts';
 import { Roster } from './roster.ts';
 
 export interface Sources {
-  readonly runtime: Runtime;
+  readonly runtime: ObservedRuntime;
   readonly history: History;
   readonly demo?: DemoScenario;
 }
@@ -72,7 +73,7 @@ export class Views {
   }
 }
 
-function demoStatus({ services, zones, narration }: DemoScenario, { pools }: Runtime): DemoStatus {
+function demoStatus({ services, zones, narration }: DemoScenario, { pools }: ObservedRuntime): DemoStatus {
   return {
     zones,
     narration,

@@ -1,11 +1,12 @@
 import { BoundedCache } from '../bounded-cache.ts';
-import type { Kind, View } from '../kind.ts';
+import type { Kind, Manifest, View } from '../kind.ts';
 import type { Draft } from '../wire/draft.ts';
+import { encodeObject } from '../wire/encode-object.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
 import { attributedMetadataFromJson, attributedMetadataFromProtobuf, NO_METADATA } from '../wire/metadata.ts';
 import { ProtobufReader } from '../wire/protobuf-reader.ts';
-import { encodeEndpointSlice } from './encode-endpoint-slice.ts';
+import type { ProtobufWriter } from '../wire/protobuf-writer.ts';
 import { type EndpointPort, portFromJson, portFromProtobuf } from './endpoint-port.ts';
 import { type ObjectReference, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
 
@@ -171,4 +172,62 @@ function hintsFromProtobuf(reader: ProtobufReader): EndpointHints {
     else if (reader.field === 2) nodes.push(reader.wrappedText());
   }
   return hintsOf(zones, nodes);
+}
+
+/** The slice as a request body in protobuf. It has every field that a view has, and no other. */
+function encodeEndpointSlice(manifest: Manifest): Buffer {
+  const slice = manifest as EndpointSlice;
+  return encodeObject(slice, (writer) => {
+    for (const endpoint of slice.endpoints) writeEndpoint(writer, endpoint);
+    for (const { name, protocol, port, appProtocol } of slice.ports) {
+      if (port !== undefined && port !== (port | 0)) throw new TypeError('a port is not a 32-bit integer');
+      const start = writer.begin(3);
+      writer.text(1, name);
+      writer.text(2, protocol);
+      writer.integer(3, port);
+      writer.text(4, appProtocol);
+      writer.finish(start);
+    }
+    writer.text(4, slice.addressType);
+  });
+}
+
+function writeEndpoint(writer: ProtobufWriter, endpoint: Endpoint): void {
+  const { conditions, targetRef, hints } = endpoint;
+  const start = writer.begin(2);
+  writer.texts(1, endpoint.addresses);
+  const state = writer.begin(2);
+  writer.flag(1, conditions.ready);
+  writer.flag(2, conditions.serving);
+  writer.flag(3, conditions.terminating);
+  writer.finish(state);
+  writer.text(3, endpoint.hostname);
+  if (targetRef) {
+    const reference = writer.begin(4);
+    writer.text(1, targetRef.kind);
+    writer.text(2, targetRef.namespace);
+    writer.text(3, targetRef.name);
+    writer.text(4, targetRef.uid);
+    writer.text(5, targetRef.apiVersion);
+    writer.text(6, targetRef.resourceVersion);
+    writer.text(7, targetRef.fieldPath);
+    writer.finish(reference);
+  }
+  writer.text(6, endpoint.nodeName);
+  writer.text(7, endpoint.zone);
+  if (hints) {
+    const all = writer.begin(8);
+    writeNames(writer, 1, hints.forZones);
+    writeNames(writer, 2, hints.forNodes);
+    writer.finish(all);
+  }
+  writer.finish(start);
+}
+
+function writeNames(writer: ProtobufWriter, field: number, list: readonly { readonly name: string }[] = []): void {
+  for (const { name } of list) {
+    const start = writer.begin(field);
+    writer.text(1, name);
+    writer.finish(start);
+  }
 }

@@ -17,7 +17,7 @@ const RETRY_MS = 5000;
 type Observed = Pick<Runtime, 'mode' | 'clock' | 'bus' | 'caches' | 'pools'>;
 
 /** One stock controller under watch. */
-interface Ward {
+interface WatchedType {
   readonly pool: Pool;
   /** By subject. Only those with differences. */
   readonly cases: Map<string, Case>;
@@ -43,7 +43,7 @@ export class Watchdog {
   readonly #graceMs: number;
   readonly #live: LiveCheck;
   /** By type name. */
-  readonly #wards = new Map<string, Ward>();
+  readonly #watched = new Map<string, WatchedType>();
 
   /** Make it before the runtime starts. */
   constructor(runtime: Observed, client: ApiClient, graceMs: number = DEFAULT_GRACE_MS) {
@@ -52,72 +52,73 @@ export class Watchdog {
     this.#live = new LiveCheck(client, runtime.clock);
     for (const [name, pool] of runtime.pools) {
       if (!pool.type.replaces || writesIn(runtime.mode, pool.type)) continue;
-      this.#wards.set(name, { pool, cases: new Map(), count: 0 });
+      this.#watched.set(name, { pool, cases: new Map(), count: 0 });
     }
-    if (this.#wards.size === 0) return;
+    if (this.#watched.size === 0) return;
     runtime.bus.on('plan', (event) => this.#onPlan(event)).on('retire', ({ actor }) => this.#update(actor, [], false));
+    runtime.bus.on('root', ({ to }) => to === 'resigning' && this.#stop());
   }
 
   /** The names of the types that it watches over. */
   get types(): string[] {
-    return [...this.#wards.keys()];
+    return [...this.#watched.keys()];
   }
 
   /** The actor's drift, oldest first. */
   of({ type, key }: ActorId): Difference[] {
-    return this.#wards.get(type)?.cases.get(key)?.ledger.drift ?? [];
+    return this.#watched.get(type)?.cases.get(key)?.ledger.drift ?? [];
   }
 
   /** How many differences of the type's actors are drift. */
   count(type: string): number {
-    return this.#wards.get(type)?.count ?? 0;
+    return this.#watched.get(type)?.count ?? 0;
   }
 
   /** Leaves no timer, and reports nothing more: drift does not heal by our going. */
-  stop(): void {
-    for (const { cases } of this.#wards.values()) for (const found of cases.values()) this.#disarm(found);
-    this.#wards.clear();
+  #stop(): void {
+    for (const { cases } of this.#watched.values()) for (const found of cases.values()) this.#disarm(found);
+    this.#watched.clear();
     this.#live.stop();
   }
 
   #onPlan({ actor, plan, changes }: Parameters<BusEvents['plan']>[0]): void {
-    const member = this.#wards.get(actor.type)?.pool.actors.get(actor.key)?.member;
+    const member = this.#watched.get(actor.type)?.pool.actors.get(actor.key)?.member;
     if (member) this.#update(actor, differencesOf(plan, member.owned), changes.owned);
   }
 
   #update(actor: ActorId, differences: readonly Difference[], afterWrite: boolean): void {
     const { bus, clock } = this.#runtime;
-    const ward = this.#wards.get(actor.type);
-    if (!ward || (differences.length === 0 && !ward.cases.has(actor.key))) return;
-    const found = ward.cases.get(actor.key) ?? { actor, ledger: new DriftLedger(), confirmedUpTo: -Infinity };
+    const watched = this.#watched.get(actor.type);
+    if (!watched || (differences.length === 0 && !watched.cases.has(actor.key))) return;
+    const found = watched.cases.get(actor.key) ?? { actor, ledger: new DriftLedger(), confirmedUpTo: -Infinity };
     const { healed, endedAfterMs } = found.ledger.update(differences, clock.monotonic());
     if (afterWrite && endedAfterMs !== undefined) {
       bus.emit('measure', { metric: driftMetrics.lag, value: endedAfterMs / 1000, labels: { type: actor.type } });
     }
-    if (found.ledger.isEmpty) ward.cases.delete(actor.key);
-    else ward.cases.set(actor.key, found);
-    this.#review(ward, found, true, healed);
+    if (found.ledger.isEmpty) watched.cases.delete(actor.key);
+    else watched.cases.set(actor.key, found);
+    this.#review(watched, found, true, healed);
   }
 
   /** Reports what has become drift or healed, and has the next difference in line confirmed when it is due. */
-  #review(ward: Ward, found: Case, planned: boolean, healed: readonly Difference[] = []): void {
+  #review(watched: WatchedType, found: Case, planned: boolean, healed: readonly Difference[] = []): void {
     const { bus, clock } = this.#runtime;
     const { actor, ledger } = found;
     // The ledger is as new as the caches only once the actor has read their changes.
-    const current = planned || ward.pool.actors.get(actor.key)?.settled;
+    const current = planned || watched.pool.actors.get(actor.key)?.settled;
     const appeared = current ? ledger.ripen(found.confirmedUpTo) : [];
     this.#disarm(found);
     const { pendingSince } = ledger;
     if (pendingSince < Infinity && !found.confirming) {
       // A batching actor sees the stock controller's write that much later.
-      const cutoff = clock.monotonic() - this.#graceMs - (ward.pool.type.batch?.ms ?? 0);
-      if (pendingSince <= found.confirmedUpTo) this.#arm(ward, found, RETRY_MS);
-      else if (pendingSince > cutoff) this.#arm(ward, found, pendingSince - cutoff);
-      else void this.#confirm(ward, found, cutoff);
+      const cutoff = clock.monotonic() - this.#graceMs - (watched.pool.type.batch?.ms ?? 0);
+      if (pendingSince <= found.confirmedUpTo) this.#arm(watched, found, RETRY_MS);
+      else if (pendingSince > cutoff) this.#arm(watched, found, pendingSince - cutoff);
+      else void this.#confirm(watched, found, cutoff);
     }
     if (appeared.length + healed.length === 0) return;
 
-    ward.count += appeared.length - healed.length;
+    watched.count += appeared.length - healed.length;
     const steps = new Map<DriftKind, number>();
     for (const { kind } of appeared) steps.set(kind, (steps.get(kind) ?? 0) + 1);
     for (const { kind } of healed) steps.set(kind, (steps.get(kind) ?? 0) - 1);
@@ -128,26 +129,26 @@ export class Watchdog {
   }
 
   /** A watch can be open and yet behind, and then the difference is ours. */
-  async #confirm(ward: Ward, found: Case, cutoff: number): Promise<void> {
+  async #confirm(watched: WatchedType, found: Case, cutoff: number): Promise<void> {
     const { bus, caches } = this.#runtime;
     const { type, key } = found.actor;
-    const { namespace = '' } = ward.pool.actors.get(key)?.member ?? {};
+    const { namespace = '' } = watched.pool.actors.get(key)?.member ?? {};
     found.confirming = true;
-    const checks = ward.pool.type.kinds.map((kind) => this.#live.caughtUp(caches.storeOf(kind), namespace));
+    const checks = watched.pool.type.kinds.map((kind) => this.#live.caughtUp(caches.storeOf(kind), namespace));
     const error = await Promise.all(checks).then(() => undefined, asError);
     found.confirming = false;
-    if (this.#wards.get(type)?.cases.get(key) !== found) return;
+    if (this.#watched.get(type)?.cases.get(key) !== found) return;
     if (error) {
       bus.emit('warning', { message: 'cannot tell whether a difference is drift', error });
-      return this.#arm(ward, found, RETRY_MS);
+      return this.#arm(watched, found, RETRY_MS);
     }
     found.confirmedUpTo = cutoff;
-    this.#review(ward, found, false);
+    this.#review(watched, found, false);
   }
 
-  #arm(ward: Ward, found: Case, ms: number): void {
+  #arm(watched: WatchedType, found: Case, ms: number): void {
     const delay = Math.min(Math.ceil(ms), 2 ** 31 - 1);
-    found.timer = this.#runtime.clock.setTimeout(() => this.#review(ward, found, false), delay);
+    found.timer = this.#runtime.clock.setTimeout(() => this.#review(watched, found, false), delay);
   }
 
   #disarm(found: Case): void {

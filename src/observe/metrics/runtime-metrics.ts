@@ -6,7 +6,7 @@ import { resourceName } from '../../kube/resource-name.ts';
 import type { BusEvents } from '../../runtime/bus.ts';
 import type { Metric } from '../../runtime/metric.ts';
 import { RIVAL_MANAGERS } from '../../runtime/writes/rivalry.ts';
-import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../observed-runtime.ts';
 import { addMeter, addReading, type Meter } from './meters.ts';
 import { addProcessMetrics } from './process-metrics.ts';
 import { queueLabels, statusReadings } from './status-readings.ts';
@@ -21,7 +21,7 @@ const STOCK_QUEUE_BUCKETS = [1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 1
 const LATENCY_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
 
 /** The runtime's metrics, its types' and the process's. A metric that no type declares appears when first measured. */
-export function runtimeMetrics(runtime: Runtime): RuntimeMetrics {
+export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
   const types = [...runtime.pools.values()].map(({ type }) => type);
   const queues = new Map(types.map((type) => [type.name, queueLabels(type)]));
   const byType = types.map(({ name }) => ({ type: name }));

@@ -1,5 +1,4 @@
 import { type AnyActor, createActor, toPromise } from 'xstate';
-import { Watchdog } from '../../observe/drift/watchdog.ts';
 import { ApiClient } from '../../kube/api-client.ts';
 import { Candidate } from '../../kube/election/candidate.ts';
 import { type Election, type ElectionOptions, resolveElection } from '../../kube/election/election-options.ts';
@@ -36,8 +35,6 @@ export interface RuntimeOptions {
   readonly rate?: Rate;
   /** Write only while holding a Lease. Ignored where the mode lets no type write. Default: no election. */
   readonly election?: ElectionOptions;
-  /** How long a stock controller's objects may be wrong before that is drift. Default: 30,000. */
-  readonly driftGraceMs?: number;
   readonly clock?: Clock;
   readonly random?: Random;
 }
@@ -80,7 +77,6 @@ export class Runtime {
   readonly router: Router;
   /** By type name. */
   readonly pools: ReadonlyMap<string, Pool>;
-  readonly drift: Watchdog;
   readonly health: Health;
   readonly #root: AnyActor;
   readonly #leadership: Leadership;
@@ -123,7 +119,6 @@ export class Runtime {
       const parts = { bus, caches, clock, writes: writesIn(mode, pool.type), onChange: () => onChange() };
       this.#prerequisites.set(pool.type, new Prerequisites(pool, parts));
     }
-    const drift = (this.drift = new Watchdog(this, reader, options.driftGraceMs));
 
     this.health = new Health(this);
 
@@ -156,7 +151,7 @@ export class Runtime {
         await Promise.all(pools.map(({ turns }) => turns.drain()));
       },
       shutDown: () => {
-        for (const part of [drift, router, ...pools, limiter, recorder, candidate]) part?.stop();
+        for (const part of [router, ...pools, limiter, recorder, candidate]) part?.stop();
         for (const each of this.#prerequisites.values()) each.stop();
         client.abandon('the process is stopping');
       },

@@ -4,7 +4,7 @@ import type { Clock, Random } from '../../base/clock.ts';
 import { aService } from '../builders.ts';
 import type { EmbeddedCluster } from '../embedded-cluster.ts';
 import { pick } from '../pick.ts';
-import type { WireEndpointSlice } from '../wire-objects.ts';
+import type { WireEndpointSlice } from '../../kube/admission/wire-objects.ts';
 import { DemoNodes } from './demo-nodes.ts';
 import { DEMO_NAMESPACE, DEMO_SERVICES, DEMO_ZONES, type DemoService } from './demo-services.ts';
 import { HandMadeWorkload } from './hand-made-workload.ts';

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import type { TransportRequest } from '../../kube/transport.ts';
 import { isRecord } from '../../base/json.ts';
 import type { Target } from './registry.ts';
-import { StatusError } from './status-error.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import type { Table } from './table.ts';
 
 /** As RBAC names them. */

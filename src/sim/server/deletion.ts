@@ -1,8 +1,8 @@
-import { FieldErrors } from '../kinds/field-errors.ts';
-import type { KindRules } from '../kinds/kind-rules.ts';
-import { timestamp } from '../timestamp.ts';
-import type { Stored } from '../wire-objects.ts';
-import { StatusError } from './status-error.ts';
+import { FieldErrors } from '../../kube/admission/field-errors.ts';
+import type { KindRules } from '../../kube/admission/kind-rules.ts';
+import { timestamp } from '../../kube/wire/timestamp.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import { withMetadata } from './storage.ts';
 
 export interface DeleteOptions {

@@ -1,5 +1,5 @@
 import type { OwnerReference } from '../../kube/kind.ts';
-import type { Stored } from '../wire-objects.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { POLICY_FINALIZERS } from './deletion.ts';
 import type { Registry, Target } from './registry.ts';
 import type { Storage } from './storage.ts';

@@ -1,14 +1,14 @@
 import type { TransportRequest } from '../../kube/transport.ts';
 import type { Clock } from '../../base/clock.ts';
-import { integer, string, struct } from '../kinds/shape.ts';
-import type { Stored } from '../wire-objects.ts';
+import { integer, string, struct } from '../../kube/admission/shape.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { type ApiRequest, parseBody, routeRequest, type Verb, wholeNumber } from './api-request.ts';
 import type { DeleteOptions } from './deletion.ts';
 import type { Exchange } from './exchange.ts';
 import { type Page, Pager } from './pager.ts';
 import type { Registry } from './registry.ts';
 import { refuseUnknownFields } from './refuse-unknown-fields.ts';
-import { detailsOf, StatusError } from './status-error.ts';
+import { detailsOf, StatusError } from '../../kube/admission/status-error.ts';
 import type { Storage } from './storage.ts';
 import { streamWatch } from './stream-watch.ts';
 

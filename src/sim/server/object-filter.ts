@@ -1,8 +1,8 @@
 import { LabelSelectorError, matchesLabelSelector, parseLabelSelector } from '../../base/label-selector.ts';
-import type { Stored } from '../wire-objects.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
 import type { ApiRequest } from './api-request.ts';
 import { isRecord } from '../../base/json.ts';
-import { StatusError } from './status-error.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 
 export type ObjectFilter = (object: Stored) => boolean;
 

@@ -1,7 +1,7 @@
-import type { Stored } from '../wire-objects.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { type ApiRequest, wholeNumber } from './api-request.ts';
 import { objectFilter } from './object-filter.ts';
-import { StatusError } from './status-error.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import type { Table } from './table.ts';
 
 export interface Page {

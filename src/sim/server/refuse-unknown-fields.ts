@@ -1,5 +1,5 @@
 import type { ApiRequest } from './api-request.ts';
-import { StatusError } from './status-error.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 
 /** `fieldValidation=Strict`, for the kinds whose fields are all known. Throws 422 for a patch, and otherwise 400. */
 export function refuseUnknownFields({ verb, name, table: { rules } }: ApiRequest, body: object = {}): void {

@@ -1,14 +1,14 @@
 import type { Clock, Random } from '../../base/clock.ts';
-import { FieldErrors } from '../kinds/field-errors.ts';
-import type { KindRules } from '../kinds/kind-rules.ts';
-import { namespaceRules } from '../kinds/namespace-rules.ts';
-import { validateMetadata } from '../kinds/validate-metadata.ts';
+import { FieldErrors } from '../../kube/admission/field-errors.ts';
+import type { KindRules } from '../../kube/admission/kind-rules.ts';
+import { namespaceRules } from '../../kube/admission/namespace-rules.ts';
+import { validateMetadata } from '../../kube/admission/validate-metadata.ts';
 import { randomSuffix } from '../random-suffix.ts';
-import { timestamp } from '../timestamp.ts';
-import type { Stored, WireObject, WirePod } from '../wire-objects.ts';
+import { timestamp } from '../../kube/wire/timestamp.ts';
+import type { Stored, WireObject, WirePod } from '../../kube/admission/wire-objects.ts';
 import { type DeleteOptions, isReleased, markDeleted } from './deletion.ts';
 import { copyJson, mergePatch, sameJson } from '../../base/json.ts';
-import { StatusError } from './status-error.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import { type Storage, withMetadata } from './storage.ts';
 import type { Table } from './table.ts';
 

@@ -1,6 +1,6 @@
-import type { KindRules } from '../kinds/kind-rules.ts';
-import type { Stored } from '../wire-objects.ts';
-import { StatusError } from './status-error.ts';
+import type { KindRules } from '../../kube/admission/kind-rules.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import { Table } from './table.ts';
 
 /**

@@ -1,10 +1,10 @@
 import type { Clock } from '../../base/clock.ts';
-import { FieldErrors } from '../kinds/field-errors.ts';
-import type { Stored } from '../wire-objects.ts';
+import { FieldErrors } from '../../kube/admission/field-errors.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { type ApiRequest, flag, wholeNumber } from './api-request.ts';
 import type { Exchange } from './exchange.ts';
 import { objectFilter } from './object-filter.ts';
-import { StatusError } from './status-error.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 import { type Storage, stamped } from './storage.ts';
 import type { Change } from './table.ts';
 

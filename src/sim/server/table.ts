@@ -1,7 +1,7 @@
 import { objectKey } from '../../kube/kind.ts';
-import type { KindRules } from '../kinds/kind-rules.ts';
-import type { Stored } from '../wire-objects.ts';
-import { StatusError } from './status-error.ts';
+import type { KindRules } from '../../kube/admission/kind-rules.ts';
+import type { Stored } from '../../kube/admission/wire-objects.ts';
+import { StatusError } from '../../kube/admission/status-error.ts';
 
 /** A creation has no `before` and a deletion no `after`. */
 export interface Change {

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { endpointsType } from '../../../actors/endpoints/index.ts';
 import { endpointSliceType } from '../../../actors/endpointslice/index.ts';
 import { mirroringType } from '../../../actors/mirroring/index.ts';
-import { Runtime } from '../../../src/runtime/root/runtime.ts';
+import { ObservedRuntime } from '../../../src/observe/observed-runtime.ts';
 import { aNode, aService, TestBed } from '../../../src/testing.ts';
 import { webPod } from '../../actors/endpoints/rig.ts';
 
@@ -24,7 +24,7 @@ export async function startWatched({ service = {}, stock = {}, watcher = {}, typ
 
   const direct = cluster.connect();
   const transport = watcher.intercept?.(direct) ?? direct;
-  const runtime = new Runtime({ transport, types: typesWith(types), clock, ...watcher });
+  const runtime = new ObservedRuntime({ transport, types: typesWith(types), clock, ...watcher });
   const events: any[] = [];
   const measures: any[] = [];
   runtime.bus.on('drift', (event) => events.push(event)).on('measure', (event) => measures.push(event));

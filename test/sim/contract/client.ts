@@ -1,5 +1,5 @@
 import type { Transport, TransportRequest } from '../../../src/kube/transport.ts';
-import type { CustomResource } from '../../../src/sim/kinds/custom-rules.ts';
+import type { CustomResource } from '../../../src/kube/admission/custom-rules.ts';
 import type { Json } from '../../cluster/harness/api.ts';
 import { eventually } from '../../cluster/harness/eventually.ts';
 

@@ -1,4 +1,4 @@
-import type { Resource } from '../../kube/kind.ts';
+import type { Resource } from '../kind.ts';
 
 export interface StatusCause {
   readonly reason: string;

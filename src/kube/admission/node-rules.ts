@@ -1,5 +1,5 @@
-import { defaultNode } from '../defaults/default-node.ts';
-import type { WireNode } from '../wire-objects.ts';
+import { defaultNode } from './defaults/default-node.ts';
+import type { WireNode } from './wire-objects.ts';
 import type { KindRules } from './kind-rules.ts';
 import { conditions, mapOf, objectWith, quantity, struct } from './shape.ts';
 

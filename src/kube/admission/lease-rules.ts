@@ -1,4 +1,4 @@
-import type { WireObject } from '../wire-objects.ts';
+import type { WireObject } from './wire-objects.ts';
 import type { KindRules } from './kind-rules.ts';
 import { integer, microTime, objectWith, string, struct } from './shape.ts';
 

@@ -1,5 +1,5 @@
-import type { Resource } from '../../kube/kind.ts';
-import type { WireObject } from '../wire-objects.ts';
+import type { Resource } from '../kind.ts';
+import type { WireObject } from './wire-objects.ts';
 import type { FieldErrors, Format } from './field-errors.ts';
 import type { Shape } from './shape.ts';
 

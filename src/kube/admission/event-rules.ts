@@ -1,4 +1,4 @@
-import type { WireEvent } from '../wire-objects.ts';
+import type { WireEvent } from './wire-objects.ts';
 import { QUALIFIED_NAME } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { integer, microTime, objectReference, objectWith, string, struct, text, time, unlessZero } from './shape.ts';

@@ -1,6 +1,6 @@
 import { parseIp } from '../../base/ip.ts';
-import { defaultEndpoints } from '../defaults/default-endpoints.ts';
-import type { WireEndpoints, WireSubset } from '../wire-objects.ts';
+import { defaultEndpoints } from './defaults/default-endpoints.ts';
+import type { WireEndpoints, WireSubset } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, NOT_ROUTABLE } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { integer, listOf, objectReference, objectWith, string, struct, text } from './shape.ts';

@@ -1,6 +1,6 @@
 import { parseIp } from '../../base/ip.ts';
-import { hasNodePorts } from '../defaults/default-service.ts';
-import type { WireService } from '../wire-objects.ts';
+import { hasNodePorts } from './defaults/default-service.ts';
+import type { WireService } from './wire-objects.ts';
 import type { FieldErrors } from './field-errors.ts';
 
 type Claim = string | number;

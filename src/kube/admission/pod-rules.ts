@@ -1,7 +1,7 @@
 import { parseIp } from '../../base/ip.ts';
-import { defaultPod } from '../defaults/default-pod.ts';
+import { defaultPod } from './defaults/default-pod.ts';
 import { sameJson } from '../../base/json.ts';
-import type { WireContainer, WirePod } from '../wire-objects.ts';
+import type { WireContainer, WirePod } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, PORT_NAME } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { conditions, integer, listOf, objectWith, string, struct, text } from './shape.ts';

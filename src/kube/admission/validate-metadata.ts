@@ -1,4 +1,4 @@
-import type { WireObject } from '../wire-objects.ts';
+import type { WireObject } from './wire-objects.ts';
 import { DNS_SUBDOMAIN, type FieldErrors, type Format, QUALIFIED_NAME } from './field-errors.ts';
 
 type Metadata = WireObject['metadata'];

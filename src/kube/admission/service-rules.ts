@@ -1,6 +1,6 @@
-import { defaultService, hasNodePorts } from '../defaults/default-service.ts';
+import { defaultService, hasNodePorts } from './defaults/default-service.ts';
 import { sameJson } from '../../base/json.ts';
-import type { WireService, WireServiceSpec } from '../wire-objects.ts';
+import type { WireService, WireServiceSpec } from './wire-objects.ts';
 import { DNS_LABEL } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { ServiceAllocator } from './service-allocator.ts';

@@ -1,4 +1,4 @@
-import type { Resource } from '../../kube/kind.ts';
+import type { Resource } from '../kind.ts';
 import type { KindRules } from './kind-rules.ts';
 import { objectWith } from './shape.ts';
 

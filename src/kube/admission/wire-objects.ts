@@ -1,8 +1,8 @@
-import type { Endpoint, EndpointPort } from '../kube/kinds/endpoint-slice.ts';
-import type { EndpointAddress } from '../kube/kinds/endpoints.ts';
-import type { ObjectReference } from '../kube/kinds/object-reference.ts';
-import type { ServicePort } from '../kube/kinds/service.ts';
-import type { Labels, Metadata } from '../kube/kind.ts';
+import type { Endpoint, EndpointPort } from '../kinds/endpoint-slice.ts';
+import type { EndpointAddress } from '../kinds/endpoints.ts';
+import type { ObjectReference } from '../kinds/object-reference.ts';
+import type { ServicePort } from '../kinds/service.ts';
+import type { Labels, Metadata } from '../kind.ts';
 
 /** An object as JSON carries it, where any empty field may be missing. The subtypes name the fields that have rules. */
 export interface WireObject {

@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/json.ts';
-import { StatusError } from '../server/status-error.ts';
-import { timestamp } from '../timestamp.ts';
+import { StatusError } from './status-error.ts';
+import { timestamp } from '../wire/timestamp.ts';
 
 /** Checks the JSON type of a value that is not `null`, and returns its stored form: `undefined` to leave it out. */
 export type Shape = (value: unknown, path: string) => unknown;

@@ -1,5 +1,5 @@
 import { parseIp } from '../../base/ip.ts';
-import type { WireService, WireServiceSpec } from '../wire-objects.ts';
+import type { WireService, WireServiceSpec } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, PORT_NAME } from './field-errors.ts';
 
 const TOPOLOGY_MODE = 'service.kubernetes.io/topology-mode';

@@ -1,7 +1,7 @@
-import type { Endpoint } from '../../kube/kinds/endpoint-slice.ts';
+import type { Endpoint } from '../kinds/endpoint-slice.ts';
 import { parseIp } from '../../base/ip.ts';
-import { defaultEndpointSlice } from '../defaults/default-endpoint-slice.ts';
-import type { WireEndpointSlice } from '../wire-objects.ts';
+import { defaultEndpointSlice } from './defaults/default-endpoint-slice.ts';
+import type { WireEndpointSlice } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, LABEL_VALUE, NOT_ROUTABLE } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { boolean, integer, listOf, objectReference, objectWith, string, struct, text } from './shape.ts';

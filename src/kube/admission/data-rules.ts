@@ -1,6 +1,6 @@
-import { defaultSecret } from '../defaults/default-secret.ts';
+import { defaultSecret } from './defaults/default-secret.ts';
 import { sameJson } from '../../base/json.ts';
-import type { WireData } from '../wire-objects.ts';
+import type { WireData } from './wire-objects.ts';
 import type { Format } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { boolean, mapOf, objectWith, string } from './shape.ts';

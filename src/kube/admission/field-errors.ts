@@ -1,8 +1,8 @@
 import { isDnsSubdomain, isLabelKey, isLabelValue, LABEL_NAME_RULE } from '../../base/label-selector.ts';
 import { parseIp } from '../../base/ip.ts';
-import type { Labels } from '../../kube/kind.ts';
+import type { Labels } from '../kind.ts';
 import { sameJson } from '../../base/json.ts';
-import type { StatusCause } from '../server/status-error.ts';
+import type { StatusCause } from './status-error.ts';
 
 /** A rule for a piece of text, and the words for a breach of it. */
 export interface Format {
