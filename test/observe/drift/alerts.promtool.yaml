@@ -1,5 +1,5 @@
 # Unit tests in promtool's format. alerts.test.ts runs them.
-rule_files: [../../deploy/helm/kube-troupe/alerts.yaml]
+rule_files: [../../../deploy/helm/kube-troupe/alerts.yaml]
 evaluation_interval: 1m
 tests:
   - name: drift that lasts fires once for two replicas, by its gravity, and ends when it heals
