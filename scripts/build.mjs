@@ -27,8 +27,8 @@ const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 const manifest = readJson(join(root, 'package.json'));
 
 /**
- * Dependencies stay external, but for the few files of client-node that we name: all of it takes 0.7 s to load. pino and
- * prom-client are devDependencies, and so bundled, as finding their many files would hold up every start.
+ * Dependencies stay external, but for the few files of client-node that we name: all of it takes 0.7 s to load. The other
+ * libraries are devDependencies, and so bundled, as finding their many files would hold up every start.
  */
 const externalDependencies = {
   name: 'external-dependencies',
