@@ -1,7 +1,7 @@
 import { BoundedCache } from '../bounded-cache.ts';
 import type { Kind, Manifest, View } from '../kind.ts';
 import type { Draft } from '../wire/draft.ts';
-import { encodeObject } from '../wire/encode-object.ts';
+import { encodeObject, writeMetadata } from '../wire/encode-object.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
 import { attributedMetadataFromJson, attributedMetadataFromProtobuf, NO_METADATA } from '../wire/metadata.ts';
@@ -176,58 +176,50 @@ function hintsFromProtobuf(reader: ProtobufReader): EndpointHints {
 
 /** The slice as a request body in protobuf. It has every field that a view has, and no other. */
 function encodeEndpointSlice(manifest: Manifest): Buffer {
-  const slice = manifest as EndpointSlice;
-  return encodeObject(slice, (writer) => {
-    for (const endpoint of slice.endpoints) writeEndpoint(writer, endpoint);
-    for (const { name, protocol, port, appProtocol } of slice.ports) {
-      if (port !== undefined && port !== (port | 0)) throw new TypeError('a port is not a 32-bit integer');
-      const start = writer.begin(3);
-      writer.text(1, name);
-      writer.text(2, protocol);
-      writer.integer(3, port);
-      writer.text(4, appProtocol);
-      writer.finish(start);
-    }
+  return encodeObject(manifest as EndpointSlice, (slice, writer) => {
+    writer.message(1, writeMetadata, slice.metadata);
+    for (const endpoint of slice.endpoints) writer.message(2, writeEndpoint, endpoint);
+    for (const port of slice.ports) writer.message(3, writePort, port);
     writer.text(4, slice.addressType);
   });
 }
 
-function writeEndpoint(writer: ProtobufWriter, endpoint: Endpoint): void {
-  const { conditions, targetRef, hints } = endpoint;
-  const start = writer.begin(2);
+function writeEndpoint(endpoint: Endpoint, writer: ProtobufWriter): void {
   writer.texts(1, endpoint.addresses);
-  const state = writer.begin(2);
-  writer.flag(1, conditions.ready);
-  writer.flag(2, conditions.serving);
-  writer.flag(3, conditions.terminating);
-  writer.finish(state);
+  writer.message(2, writeConditions, endpoint.conditions);
   writer.text(3, endpoint.hostname);
-  if (targetRef) {
-    const reference = writer.begin(4);
-    writer.text(1, targetRef.kind);
-    writer.text(2, targetRef.namespace);
-    writer.text(3, targetRef.name);
-    writer.text(4, targetRef.uid);
-    writer.text(5, targetRef.apiVersion);
-    writer.text(6, targetRef.resourceVersion);
-    writer.text(7, targetRef.fieldPath);
-    writer.finish(reference);
-  }
+  writer.message(4, writeReference, endpoint.targetRef);
   writer.text(6, endpoint.nodeName);
   writer.text(7, endpoint.zone);
-  if (hints) {
-    const all = writer.begin(8);
-    writeNames(writer, 1, hints.forZones);
-    writeNames(writer, 2, hints.forNodes);
-    writer.finish(all);
-  }
-  writer.finish(start);
+  writer.message(8, writeHints, endpoint.hints);
 }
 
-function writeNames(writer: ProtobufWriter, field: number, list: readonly { readonly name: string }[] = []): void {
-  for (const { name } of list) {
-    const start = writer.begin(field);
-    writer.text(1, name);
-    writer.finish(start);
-  }
+function writeConditions({ ready, serving, terminating }: Endpoint['conditions'], writer: ProtobufWriter): void {
+  writer.flag(1, ready);
+  writer.flag(2, serving);
+  writer.flag(3, terminating);
+}
+
+function writeReference(reference: ObjectReference, writer: ProtobufWriter): void {
+  writer.text(1, reference.kind);
+  writer.text(2, reference.namespace);
+  writer.text(3, reference.name);
+  writer.text(4, reference.uid);
+  writer.text(5, reference.apiVersion);
+  writer.text(6, reference.resourceVersion);
+  writer.text(7, reference.fieldPath);
+}
+
+function writeHints({ forZones = [], forNodes = [] }: EndpointHints, writer: ProtobufWriter): void {
+  const writeName = ({ name }: { readonly name: string }): void => writer.text(1, name);
+  for (const zone of forZones) writer.message(1, writeName, zone);
+  for (const node of forNodes) writer.message(2, writeName, node);
+}
+
+function writePort({ name, protocol, port, appProtocol }: EndpointPort, writer: ProtobufWriter): void {
+  if (port !== undefined && port !== (port | 0)) throw new TypeError('a port is not a 32-bit integer');
+  writer.text(1, name);
+  writer.text(2, protocol);
+  writer.integer(3, port);
+  writer.text(4, appProtocol);
 }
