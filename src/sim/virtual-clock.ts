@@ -1,5 +1,5 @@
+import { createClock } from '@sinonjs/fake-timers';
 import type { Clock } from '../base/clock.ts';
-import { type Timer, TimerHeap } from './timer-heap.ts';
 
 export interface VirtualClockOptions {
   /** What `now()` starts at, in epoch milliseconds. Default: the start of 2025, UTC. */
@@ -8,19 +8,22 @@ export interface VirtualClockOptions {
   readonly maxCallbacksPerInstant?: number;
 }
 
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
+
 /**
  * A clock that moves only when told to. Deferred callbacks run in order and ahead of timers, timers by due time and
  * then in the order set, and every promise continuation that a callback unblocks runs before the next callback.
- * Real I/O and real timers get no turn while it advances.
+ * Real I/O and real timers get no turn while it advances. Times are rounded up to whole milliseconds.
  */
 export class VirtualClock implements Clock {
   readonly #startAt: number;
   readonly #maxCallbacksPerInstant: number;
-  readonly #timers = new TimerHeap();
+  readonly #timers = createClock();
   /** With `#leaving`, which is reversed, a queue whose two ends both take constant time. */
   #arriving: (() => void)[] = [];
   #leaving: (() => void)[] = [];
-  #elapsed = 0;
+  /** A timer only hands its callback over: one that ran inside fake-timers could not set a timer of 0 ms. */
+  #due: (() => void) | undefined;
 
   constructor({ startAt = Date.UTC(2025, 0), maxCallbacksPerInstant = 1_000_000 }: VirtualClockOptions = {}) {
     this.#startAt = startAt;
@@ -29,23 +32,23 @@ export class VirtualClock implements Clock {
 
   /** Timers that have neither fired nor been cleared. */
   get pendingTimers(): number {
-    return this.#timers.size;
+    return this.#timers.countTimers();
   }
 
   now(): number {
-    return this.#startAt + this.#elapsed;
+    return this.#startAt + this.#timers.now;
   }
 
   monotonic(): number {
-    return this.#elapsed;
+    return this.#timers.now;
   }
 
   setTimeout(callback: () => void, ms: number): unknown {
-    return this.#timers.add(this.#elapsed + (ms > 0 ? ms : 0), callback);
+    return this.#timers.setTimeout(() => (this.#due = callback), Math.ceil(ms));
   }
 
   clearTimeout(handle: unknown): void {
-    if (handle) this.#timers.remove(handle as Timer);
+    this.#timers.clearTimeout(handle as never);
   }
 
   defer(callback: () => void): void {
@@ -60,8 +63,8 @@ export class VirtualClock implements Clock {
   /** Lets `ms` pass and runs everything that falls due. Rejects with what a callback threw, or on an endless loop. */
   async advance(ms: number): Promise<void> {
     if (!(ms >= 0 && Number.isFinite(ms))) throw new RangeError(`Cannot advance by ${ms} ms: give 0 or more.`);
-    const until = this.#elapsed + ms;
-    let instant = this.#elapsed;
+    const until = this.#timers.now + Math.ceil(ms);
+    let instant = this.#timers.now;
     let callbacks = 0;
     await Promise.resolve();
     for (;;) {
@@ -69,8 +72,8 @@ export class VirtualClock implements Clock {
       await new Promise((resolve) => process.nextTick(resolve));
       const callback = this.#takeDeferred() ?? this.#takeTimer(until);
       if (!callback) break;
-      callbacks = instant === this.#elapsed ? callbacks + 1 : 1;
-      instant = this.#elapsed;
+      callbacks = instant === this.#timers.now ? callbacks + 1 : 1;
+      instant = this.#timers.now;
       if (callbacks > this.#maxCallbacksPerInstant) {
         throw new Error(
           `${this.#maxCallbacksPerInstant} callbacks ran at ${instant} ms: something loops without waiting.`,
@@ -78,7 +81,6 @@ export class VirtualClock implements Clock {
       }
       callback();
     }
-    this.#elapsed = Math.max(this.#elapsed, until);
   }
 
   #takeDeferred(): (() => void) | undefined {
@@ -86,11 +88,14 @@ export class VirtualClock implements Clock {
     return this.#leaving.pop();
   }
 
+  /** Moves to the next timer, or else to `until`. */
   #takeTimer(until: number): (() => void) | undefined {
-    const timer = this.#timers.earliest;
-    if (!timer || timer.dueAt > until) return undefined;
-    this.#timers.remove(timer);
-    this.#elapsed = Math.max(this.#elapsed, timer.dueAt);
-    return timer.callback;
+    this.#due = undefined;
+    do {
+      const limit = this.#timers.setTimeout(() => {}, Math.min(until - this.#timers.now, LONGEST_DELAY_MS));
+      this.#timers.next();
+      this.#timers.clearTimeout(limit);
+    } while (!this.#due && this.#timers.now < until);
+    return this.#due;
   }
 }

@@ -25,6 +25,14 @@ it('stops at the time asked for, and keeps later timers', async () => {
   expect([clock.now(), clock.monotonic(), clock.pendingTimers]).toEqual([1010, 10, 1]);
 });
 
+it('advances further than one timer reaches, and never fires early', async () => {
+  const clock = new VirtualClock();
+  const fired: number[] = [];
+  for (const ms of [0.25, 2 ** 31 - 1]) clock.setTimeout(() => fired.push(clock.monotonic()), ms);
+  await clock.advance(2 ** 33);
+  expect([fired, clock.monotonic()]).toEqual([[1, 2 ** 31 - 1], 2 ** 33]);
+});
+
 it('runs promise continuations, however deep, before deferred callbacks, and those before timers', async () => {
   const clock = new VirtualClock();
   const order: string[] = [];
