@@ -159,7 +159,7 @@ export class EmbeddedCluster {
 
   /** Cuts every open watch, as a reset connection would. Events not yet delivered are lost. */
   breakWatches(): void {
-    for (const watch of this.#api.watches) watch.fail(new Error('the watch connection was reset'));
+    for (const { exchange } of this.#api.watches) exchange.fail(new Error('the watch connection was reset'));
   }
 
   /** Forgets all history: resuming a watch or a paged list from any version seen so far gives 410. Open watches go on. */

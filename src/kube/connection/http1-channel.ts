@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { TransportRequest, TransportResponse } from '../transport.ts';
 import type { Channel } from './channel.ts';
 import { TCP_KEEP_ALIVE_MS } from './dial.ts';
-import { Exchange } from './exchange.ts';
+import { Exchange } from '../exchange.ts';
 import { explainFailure } from './explain-failure.ts';
 
 /** Below the idle limits of common proxies, so that a request seldom meets a socket that is being closed. */

@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 import type { Clock } from '../../base/clock.ts';
 import type { TransportRequest, TransportResponse } from '../transport.ts';
 import type { Channel } from './channel.ts';
-import { Exchange } from './exchange.ts';
+import { Exchange } from '../exchange.ts';
 import { explainFailure } from './explain-failure.ts';
 
 /** The default window of 64 KiB would cost a list one round trip for every dozen Pods. */

@@ -1,3 +1,4 @@
+import { addAbortListener, setMaxListeners } from 'node:events';
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
@@ -11,7 +12,6 @@ import { dial } from './dial.ts';
 import { explainFailure } from './explain-failure.ts';
 import { Http1Channel } from './http1-channel.ts';
 import { Http2Channel } from './http2-channel.ts';
-import { onAbort } from './on-abort.ts';
 import type { Target } from './target.ts';
 
 const USER_AGENT = `kube-troupe/${manifest.version}`;
@@ -36,6 +36,8 @@ export class ServerTransport implements Transport {
     this.#target = target;
     this.#credentials = credentials;
     this.#clock = clock;
+    // Each socket that is being dialled listens.
+    setMaxListeners(0, this.#closed.signal);
   }
 
   async send(request: TransportRequest): Promise<TransportResponse> {
@@ -92,11 +94,10 @@ export class ServerTransport implements Transport {
   /** Waits for work that other requests share, so aborting ends the wait and not the work. */
   #wait<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
     return new Promise((resolve, reject) => {
-      const unsubscribe = signal && onAbort(signal, () => reject(signal.reason));
-      if (signal?.aborted) reject(signal.reason);
+      const listener = signal && addAbortListener(signal, () => reject(signal.reason));
       const explain = (error: unknown): void =>
         reject(this.#closed.signal.reason ?? explainFailure(this.#target.server, error));
-      void work.then(resolve, explain).finally(unsubscribe);
+      void work.then(resolve, explain).finally(() => listener?.[Symbol.dispose]());
     });
   }
 
@@ -127,7 +128,7 @@ export class ServerTransport implements Transport {
     const attempt = new AbortController();
     const timeOut = (): void => attempt.abort(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
     const timer = this.#clock.setTimeout(timeOut, CONNECT_TIMEOUT_MS);
-    const unsubscribe = onAbort(closed, () => attempt.abort(closed.reason));
+    const listener = addAbortListener(closed, () => attempt.abort(closed.reason));
     try {
       return await steps(credential, attempt.signal);
     } catch (error) {
@@ -135,7 +136,7 @@ export class ServerTransport implements Transport {
       throw error instanceof ConnectionError ? error : attempt.signal.reason;
     } finally {
       this.#clock.clearTimeout(timer);
-      unsubscribe();
+      listener[Symbol.dispose]();
     }
   }
 }

@@ -26,7 +26,7 @@ export interface DemoServiceStatus {
   readonly replicas: number;
 }
 
-export const MAX_DEMO_REPLICAS = 1000;
+const MAX_DEMO_REPLICAS = 1000;
 
 const STEP_MS = 500;
 const STEPS_PER_ACT = 8;

@@ -1,13 +1,13 @@
 import type { Transport, TransportRequest, TransportResponse } from '../../kube/transport.ts';
 import type { Clock } from '../../base/clock.ts';
-import { Exchange } from './exchange.ts';
 import type { HttpApi } from './http-api.ts';
+import { ReplyStream } from './reply-stream.ts';
 
 /** One client's connection. A request takes a turn of the clock to arrive; one aborted before then has no effect. */
 export class EmbeddedTransport implements Transport {
   readonly #api: HttpApi;
   readonly #clock: Clock;
-  readonly #exchanges = new Set<Exchange>();
+  readonly #replies = new Set<ReplyStream>();
   #closed = false;
 
   constructor(api: HttpApi, clock: Clock) {
@@ -19,22 +19,18 @@ export class EmbeddedTransport implements Transport {
     const { signal } = request;
     if (this.#closed) return Promise.reject(new Error('the transport is closed'));
     if (signal?.aborted) return Promise.reject(signal.reason);
-    const exchange = new Exchange(this.#clock);
-    const abort = (): void => exchange.fail(signal?.reason);
-    signal?.addEventListener('abort', abort);
-    this.#exchanges.add(exchange);
-    exchange.whenOver(() => {
-      signal?.removeEventListener('abort', abort);
-      this.#exchanges.delete(exchange);
-    });
+    const reply = new ReplyStream(this.#clock, signal);
+    this.#replies.add(reply);
+    reply.whenOver(() => this.#replies.delete(reply));
     this.#clock.defer(() => {
-      if (!exchange.over) this.#api.serve(request, exchange);
+      if (reply.exchange.isOpen) this.#api.serve(request, reply);
     });
-    return exchange.response;
+    // This server turns no request away.
+    return reply.exchange.answered as Promise<TransportResponse>;
   }
 
   close(): void {
     this.#closed = true;
-    for (const exchange of this.#exchanges) exchange.fail(new Error('the transport is closed'));
+    for (const { exchange } of this.#replies) exchange.fail(new Error('the transport is closed'));
   }
 }

@@ -1,3 +1,4 @@
+import { MultiMap } from '../../base/multi-map.ts';
 import type { OwnerReference } from '../../kube/kind.ts';
 import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { POLICY_FINALIZERS } from './deletion.ts';
@@ -12,8 +13,8 @@ export class GarbageCollector {
   readonly #storage: Storage;
   readonly #registry: Registry;
   readonly #later: (sweep: () => void) => void;
-  /** By the owner's UID, then by their own. */
-  readonly #dependents = new Map<string, Map<string, Stored>>();
+  /** By the owner's UID. */
+  readonly #dependents = new MultiMap<Stored>();
   /** By UID. */
   readonly #suspects = new Map<string, Stored>();
 
@@ -26,17 +27,14 @@ export class GarbageCollector {
   observe(before: Stored | undefined, after: Stored | undefined): void {
     if (before) {
       for (const reference of before.metadata.ownerReferences ?? []) {
-        const siblings = this.#dependents.get(reference.uid);
-        siblings?.delete(before.metadata.uid);
-        if (siblings?.size === 0) this.#dependents.delete(reference.uid);
+        this.#dependents.delete(reference.uid, before);
         const owner = this.#owner(before, reference);
         if (owner && awaits(owner, 'Foreground')) this.#suspect(owner);
       }
     }
     if (after) {
       for (const reference of after.metadata.ownerReferences ?? []) {
-        const siblings = this.#dependents.get(reference.uid) ?? new Map<string, Stored>();
-        this.#dependents.set(reference.uid, siblings.set(after.metadata.uid, after));
+        this.#dependents.add(reference.uid, after);
         if (!this.#holds(after, reference)) this.#suspect(after);
       }
       if (awaits(after, 'Foreground') || awaits(after, 'Orphan')) this.#suspect(after);
@@ -68,7 +66,7 @@ export class GarbageCollector {
     if (holding.length === references.length) return;
     if (holding.length > 0) return this.#edit(object, { ownerReferences: holding });
     const awaited = references.some((reference) => this.#owner(object, reference));
-    const cascades = awaited && this.#dependents.has(object.metadata.uid);
+    const cascades = awaited && this.#dependents.get(object.metadata.uid).size > 0;
     this.#registry.delete(this.#target(object), cascades ? { propagationPolicy: 'Foreground' } : {});
   }
 
@@ -105,7 +103,7 @@ export class GarbageCollector {
   }
 
   #dependentsOf(owner: Stored): Stored[] {
-    return [...(this.#dependents.get(owner.metadata.uid)?.values() ?? [])];
+    return [...this.#dependents.get(owner.metadata.uid)];
   }
 
   #edit(object: Stored, metadata: Partial<Stored['metadata']>): void {

@@ -4,7 +4,7 @@ import { integer, string, struct } from '../../kube/admission/shape.ts';
 import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { type ApiRequest, parseBody, routeRequest, type Verb, wholeNumber } from './api-request.ts';
 import type { DeleteOptions } from './deletion.ts';
-import type { Exchange } from './exchange.ts';
+import type { ReplyStream } from './reply-stream.ts';
 import { type Page, Pager } from './pager.ts';
 import type { Registry } from './registry.ts';
 import { refuseUnknownFields } from './refuse-unknown-fields.ts';
@@ -44,7 +44,7 @@ const deleteOptions = struct({
 /** Turns HTTP requests into reads and writes, and their results into JSON replies. */
 export class HttpApi {
   readonly listeners = new Set<(request: ServedRequest) => void>();
-  readonly watches = new Set<Exchange>();
+  readonly watches = new Set<ReplyStream>();
   readonly #storage: Storage;
   readonly #registry: Registry;
   readonly #clock: Clock;
@@ -57,7 +57,7 @@ export class HttpApi {
   }
 
   /** What a listener throws goes to the caller, so that a failed check is never mistaken for a server's error. */
-  serve(http: TransportRequest, exchange: Exchange): void {
+  serve(http: TransportRequest, stream: ReplyStream): void {
     const { method, path } = http;
     let request: ApiRequest | undefined;
     let body: Record<string, unknown> | undefined;
@@ -66,26 +66,26 @@ export class HttpApi {
       if (path !== '/version') {
         request = routeRequest(this.#storage.tables, http);
         body = parseBody(http);
-        reply = this.#perform(request, body, wantsMetadataOnly(http.accept), exchange);
+        reply = this.#perform(request, body, wantsMetadataOnly(http.accept), stream);
       }
     } catch (error) {
       if (!(error instanceof StatusError)) {
-        exchange.fail(error);
+        stream.exchange.fail(error);
         throw error;
       }
       reply = { status: error.code, body: error };
     }
-    exchange.begin(reply.status);
+    stream.begin(reply.status);
     if (reply.body) {
-      exchange.write(reply.body);
-      exchange.end();
+      stream.write(reply.body);
+      stream.end();
     }
     const { verb, table, namespace = '', name = '' } = request ?? {};
     const served = { method, path, verb, kind: table?.rules.kind, namespace, name, body, status: reply.status };
     for (const listener of this.listeners) listener(served);
   }
 
-  #perform(request: ApiRequest, body: object | undefined, metadataOnly: boolean, exchange: Exchange): Reply {
+  #perform(request: ApiRequest, body: object | undefined, metadataOnly: boolean, stream: ReplyStream): Reply {
     const { table, namespace, name, query } = request;
     const present = (object: Stored): object => (metadataOnly ? partial(object) : object);
     if (query.has('dryRun')) throw StatusError.badRequest('the embedded cluster has no dry run');
@@ -96,9 +96,9 @@ export class HttpApi {
       case 'list':
         return { status: 200, body: listBody(request, this.#pager.page(request, this.#storage.version), metadataOnly) };
       case 'watch':
-        streamWatch(request, exchange, { storage: this.#storage, clock: this.#clock, present });
-        this.watches.add(exchange);
-        exchange.whenOver(() => this.watches.delete(exchange));
+        streamWatch(request, stream, { storage: this.#storage, clock: this.#clock, present });
+        this.watches.add(stream);
+        stream.whenOver(() => this.watches.delete(stream));
         return { status: 200 };
       case 'create':
         return { status: 201, body: present(this.#registry.create(request, body)) };

@@ -1,19 +1,23 @@
-import type { Readable } from 'node:stream';
-import type { TransportResponse } from '../transport.ts';
-import { onAbort } from './on-abort.ts';
+import { addAbortListener } from 'node:events';
+import type { TransportResponse } from './transport.ts';
 
-/** One request's progress, whatever the HTTP version. The first of `finish` and `fail` settles it. */
+/** A stream of bytes that holds them back until it has a listener. */
+export interface Body {
+  on(event: 'data', listener: (chunk: Buffer) => void): unknown;
+}
+
+/** One request's progress, whatever carries it. The first of `finish` and `fail` settles it. */
 export class Exchange implements TransportResponse {
   status = 0;
   headers: TransportResponse['headers'] = {};
   /** Resolves with the headers, or with nothing if the server turned the request away unprocessed. */
   readonly answered: Promise<TransportResponse | undefined>;
   readonly #cancel: () => void;
-  readonly #unsubscribe: (() => void) | undefined;
+  readonly #abortListener: Disposable | undefined;
   /** Of `answered` until the headers are in, then of `read`. */
   #resolve: ((response?: TransportResponse) => void) | undefined;
   #reject: ((error: unknown) => void) | undefined;
-  #body: Readable | undefined;
+  #body: Body | undefined;
   #state: 'open' | 'finished' | 'failed' = 'open';
   #error: unknown;
   #received = 0;
@@ -24,7 +28,7 @@ export class Exchange implements TransportResponse {
       this.#resolve = resolve;
       this.#reject = reject;
     });
-    this.#unsubscribe = signal && onAbort(signal, () => this.fail(signal.reason));
+    this.#abortListener = signal && addAbortListener(signal, () => this.fail(signal.reason));
   }
 
   get isOpen(): boolean {
@@ -36,7 +40,7 @@ export class Exchange implements TransportResponse {
     return this.#received < Number(this.headers['content-length']);
   }
 
-  answer(status: number, headers: TransportResponse['headers'], body: Readable): void {
+  answer(status: number, headers: TransportResponse['headers'], body: Body): void {
     this.status = status;
     this.headers = headers;
     this.#body = body;
@@ -65,7 +69,7 @@ export class Exchange implements TransportResponse {
   finish(): void {
     if (this.#state !== 'open') return;
     this.#state = 'finished';
-    this.#unsubscribe?.();
+    this.#abortListener?.[Symbol.dispose]();
     this.#resolve?.();
   }
 
@@ -73,7 +77,7 @@ export class Exchange implements TransportResponse {
     if (this.#state !== 'open') return;
     this.#state = 'failed';
     this.#error = error;
-    this.#unsubscribe?.();
+    this.#abortListener?.[Symbol.dispose]();
     this.#reject?.(error);
     this.#cancel();
   }
