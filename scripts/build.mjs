@@ -14,7 +14,6 @@ const ENTRIES = {
   index: 'src/index.ts',
   actors: 'actors/index.ts',
   testing: 'src/testing.ts',
-  unstable: 'src/unstable.ts',
   register: 'src/register.ts',
 };
 
@@ -40,7 +39,7 @@ const externalDependencies = {
   },
 };
 
-/** `kube-troupe` and `kube-troupe/unstable` resolve to their sources through `paths` in tsconfig.json. */
+/** `kube-troupe` resolves to its source through `paths` in tsconfig.json. */
 function bundle() {
   return build({
     absWorkingDir: root,

@@ -22,7 +22,7 @@ export interface TroupeOptions {
 
 export type TroupeEvents = Pick<
   BusEvents,
-  'spawn' | 'transition' | 'write' | 'crash' | 'retire' | 'drift' | 'watch' | 'role' | 'warning'
+  'spawn' | 'transition' | 'region' | 'write' | 'crash' | 'retire' | 'drift' | 'watch' | 'role' | 'warning'
 >;
 
 export interface Troupe {

@@ -1,6 +1,5 @@
 import { BlockList } from 'node:net';
-import { InputError } from 'kube-troupe';
-import { familyOf, parseCidr, parseIp } from 'kube-troupe/unstable';
+import { familyOf, InputError, parseCidr, parseIp } from 'kube-troupe';
 
 /** Says why an IP address may be neither published nor probed, or nothing if it may. */
 export type AddressGuard = (ip: string) => string | undefined;

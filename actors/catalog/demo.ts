@@ -1,5 +1,5 @@
 import type { EmbeddedCluster } from 'kube-troupe/testing';
-import type { Clock } from 'kube-troupe/unstable';
+import type { Clock } from 'kube-troupe';
 import type { CatalogOptions } from './index.ts';
 import { API_VERSION } from './kinds.ts';
 

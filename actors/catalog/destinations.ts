@@ -1,5 +1,4 @@
-import type { Condition } from 'kube-troupe';
-import { parseIp } from 'kube-troupe/unstable';
+import { type Condition, parseIp } from 'kube-troupe';
 import type { AddressGuard } from './address-guard.ts';
 import type { Address, Reachable, Resolution } from './kinds.ts';
 import { isGone } from './resolution.ts';

@@ -1,7 +1,7 @@
-import { familyOf, type Explanation, type Finding, familiesOf, type Row, type Scope } from 'kube-troupe/unstable';
+import { type ActorScope, type Explanation, familiesOf, familyOf, type Finding, type Row } from 'kube-troupe';
 import type { CatalogService } from './kinds.ts';
 import type { Member } from './member.ts';
-import type { Roster } from './roster.ts';
+import type { Members } from './members.ts';
 import { MOST_LISTED } from './schema-parts.ts';
 import { isManaged, passesSelector, type ServiceInputs } from './service-inputs.ts';
 import { ServiceView, type Written } from './service-view.ts';
@@ -11,14 +11,14 @@ const isNotice = (type: string): boolean => ['Published', 'HoldingLastGood', 'En
 /** A row for each Workload that the names and prefixes match, or for each hand-written endpoint. */
 export function explain(
   service: CatalogService,
-  inputs: Scope<CatalogService, ServiceInputs>['inputs'],
+  inputs: ActorScope<CatalogService, ServiceInputs>['inputs'],
   written: Written,
 ): Explanation {
-  const { front, roster, conditions } = new ServiceView(service, inputs, written, false);
+  const { front, members, conditions } = new ServiceView(service, inputs, written, false);
   const clash = front.role === 'clash';
-  const members = [...roster.members];
-  const rows = members.map((member) => ({
-    ...rowOf(member, roster),
+  const all = [...members.all];
+  const rows = all.map((member) => ({
+    ...rowOf(member, members),
     ...(clash && { published: false, ready: false }),
   }));
   for (const workload of inputs.workloads.all()) {
@@ -29,13 +29,13 @@ export function explain(
   const findings: Finding[] = conditions.flatMap(({ type, reason, message }) =>
     message && isNotice(type) ? [{ reason, message: sentence(message) }] : [],
   );
-  if (members.length === 0) {
+  if (all.length === 0) {
     const message = isManaged(service)
       ? 'No Workload in its namespace matches spec.workloads.'
       : 'The CatalogService selects no Workloads, and has no hand-written endpoints.';
     findings.push({ reason: 'NoWorkloads', message });
   }
-  if (isManaged(service) && roster.listing.truncated) {
+  if (isManaged(service) && members.listing.truncated) {
     findings.push({
       reason: 'Truncated',
       message: `Its ServiceEndpoints lists only the first ${MOST_LISTED}. The slices are complete.`,
@@ -43,8 +43,7 @@ export function explain(
   }
   const families = inputs.service && familiesOf(inputs.service);
   const stray =
-    families &&
-    members.flatMap(({ published }) => [...published.keys()]).find((ip) => !families.includes(familyOf(ip)));
+    families && all.flatMap(({ published }) => [...published.keys()]).find((ip) => !families.includes(familyOf(ip)));
   if (stray)
     findings.push({
       reason: 'WrongFamily',
@@ -53,10 +52,10 @@ export function explain(
   return { rows, findings };
 }
 
-function rowOf(member: Member, roster: Roster): Row {
+function rowOf(member: Member, members: Members): Row {
   const { name, verdict, published, problems } = member;
   const ips = [...published.keys()];
-  const ready = ips.some((ip) => roster.isReady(member, ip));
+  const ready = ips.some((ip) => members.isReady(member, ip));
   const held = ready && !ips.some((ip) => verdict.ready.has(ip));
   const faults = problems.map(({ message }) => message.slice(name.length + 2));
   const [problem] = problems;

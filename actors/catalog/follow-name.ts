@@ -1,5 +1,6 @@
 import { Resolver } from 'node:dns/promises';
-import { type Clock, sameJson, sleep } from 'kube-troupe/unstable';
+import { isDeepStrictEqual } from 'node:util';
+import type { Clock } from 'kube-troupe';
 import { addressesInUse, isDnsName } from './destinations.ts';
 import type { Reachable, Resolution } from './kinds.ts';
 import { type Answer, type DnsRecord, nextResolution } from './resolution.ts';
@@ -53,19 +54,22 @@ export function followName(
   emit: (next: Resolution) => void,
   clock: Clock,
 ): () => void {
-  const stopped = new AbortController();
-  void (async () => {
-    for (let last = first, failures = 0; !stopped.signal.aborted; ) {
-      const [IPv4, IPv6] = await Promise.all([ask(lookup, last.host, 4), ask(lookup, last.host, 6)]);
-      const { resolution, validMs } = nextResolution(last, { IPv4, IPv6 }, clock.now());
-      if (last === first || !sameJson(resolution, last)) emit(resolution);
-      last = resolution;
-      failures = resolution.error ? failures + 1 : 0;
-      const retryMs = failures > 0 ? Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** (failures - 1)) : Infinity;
-      await sleep(clock, Math.min(validMs, retryMs), stopped.signal);
-    }
-  })();
-  return () => stopped.abort();
+  let stopped = false;
+  let timer: unknown;
+  const follow = async (last: Resolution, failed: number): Promise<void> => {
+    const [IPv4, IPv6] = await Promise.all([ask(lookup, last.host, 4), ask(lookup, last.host, 6)]);
+    if (stopped) return;
+    const { resolution, validMs } = nextResolution(last, { IPv4, IPv6 }, clock.now());
+    if (last === first || !isDeepStrictEqual(resolution, last)) emit(resolution);
+    const failures = resolution.error ? failed + 1 : 0;
+    const retryMs = failures > 0 ? Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** (failures - 1)) : Infinity;
+    timer = clock.setTimeout(() => void follow(resolution, failures), Math.min(validMs, retryMs));
+  };
+  void follow(first, 0);
+  return () => {
+    stopped = true;
+    if (timer !== undefined) clock.clearTimeout(timer);
+  };
 }
 
 function ask(lookup: DnsLookup, host: string, family: 4 | 6): Promise<Answer> {

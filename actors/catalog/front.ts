@@ -1,5 +1,4 @@
-import type { Child, DesiredCondition, Service } from 'kube-troupe';
-import { isHeadless } from 'kube-troupe/unstable';
+import { type Child, type DesiredCondition, isHeadless, type Service } from 'kube-troupe';
 import { API_VERSION, type CatalogService } from './kinds.ts';
 import { joinPorts, type PublishedPort, publishedPorts } from './service-ports.ts';
 

@@ -15,16 +15,17 @@ export function isHandWritten({ metadata }: ServiceEndpoints): boolean {
 const namesOf = ({ spec, status }: ServiceEndpoints) => namesToFollow(spec?.endpoints ?? [], status?.resolved);
 
 /** Resolves the DNS names in hand-written ServiceEndpoints, and says which addresses are refused. */
-export function handWrittenType({ guard, lookup }: Outside): ActorType {
+export function handWrittenType({ guard, veto, lookup }: Outside): ActorType {
   return defineActor({
     name: 'catalog-endpoints',
     group: 'catalog',
     optional: true,
+    veto,
     subject: serviceEndpointsKind,
     filter: isHandWritten,
-    inputs: ({ external }) => ({
-      guard,
-      dns: external({
+    inputs: (kit) => ({
+      guard: guard(kit),
+      dns: kit.external({
         sources: namesOf,
         start: (last, emit: (next: Resolution) => void, clock) => followName(lookup, last, emit, clock),
       }),

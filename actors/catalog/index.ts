@@ -35,17 +35,12 @@ const WITHOUT_RANGES: ActorType['veto'] = {
 export function catalogTypes(options: CatalogOptions = {}): ActorType[] {
   const { allowCidrs = [], dnsServers = [], concurrentProbes = 256, maxEndpointsPerSlice = 100 } = options;
   const { dialer = dial, lookup = dnsLookup(dnsServers) } = options;
-  const outside = { guard: guardInput(allowCidrs), dialer, lookup, slots: new ProbeSlots(concurrentProbes) };
-  const types = [
+  const veto = allowCidrs.length > 0 ? undefined : WITHOUT_RANGES;
+  const outside = { guard: guardInput(allowCidrs), veto, dialer, lookup, slots: new ProbeSlots(concurrentProbes) };
+  return [
     serviceType(outside, maxEndpointsPerSlice),
     workloadType(outside),
-    nodeType(),
+    nodeType(outside),
     handWrittenType(outside),
   ];
-  if (allowCidrs.length > 0) return types;
-  return types.map((type) => ({
-    ...type,
-    kinds: [...new Set([...type.kinds, endpointSliceKind])],
-    veto: WITHOUT_RANGES,
-  }));
 }

@@ -16,15 +16,15 @@ export interface Member {
   readonly problems: readonly Problem[];
 }
 
-export interface Candidate extends Found {
+export interface MemberFacts extends Found {
   readonly name: string;
   readonly reachable: Reachable;
   readonly targetRef: Endpoint['targetRef'];
   readonly verdict: WorkloadVerdict;
 }
 
-export function memberOf(candidate: Candidate, servicePorts: readonly PublishedPort[]): Member {
-  const { name, reachable, targetRef, verdict, destinations } = candidate;
+export function memberOf(facts: MemberFacts, servicePorts: readonly PublishedPort[]): Member {
+  const { name, reachable, targetRef, verdict, destinations } = facts;
   const { offered, problems } = matchPorts(reachable, servicePorts);
   const kept = new Map(offered.map(({ target, port, protocol }) => [target, { port, protocol }]));
   const addresses = (reachable.addresses ?? []).flatMap((address) => {
@@ -59,7 +59,7 @@ export function memberOf(candidate: Candidate, servicePorts: readonly PublishedP
     entry: addresses.length > 0 ? entry : undefined,
     published,
     details: { ...(locality?.zone && { zone: locality.zone }), ...(targetRef && { targetRef }) },
-    problems: [...candidate.problems, ...problems].map((problem) => ({
+    problems: [...facts.problems, ...problems].map((problem) => ({
       ...problem,
       message: `${name}: ${problem.message}`,
     })),

@@ -1,4 +1,4 @@
-import type { Clock } from 'kube-troupe/unstable';
+import type { Clock } from 'kube-troupe';
 import { type AnyStateMachine, assign, enqueueActions, fromCallback, setup } from 'xstate';
 import type { Dialer } from './dial.ts';
 import type { CheckResult } from './kinds.ts';

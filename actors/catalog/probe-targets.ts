@@ -1,4 +1,4 @@
-import { familyOf } from 'kube-troupe/unstable';
+import { familyOf } from 'kube-troupe';
 import { addressesInUse, type Destination, portsOf } from './destinations.ts';
 import type { Check, Workload } from './kinds.ts';
 

@@ -1,4 +1,4 @@
-import { familyOf } from 'kube-troupe/unstable';
+import { familyOf } from 'kube-troupe';
 import type { Resolution } from './kinds.ts';
 import { MOST_IPS } from './schema-parts.ts';
 

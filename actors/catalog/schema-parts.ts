@@ -1,5 +1,5 @@
 // The pieces that the CRDs' schemas share. Every list and string has a bound, which the cost of CEL rules needs.
-import type { Schema } from 'kube-troupe/unstable';
+import type { Schema } from 'kube-troupe';
 
 /** From best to worst. */
 export const HEALTHS = ['Passing', 'Warning', 'Critical', 'Maintenance'] as const;

@@ -1,4 +1,4 @@
-import type { Schema } from 'kube-troupe/unstable';
+import type { Schema } from 'kube-troupe';
 import {
   conditions,
   flag,

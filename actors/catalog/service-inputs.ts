@@ -1,14 +1,6 @@
-import { serviceKind } from 'kube-troupe';
-import {
-  matchesLabelSelector,
-  named,
-  prefixed,
-  type Requirement,
-  referenced,
-  referringToEach,
-  type Scope,
-} from 'kube-troupe/unstable';
+import { type ActorScope, type Input, type InputKit, matchesSelector, serviceKind, type View } from 'kube-troupe';
 import { destinationsOf } from './destinations.ts';
+import type { GuardFor } from './guard-input.ts';
 import { isHandWritten } from './hand-written.ts';
 import { isReady, targetOf, workloadHealth } from './health.ts';
 import {
@@ -21,11 +13,11 @@ import {
   type Workload,
   workloadKind,
 } from './kinds.ts';
-import type { Candidate } from './member.ts';
-import type { Outside } from './outside.ts';
+import type { MemberFacts } from './member.ts';
 
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- the inferred type is the declaration
-export function serviceInputs(guard: Outside['guard']) {
+export function serviceInputs(kit: InputKit<CatalogService>, guard: Input<View, GuardFor>) {
+  const { prefixed, referringToEach, referenced, named } = kit;
   const from = prefixed(workloadKind, ({ spec }: CatalogService) => spec?.workloads);
   const nodeName = ({ spec }: Workload): string | undefined => spec?.nodeName;
   return {
@@ -43,7 +35,7 @@ export function serviceInputs(guard: Outside['guard']) {
 }
 
 export type ServiceInputs = ReturnType<typeof serviceInputs>;
-type Values = Scope<CatalogService, ServiceInputs>['inputs'];
+type Values = ActorScope<CatalogService, ServiceInputs>['inputs'];
 
 /** It chooses Workloads. Otherwise its ServiceEndpoints is written by hand. */
 export function isManaged({ spec }: CatalogService): boolean {
@@ -56,15 +48,10 @@ export function clashesWith(service: CatalogService, listing: ServiceEndpoints |
 }
 
 export function passesSelector({ spec }: CatalogService, { metadata }: Workload): boolean {
-  const { matchLabels = {}, matchExpressions = [] } = spec?.workloads?.selector ?? {};
-  const requirements: Requirement[] = [
-    ...Object.entries(matchLabels).map(([key, value]) => ({ key, operator: 'In' as const, values: [value] })),
-    ...matchExpressions.map(({ key, operator, values = [] }) => ({ key, operator, values })),
-  ];
-  return matchesLabelSelector(requirements, metadata.labels);
+  return matchesSelector(spec?.workloads?.selector ?? {}, metadata.labels);
 }
 
-export function workloadCandidate(workload: Workload, inputs: Values, mayWrite: boolean): Candidate {
+export function workloadFacts(workload: Workload, inputs: Values, mayWrite: boolean): MemberFacts {
   const { metadata, spec = {}, status } = workload;
   const { namespace, name, uid } = metadata;
   const found = destinationsOf(spec, status?.resolved, inputs.guard(workload, mayWrite));
@@ -78,11 +65,7 @@ export function workloadCandidate(workload: Workload, inputs: Values, mayWrite: 
   return { name, reachable: spec, targetRef, verdict, ...found };
 }
 
-export function handWrittenCandidates(
-  { spec, status }: ServiceEndpoints,
-  inputs: Values,
-  mayWrite: boolean,
-): Candidate[] {
+export function handWrittenFacts({ spec, status }: ServiceEndpoints, inputs: Values, mayWrite: boolean): MemberFacts[] {
   const guard = inputs.guard({ status }, mayWrite);
   return (spec?.endpoints ?? []).map((endpoint, at) => {
     const found = destinationsOf(endpoint, status?.resolved, guard);

@@ -1,22 +1,21 @@
-import type { DesiredCondition, EndpointSlice } from 'kube-troupe';
-import { familiesOf, type Scope } from 'kube-troupe/unstable';
+import { type ActorScope, type DesiredCondition, type EndpointSlice, familiesOf } from 'kube-troupe';
 import type { Problem } from './destinations.ts';
 import { type Front, frontOf } from './front.ts';
 import { isHandWritten } from './hand-written.ts';
 import type { CatalogService, ServiceEndpoints, Workload } from './kinds.ts';
 import { memberOf } from './member.ts';
 import { problemCondition } from './problem-condition.ts';
-import { Roster } from './roster.ts';
+import { Members } from './members.ts';
 import {
   clashesWith,
-  handWrittenCandidates,
+  handWrittenFacts,
   isManaged,
   passesSelector,
   type ServiceInputs,
-  workloadCandidate,
+  workloadFacts,
 } from './service-inputs.ts';
 
-type Values = Scope<CatalogService, ServiceInputs>['inputs'];
+type Values = ActorScope<CatalogService, ServiceInputs>['inputs'];
 
 /** What the actor owns, as far as that bears on what it should publish. */
 export interface Written {
@@ -26,10 +25,10 @@ export interface Written {
 
 const isAboutPorts = ({ reason }: Problem): boolean => reason === 'ProtocolMismatch' || reason === 'PortNotFound';
 
-/** All that follows from one version of a CatalogService. The planner keeps one up to date, and `explain` makes its own. */
+/** All that follows from one version of a CatalogService. Its actor keeps one up to date, and `explain` makes its own. */
 export class ServiceView {
   readonly front: Front;
-  readonly roster = new Roster();
+  readonly members: Members;
   readonly mayWrite: boolean;
   /** Its ServiceEndpoints is written by hand, and so cannot list the Workloads. */
   readonly listingClashes: boolean;
@@ -43,10 +42,11 @@ export class ServiceView {
     this.listingClashes = clashesWith(service, listing);
     this.#service = service;
     this.front = frontOf(service, inputs.service);
+    this.members = new Members(this.front.headless);
     this.#families = inputs.service && familiesOf(inputs.service);
     const byHand =
-      !isManaged(service) && listing && isHandWritten(listing) ? handWrittenCandidates(listing, inputs, mayWrite) : [];
-    for (const candidate of byHand) this.roster.set(candidate.name, memberOf(candidate, this.front.ports));
+      !isManaged(service) && listing && isHandWritten(listing) ? handWrittenFacts(listing, inputs, mayWrite) : [];
+    for (const facts of byHand) this.members.set(facts.name, memberOf(facts, this.front.ports));
     const names = inputs.workloads.all().map(({ metadata }) => metadata.name);
     this.update(names.sort(), inputs, slices);
   }
@@ -56,17 +56,17 @@ export class ServiceView {
     for (const name of names) {
       const workload = inputs.workloads.get(name);
       const chosen = workload && this.#chooses(workload);
-      this.roster.set(
+      this.members.set(
         name,
-        chosen ? memberOf(workloadCandidate(workload, inputs, this.mayWrite), this.front.ports) : undefined,
+        chosen ? memberOf(workloadFacts(workload, inputs, this.mayWrite), this.front.ports) : undefined,
       );
     }
-    this.roster.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', slices);
+    this.members.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', slices);
   }
 
   /** They hold no counts: a write to the status costs a plan from scratch. */
   get conditions(): DesiredCondition[] {
-    const { problems, isHolding } = this.roster;
+    const { problems, isHolding } = this.members;
     if (this.#judged?.problems !== problems) {
       const conditions = [
         problemCondition(
@@ -103,7 +103,7 @@ export class ServiceView {
   }
 
   get #readiness(): 'NameClash' | 'NoReadyEndpoints' | 'WrongFamily' | 'EndpointsReady' {
-    const { readyFamilies } = this.roster;
+    const { readyFamilies } = this.members;
     if (this.front.role === 'clash') return 'NameClash';
     if (readyFamilies.length === 0) return 'NoReadyEndpoints';
     return readyFamilies.some((family) => this.#families?.includes(family) ?? true) ? 'EndpointsReady' : 'WrongFamily';

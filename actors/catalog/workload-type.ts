@@ -18,6 +18,7 @@ import type { Outside } from './outside.ts';
 import { type ProbeInput, probeMachine } from './probe-machine.ts';
 import { type ProbeTarget, probeTargets } from './probe-targets.ts';
 import { addressesCondition } from './problem-condition.ts';
+import { tellWorkloadStates, workloadMachine } from './workload-states.ts';
 
 type ProbeSource = Pick<ProbeInput, 'probe' | 'last'> & { readonly resumes: boolean };
 
@@ -43,23 +44,24 @@ function phaseMs({ target, periodMs }: ProbeTarget): number {
 }
 
 /** Resolves and probes each Workload. What it learns is kept in the status, where it outlasts the process. */
-export function workloadType({ guard, dialer, slots, lookup }: Outside): ActorType {
+export function workloadType({ guard, veto, dialer, slots, lookup }: Outside): ActorType {
   return defineActor({
     name: 'catalog-workload',
     group: 'catalog',
     optional: true,
+    veto,
     subject: workloadKind,
-    inputs: ({ external, named, referring }) => ({
-      guard,
-      reports: referring(healthStatusKind, { target: targetOf('Workload') }),
-      node: named(catalogNodeKind, nodeNameOf),
-      nodeReports: referring(healthStatusKind, { target: targetOf('CatalogNode'), name: nodeNameOf }),
-      dns: external({
+    inputs: (kit) => ({
+      guard: guard(kit),
+      reports: kit.referring(healthStatusKind, { target: targetOf('Workload') }),
+      node: kit.named(catalogNodeKind, nodeNameOf),
+      nodeReports: kit.referring(healthStatusKind, { target: targetOf('CatalogNode'), name: nodeNameOf }),
+      dns: kit.external({
         sources: namesOf,
         start: (last, emit: (next: Resolution) => void, clock) => followName(lookup, last, emit, clock),
       }),
-      probes: external({
-        using: guard,
+      probes: kit.external({
+        using: guard(kit),
         sources: (workload, guardFor) => probesOf(workload, guardFor(workload, true)),
         start({ resumes, ...source }, emit: (result: CheckResult) => void, clock) {
           const delayMs = resumes ? phaseMs(source.probe) : source.probe.initialDelayMs;
@@ -72,7 +74,8 @@ export function workloadType({ guard, dialer, slots, lookup }: Outside): ActorTy
       }),
     }),
     owns: { status: status(workloadKind) },
-    desired({ subject, inputs, mayWrite }) {
+    states: workloadMachine,
+    desired({ subject, inputs, mayWrite, send }) {
       const guard = inputs.guard(subject, mayWrite);
       const resolved = latestResolutions(namesOf(subject), inputs.dns);
       const found = destinationsOf(subject.spec ?? {}, resolved ?? [], guard);
@@ -80,6 +83,7 @@ export function workloadType({ guard, dialer, slots, lookup }: Outside): ActorTy
       const checks = sources.flatMap(([key, { last }]) => inputs.probes.get(key) ?? last ?? []);
       const reports = { own: inputs.reports, nodeExists: inputs.node !== undefined, ofNode: inputs.nodeReports };
       const verdict = workloadHealth(subject, reports, found, checks);
+      tellWorkloadStates({ send }, verdict.health, sources.length, checks);
       return {
         status: {
           health: verdict.health,

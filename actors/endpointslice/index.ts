@@ -1,8 +1,17 @@
-import { type ActorType, serviceKind } from 'kube-troupe';
-import { definePlanner, ownedSlices, POD_SLICES_MANAGER, podInputs, podSelectorOf } from 'kube-troupe/unstable';
-import { explain } from './explain.ts';
-import { metrics } from './metrics.ts';
-import { ServicePlanner } from './service-planner.ts';
+import {
+  type ActorType,
+  defineActor,
+  endpointSlices,
+  explainPods,
+  podSelectorOf,
+  refusalMessage,
+  serviceKind,
+} from 'kube-troupe';
+import { serviceMachine } from '../service/machine.ts';
+import { followPods, podInputs, tellFrozenTraffic } from '../service/pods.ts';
+import { tellStockSource } from '../service/stock-source.ts';
+import { tellTraffic } from '../service/traffic.ts';
+import { measure, metrics } from './metrics.ts';
 
 export interface EndpointSliceOptions {
   /** Default: 100. */
@@ -15,20 +24,42 @@ export interface EndpointSliceOptions {
   readonly pruneLeftovers?: boolean;
 }
 
+const FAILED = 'FailedToUpdateEndpointSlices';
+
 /** Publishes each Service's Pods as EndpointSlices, in place of the stock EndpointSlice controller. */
 export function endpointSliceType(options: EndpointSliceOptions = {}): ActorType {
   const { maxEndpointsPerSlice = 100, concurrency, batchPeriodMs = 0, pruneLeftovers = false } = options;
-  const rules = { managedBy: POD_SLICES_MANAGER, limit: maxEndpointsPerSlice };
-  return definePlanner({
+  const managedBy = 'endpointslice-controller.k8s.io';
+  return defineActor({
     name: 'endpointslice',
     replaces: { eventSource: 'endpoint-slice-controller', workQueue: 'endpoint_slice' },
     subject: serviceKind,
     filter: (service) => podSelectorOf(service) !== undefined,
     lingers: true,
-    inputs: podInputs(podSelectorOf),
-    owns: { slices: ownedSlices(rules) },
-    planner: (scope) => new ServicePlanner(scope, rules, pruneLeftovers),
-    explain,
+    inputs: (kit) => podInputs(kit, podSelectorOf),
+    owns: { slices: endpointSlices({ managedBy, limit: maxEndpointsPerSlice, placeholders: true }) },
+    states: serviceMachine,
+    context: () => ({ refusedSome: false }),
+    desired(scope) {
+      const { inputs, owned, context } = scope;
+      tellStockSource(scope, { noun: 'EndpointSlices', prune: pruneLeftovers });
+      context.refusedSome = false;
+      if (scope.state.source !== 'selecting') {
+        const released = scope.state.source === 'released';
+        tellFrozenTraffic(scope, released ? [] : owned.slices);
+        return { slices: released ? 'removed' : 'frozen' };
+      }
+      const { endpoints, changedAt, refusals } = followPods(scope, inputs);
+      tellTraffic(scope, endpoints);
+      context.refusedSome = refusals.length > 0;
+      if (context.refusedSome) scope.event('Warning', FAILED, refusalMessage(refusals));
+      return { slices: { endpoints, changedAt, capacity: inputs.capacity } };
+    },
+    written(scope, { result, made, failures: [failure], summaries }) {
+      if (result === 'failed' && failure) scope.event('Warning', FAILED, failure.error.message);
+      measure(scope, scope.context.refusedSome && result === 'written' ? 'failed' : result, made, summaries.slices);
+    },
+    explain: ({ subject, inputs }, surroundings) => explainPods(subject, inputs, surroundings, subject.spec.selector),
     concurrency,
     batch: { ms: batchPeriodMs, exempt: ['capacity'] },
     metrics: Object.values(metrics),

@@ -1,12 +1,5 @@
-import type { Metric, Service } from 'kube-troupe';
-import {
-  distributionOf,
-  doubling,
-  type FamilyReport,
-  type Outcome,
-  wantsAutoHints,
-  type Scope,
-} from 'kube-troupe/unstable';
+import type { ActorScope, Metric, SlicesSummary, Written } from 'kube-troupe';
+import { doubling } from '../service/buckets.ts';
 
 function metric(type: Metric['type'], name: string, help: string, more?: Partial<Metric>): Metric {
   return { type, name: `endpoint_slice_controller_${name}`, help, ...more };
@@ -39,34 +32,26 @@ export const metrics = {
   ),
 };
 
-type Meter = Pick<Scope, 'measure'>;
-
 const RESULTS = { written: 'success', withheld: 'success', stale: 'stale', throttled: 'error', failed: 'error' };
 
-/** Sets the Service's share of the gauges. Without a Service it has none. */
-export function measureSize(meter: Meter, service: Service | undefined, families: readonly FamilyReport[]): void {
+/** Leftovers have no summary, and no share in the gauges. */
+export function measure(
+  meter: Pick<ActorScope, 'measure'>,
+  result: Written['result'],
+  made: Written['made'],
+  summary: SlicesSummary | undefined,
+): void {
+  const { families = [], autoHints = false, distribution = '' } = summary ?? {};
   const total = (field: 'endpoints' | 'slices' | 'fewestSlices'): number =>
     families.reduce((sum, family) => sum + family[field], 0);
-  const distribution = service ? distributionOf(service) : '';
   meter.measure(metrics.endpoints, total('endpoints'));
   meter.measure(metrics.slices, total('slices'));
-  meter.measure(metrics.fewestSlices, service ? Math.max(1, total('fewestSlices')) : 0);
+  meter.measure(metrics.fewestSlices, summary ? Math.max(1, total('fewestSlices')) : 0);
   meter.measure(metrics.distribution, distribution ? 1 : 0, { traffic_distribution: distribution });
-}
-
-export function measureOutcome(
-  meter: Meter,
-  service: Service | undefined,
-  families: readonly FamilyReport[],
-  { result, made }: Outcome,
-): void {
   meter.measure(metrics.syncs, 1, { result: RESULTS[result] });
   for (const { verb } of made) meter.measure(metrics.changes, 1, { operation: verb });
-  if (!service || result === 'withheld') return;
-  const labels = {
-    topology: wantsAutoHints(service) ? 'Auto' : 'Disabled',
-    traffic_distribution: distributionOf(service),
-  };
+  if (result === 'withheld') return;
+  const labels = { topology: autoHints ? 'Auto' : 'Disabled', traffic_distribution: distribution };
   for (const { family, added, removed } of families) {
     const written = made.filter(({ before, after }) => {
       const slice = after ?? before;

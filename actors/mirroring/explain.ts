@@ -1,18 +1,17 @@
-import { count, type Explanation, type Finding } from 'kube-troupe/unstable';
-import type { MirrorScope } from './mirror-planner.ts';
+import type { EndpointPort, Endpoints, Explanation, Finding, Service } from 'kube-troupe';
 import { mirrorOf, optOutOf } from './mirror-rules.ts';
 
-export function explain({ subject, inputs: { endpoints } }: MirrorScope): Explanation {
-  if (!subject || !endpoints) return {};
+export function explain(subject: Service, endpoints: Endpoints | undefined): Explanation {
+  if (!endpoints) return {};
   const optOut = optOutOf(endpoints);
   if (optOut) {
     const message = `The Endpoints object is not mirrored into slices, so kube-proxy ignores it: ${optOut}.`;
     return { findings: [{ reason: 'MirroringSkipped', message }] };
   }
-  const wanted = [...mirrorOf(endpoints).byFamily.values()].flat();
-  const addresses = (ready: boolean): number =>
-    new Set(wanted.flatMap(({ endpoint }) => (endpoint.conditions.ready === ready ? endpoint.addresses : []))).size;
-  const message = `The Endpoints object is mirrored into slices: ${count(addresses(true))} ready, ${count(addresses(false))} not ready.`;
+  const wanted = mirrorOf(endpoints).endpoints;
+  const addresses = (ready: boolean): string =>
+    new Set(wanted.flatMap((endpoint) => (endpoint.ready === ready ? endpoint.address : []))).size.toLocaleString('en');
+  const message = `The Endpoints object is mirrored into slices: ${addresses(true)} ready, ${addresses(false)} not ready.`;
   const findings: Finding[] = [{ reason: 'Mirrored', message }];
 
   const offered = new Set(wanted.flatMap(({ ports }) => ports.map(portText)));
@@ -26,6 +25,6 @@ export function explain({ subject, inputs: { endpoints } }: MirrorScope): Explan
   return { findings };
 }
 
-function portText({ name, protocol }: { name: string; protocol: string }): string {
+function portText({ name, protocol }: Partial<EndpointPort>): string {
   return `${name ? `"${name}"` : 'unnamed'} (${protocol})`;
 }

@@ -1,6 +1,5 @@
-import type { Metric } from 'kube-troupe';
-import { doubling, type FamilyReport, type Scope } from 'kube-troupe/unstable';
-import type { MirrorPlan } from './plan-mirror.ts';
+import type { ActorScope, Metric, SlicesSummary, Written } from 'kube-troupe';
+import { doubling } from '../service/buckets.ts';
 
 function metric(type: Metric['type'], name: string, help: string, more?: Partial<Metric>): Metric {
   return { type, name: `endpoint_slice_mirroring_controller_${name}`, help, ...more };
@@ -23,19 +22,19 @@ export const metrics = {
   fewestSlices: metric('gauge', 'desired_endpoint_slices', 'Slices that would hold them if packed perfectly.'),
 };
 
-type Meter = Pick<Scope, 'measure'>;
-
-function total(plan: MirrorPlan | undefined, field: Exclude<keyof FamilyReport, 'family' | 'hintObstacle'>): number {
-  return plan?.families.reduce((sum, family) => sum + family[field], 0) ?? 0;
-}
-
-/** Sets the actor's share of the gauges. Without a mirror it has none. */
-export function measureSize(meter: Meter, plan: MirrorPlan | undefined): void {
-  for (const field of ['endpoints', 'slices', 'fewestSlices'] as const)
-    meter.measure(metrics[field], total(plan, field));
-}
-
-export function measureEffect(meter: Meter, plan: MirrorPlan): void {
-  for (const field of ['added', 'changed', 'removed'] as const) meter.measure(metrics[field], total(plan, field));
-  meter.measure(metrics.skipped, plan.invalid.length);
+/** Without a mirror there is no summary, and no share in the gauges. */
+export function measure(
+  meter: Pick<ActorScope, 'measure'>,
+  { result, made, durationMs }: Omit<Written, 'summaries'>,
+  summary: SlicesSummary | undefined,
+  skipped: number,
+): void {
+  const total = (field: 'endpoints' | 'slices' | 'fewestSlices' | 'added' | 'changed' | 'removed'): number =>
+    summary?.families.reduce((sum, family) => sum + family[field], 0) ?? 0;
+  for (const field of ['endpoints', 'slices', 'fewestSlices'] as const) meter.measure(metrics[field], total(field));
+  meter.measure(metrics.duration, durationMs / 1000);
+  if (!summary || result === 'withheld') return;
+  for (const { verb } of made) meter.measure(metrics.changes, 1, { operation: verb });
+  for (const field of ['added', 'changed', 'removed'] as const) meter.measure(metrics[field], total(field));
+  meter.measure(metrics.skipped, skipped);
 }

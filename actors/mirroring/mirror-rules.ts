@@ -1,6 +1,18 @@
-import type { Endpoint, EndpointPort, Endpoints } from 'kube-troupe';
-import { familyOf, type EndpointAddress, LEADER_ANNOTATION, parseIp, repack, type Wanted } from 'kube-troupe/unstable';
+import {
+  type DesiredEndpoint,
+  type EndpointAddress,
+  type EndpointPort,
+  type Endpoints,
+  type Labels,
+  parseIp,
+  repack,
+} from 'kube-troupe';
 
+const LEADER_ANNOTATION = 'control-plane.alpha.kubernetes.io/leader';
+const NOT_COPIED = [
+  'endpoints.kubernetes.io/last-change-trigger-time',
+  'kubectl.kubernetes.io/last-applied-configuration',
+];
 const SKIP_LABEL = 'endpointslice.kubernetes.io/skip-mirror';
 /** The API server's limit for a slice. An Endpoints object has none. */
 const MAX_PORTS = 20_000;
@@ -12,7 +24,7 @@ export function optOutOf({ metadata: { labels, annotations } }: Endpoints): stri
 }
 
 export interface Mirror {
-  readonly byFamily: ReadonlyMap<string, readonly Wanted[]>;
+  readonly endpoints: readonly DesiredEndpoint[];
   /** The IPs, as written, that a slice cannot hold. */
   readonly invalid: readonly string[];
 }
@@ -31,29 +43,20 @@ export function mirrorOf({ subsets }: Endpoints): Mirror {
     ports,
   }));
 
-  const byFamily = new Map<string, Wanted[]>();
-  for (const subset of repack(accepted)) {
+  const endpoints = repack(accepted).flatMap((subset) => {
     const portSets = legalPortSets(subset.ports);
-    const add = (address: EndpointAddress, ready: boolean): void => {
-      const family = familyOf(address.ip);
-      const [wanted, endpoint] = [byFamily.get(family) ?? [], endpointOf(address, ready)];
-      byFamily.set(family, wanted);
-      for (const ports of portSets) wanted.push({ ports, endpoint });
-    };
-    for (const address of subset.addresses) add(address, true);
-    for (const address of subset.notReadyAddresses) add(address, false);
-  }
-  return { byFamily, invalid: [...invalid] };
+    const listed = (addresses: readonly EndpointAddress[], ready: boolean): DesiredEndpoint[] =>
+      addresses.flatMap(({ ip: address, ...rest }) =>
+        portSets.map((ports) => ({ ...rest, address, ports, ready, serving: null, terminating: null })),
+      );
+    return [...listed(subset.addresses, true), ...listed(subset.notReadyAddresses, false)];
+  });
+  return { endpoints, invalid: [...invalid] };
 }
 
-function endpointOf({ ip, hostname, nodeName, targetRef }: EndpointAddress, ready: boolean): Endpoint {
-  return {
-    addresses: [ip],
-    conditions: { ready },
-    ...(hostname && { hostname }),
-    ...(nodeName && { nodeName }),
-    ...(targetRef && { targetRef }),
-  };
+export function annotationsOf({ metadata }: Endpoints): Labels | undefined {
+  const copied = Object.entries(metadata.annotations ?? {}).filter(([key]) => !NOT_COPIED.includes(key));
+  return copied.length > 0 ? Object.fromEntries(copied) : undefined;
 }
 
 /** Divides a subset's ports so that a slice can hold each part: no name twice, and not too many. */

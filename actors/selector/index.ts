@@ -1,18 +1,16 @@
-import { type ActorType, serviceKind } from 'kube-troupe';
 import {
-  definePlanner,
+  type ActorType,
+  defineActor,
+  endpointSlices,
   explainPods,
-  frozenEndpoints,
-  frozenSlices,
-  ownedEndpoints,
-  ownedSlices,
-  POD_SLICES_MANAGER,
-  PodPublisher,
-  podInputs,
   podSelectorOf,
   refusalMessage,
-  withoutPods,
-} from 'kube-troupe/unstable';
+  serviceKind,
+  stockLeftovers,
+} from 'kube-troupe';
+import { serviceMachine } from '../service/machine.ts';
+import { followPods, podInputs, tellFrozenTraffic } from '../service/pods.ts';
+import { tellTraffic } from '../service/traffic.ts';
 import { isAnnotated, mistakeOf, obstacleOf, selectorOf } from './selector-of.ts';
 import { stockHasTakenOver } from './stock-has-taken-over.ts';
 
@@ -21,68 +19,57 @@ export interface SelectorOptions {
   readonly maxEndpointsPerSlice?: number;
 }
 
-const borrowed = { borrowed: true, verbs: ['update', 'delete'] } as const;
+const FAILED = 'FailedToUpdateEndpointSlices';
 
 /** Publishes the Pods that a selectorless Service chooses by annotation, in the full label-selector grammar. */
-export function selectorType({ maxEndpointsPerSlice = 100 }: SelectorOptions = {}): ActorType {
-  const rules = { managedBy: 'selector.kube-troupe.dev', limit: maxEndpointsPerSlice };
-  return definePlanner({
+export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOptions = {}): ActorType {
+  return defineActor({
     name: 'selector',
     subject: serviceKind,
     filter: isAnnotated,
     lingers: true,
-    inputs: podInputs(selectorOf),
+    inputs: (kit) => podInputs(kit, selectorOf),
     owns: {
-      slices: ownedSlices(rules),
-      stock: { ...ownedSlices({ managedBy: POD_SLICES_MANAGER, limit: 1000 }), ...borrowed },
-      legacy: { ...ownedEndpoints, ...borrowed },
+      slices: endpointSlices({ managedBy: 'selector.kube-troupe.dev', limit, placeholders: true }),
+      ...stockLeftovers(),
     },
-    planner(scope) {
-      const publisher = new PodPublisher(rules);
-      return {
-        plan(changes) {
-          const { subject, wanted, owned, inputs } = scope;
-          // The garbage collector removes the slices of a deleted Service.
-          if (!subject) return {};
-          const frozen = () => frozenSlices(subject, owned.slices, inputs.listed, rules.limit);
-          const obstacle = wanted && obstacleOf(subject);
-          if (obstacle && changes.subject) scope.event('Warning', 'SelectorIgnored', obstacle);
-          if (obstacle || !wanted) {
-            const waits = podSelectorOf(subject) && !stockHasTakenOver(subject, owned, inputs);
-            return { slices: waits ? frozen() : { delete: owned.slices } };
-          }
-          const [legacy] = owned.legacy;
-          const ifSubjectAt = subject.metadata.resourceVersion;
-          const mistake = mistakeOf(subject);
-          if (mistake) {
-            if (changes.subject) scope.event('Warning', 'InvalidSelector', mistake);
-            return {
-              slices: frozen(),
-              stock: { ...frozenSlices(subject, owned.stock, inputs.listed, 1000), ifSubjectAt },
-              legacy: legacy && { ...frozenEndpoints(subject, legacy, inputs.listed), ifSubjectAt },
-            };
-          }
-          const { changeset, refused } = publisher.plan(subject, inputs, changes, owned.slices);
-          if (refused.length > 0) scope.event('Warning', 'FailedToUpdateEndpointSlices', refusalMessage(refused));
-          if (changeset.withoutAdding) return { slices: changeset };
-          // The stock controller's objects go only once ours are written.
-          const last = { ifSubjectAt, fallback: {} };
-          return {
-            slices: changeset,
-            stock: { delete: owned.stock, ...last },
-            legacy: legacy && { ...withoutPods(legacy), ...last },
-          };
-        },
-        report({ result, failures: [failure] }) {
-          if (result === 'written' || result === 'withheld') publisher.published();
-          if (result === 'failed' && failure)
-            scope.event('Warning', 'FailedToUpdateEndpointSlices', failure.error.message);
-        },
-      };
+    states: serviceMachine,
+    desired(scope) {
+      const { subject, inputs, owned, changes } = scope;
+      const [obstacle, mistake] = [obstacleOf(subject), mistakeOf(subject)];
+      if (changes.subject && obstacle) scope.event('Warning', 'SelectorIgnored', obstacle);
+      else if (changes.subject && mistake) scope.event('Warning', 'InvalidSelector', mistake);
+
+      if (isAnnotated(subject) && !obstacle) scope.send(mistake ? 'selectorLost' : 'selectorSet');
+      else if (podSelectorOf(subject) && !stockHasTakenOver(scope, inputs.nodes, owned)) scope.send('successorNamed');
+      else scope.send('letGo');
+
+      switch (scope.state.source) {
+        case 'selecting': {
+          const { endpoints, changedAt, refusals } = followPods(scope, inputs);
+          tellTraffic(scope, endpoints);
+          if (refusals.length > 0) scope.event('Warning', FAILED, refusalMessage(refusals));
+          const slices = { endpoints, changedAt, capacity: inputs.capacity };
+          // No slice can be added to a Service that is being deleted, so ours may be incomplete.
+          return subject.metadata.deletionTimestamp
+            ? { slices }
+            : { slices, stockSlices: 'removed', stockEndpoints: 'removed' };
+        }
+        case 'frozen':
+          tellFrozenTraffic(scope, [...owned.slices, ...owned.stockSlices]);
+          return { slices: 'frozen', stockSlices: 'frozen', stockEndpoints: 'frozen' };
+        case 'handingOver':
+          tellFrozenTraffic(scope, owned.slices);
+          return { slices: 'frozen' };
+        default:
+          tellTraffic(scope, []);
+          return { slices: 'removed' };
+      }
     },
-    explain({ subject, inputs }, surroundings) {
-      if (!subject || selectorOf(subject) === undefined) return {};
-      return { ...explainPods(subject, inputs, surroundings), covers: ['FailedToUpdateEndpointSlices'] };
+    written(scope, { result, failures: [failure] }) {
+      if (result === 'failed' && failure) scope.event('Warning', FAILED, failure.error.message);
     },
+    explain: ({ subject, inputs }, surroundings) =>
+      selectorOf(subject) === undefined ? {} : explainPods(subject, inputs, surroundings),
   });
 }

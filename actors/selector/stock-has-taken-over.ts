@@ -1,13 +1,23 @@
-import { type EndpointSlice, endpointsOfPod, type Lookup, type Node, type Pod, type Service } from 'kube-troupe';
+import {
+  type ActorScope,
+  type EndpointSlice,
+  endpointsOfPod,
+  type Lookup,
+  matchesSelector,
+  type Node,
+  type Pod,
+  podKind,
+  type Service,
+} from 'kube-troupe';
 
 /** Whether the stock controller has slices for the Service, and in them every Pod of ours that it is going to call ready. */
 export function stockHasTakenOver(
-  service: Service,
-  { slices, stock }: Record<'slices' | 'stock', readonly EndpointSlice[]>,
-  { listed, nodes }: { readonly listed: Lookup<Pod>; readonly nodes: Lookup<Node> },
+  { subject: service, lookUp }: Pick<ActorScope<Service>, 'subject' | 'lookUp'>,
+  nodes: Lookup<Node>,
+  { slices, stockSlices }: Record<'slices' | 'stockSlices', readonly EndpointSlice[]>,
 ): boolean {
   const { metadata, spec } = service;
-  const theirs = stock.filter(
+  const theirs = stockSlices.filter(
     (slice) =>
       !slice.metadata.deletionTimestamp && slice.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid),
   );
@@ -19,8 +29,8 @@ export function stockHasTakenOver(
   const isAwaited = (pod: Pod | undefined): boolean =>
     pod !== undefined &&
     nodes.get(pod.nodeName) !== undefined &&
-    Object.entries(spec.selector ?? {}).every(([key, value]) => pod.metadata.labels[key] === value) &&
+    matchesSelector({ matchLabels: spec.selector }, pod.metadata.labels) &&
     endpointsOfPod(service, pod).some(({ ready, address }) => ready && !served.has(address));
   const ours = slices.flatMap(({ endpoints }) => endpoints);
-  return theirs.length > 0 && !ours.some(({ targetRef }) => isAwaited(listed.get(targetRef?.name ?? '')));
+  return theirs.length > 0 && !ours.some(({ targetRef }) => isAwaited(lookUp(podKind, targetRef?.name ?? '')));
 }

@@ -150,3 +150,26 @@ class Tokens {
     );
   }
 }
+
+/** What is wrong with a selector in `kubectl`'s grammar, with the column; undefined if nothing is. */
+export function checkSelector(text: string): string | undefined {
+  try {
+    return void parseLabelSelector(text);
+  } catch (error) {
+    if (error instanceof LabelSelectorError) return error.message;
+    throw error;
+  }
+}
+
+/** For a selector as objects hold it. An empty one matches everything. */
+export function matchesSelector(
+  selector: {
+    readonly matchLabels?: Labels;
+    readonly matchExpressions?: readonly (Omit<Requirement, 'values'> & Partial<Requirement>)[];
+  },
+  labels: Labels,
+): boolean {
+  const pairs = Object.entries(selector.matchLabels ?? {});
+  const expressions = selector.matchExpressions?.map((it) => ({ ...it, values: it.values ?? [] })) ?? [];
+  return pairs.every(([key, value]) => labels[key] === value) && matchesLabelSelector(expressions, labels);
+}

@@ -5,6 +5,7 @@ import { chartOf } from '../inspector/chart/chart-of.ts';
 import { toDefinition } from '../inspector/chart/to-definition.ts';
 import { toMermaid } from '../inspector/chart/to-mermaid.ts';
 import { informerMachine } from '../kube/informer-machine.ts';
+import { syncMachine } from '../runtime/actor/sync-machine.ts';
 import { rootMachine } from '../runtime/root/root-machine.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { flag } from './flags/flag.ts';
@@ -37,7 +38,7 @@ export function define(command: Command): void {
 async function find(given: string, command: Command): Promise<{ name: string; machine: AnyStateMachine }> {
   const types = await chooseTypes(command);
   const type = types.find(({ name }) => name === given) ?? types.find(({ group }) => group === given);
-  if (type) return type;
+  if (type) return { name: type.name, machine: (!type.desired && type.machine) || syncMachine };
   const names = [...OWN_CHARTS, ...types].map(({ name }) => name).join(', ');
   throw new InputError(`there is no actor type "${given}": choose from ${names}, or add yours with --actor`);
 }

@@ -8,7 +8,7 @@ const HELD: readonly Name[] = [
   'role',
   'rival',
   'watch',
-  'turn',
+  'work',
   'write',
   'retry',
   'crash',

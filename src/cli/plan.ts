@@ -10,7 +10,7 @@ import { conceal } from '../kube/conceal.ts';
 import { objectKey } from '../kube/kind.ts';
 import { printable } from '../base/printable.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
-import { rehearse } from '../runtime/root/rehearse.ts';
+import { findActors, type Rehearsal, rehearse } from '../runtime/root/rehearse.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { namespacesFlag } from './flags/cluster-flags.ts';
 import { addFlags, booleanFlag, readFlags } from './flags/flag.ts';
@@ -38,15 +38,17 @@ export function define(command: Command): void {
     const types = chosen
       .filter(inventory.serves)
       .filter(({ kinds }) => !isLive || kinds.every((kind) => kind === nodeKind || inventory.knows(kind)));
-    const rehearsals = (await rehearse(types, inventory.storeOf)).filter(
-      ({ scope: { namespace } }) => namespaces.length === 0 || namespace === '' || namespaces.includes(namespace),
-    );
+    const rehearsals: Rehearsal[] = [];
+    for (const actor of findActors(types, inventory.storeOf)) {
+      const isAsked = namespaces.length === 0 || ['', ...namespaces].includes(actor.namespace);
+      if (isAsked) rehearsals.push(await rehearse(actor));
+    }
 
     const changes = collectPlan(rehearsals);
-    const failures = rehearsals.flatMap(({ type, scope, error }) =>
+    const failures = rehearsals.flatMap(({ actor: { type, namespace, name }, error }) =>
       error
         ? [
-            `${type.name} cannot plan for ${objectKey(scope.namespace, scope.name)}: ${conceal(error.message, scope.namespace, type.kinds, inventory)}`,
+            `${type.name} cannot plan for ${objectKey(namespace, name)}: ${conceal(error.message, namespace, type.kinds, inventory)}`,
           ]
         : [],
     );

@@ -3,7 +3,7 @@ import { inspectorRoute } from '../inspector/inspector-route.ts';
 import { readToken } from '../inspector/read-token.ts';
 import type { Log } from '../observe/log/create-log.ts';
 import { checkMetrics } from '../observe/metrics/check-metrics.ts';
-import { asError } from '../runtime/bus.ts';
+import { asError } from '../base/as-error.ts';
 import type { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { HttpServer } from '../observe/server/http-server.ts';
 import type { DemoScenario } from '../sim/demo/demo-scenario.ts';

@@ -1,8 +1,9 @@
 import { isRecord } from '../base/json.ts';
 import { isDnsLabel } from '../base/label-selector.ts';
 
-const FUNCTIONS = ['filter', 'inputs', 'desired', 'machine', 'finalize', 'explain'];
-const FIELDS = [...FUNCTIONS, ...'name subject owns metrics group optional concurrency timeoutMs'.split(' ')];
+const FUNCTIONS = ['filter', 'inputs', 'context', 'desired', 'written', 'machine', 'finalize', 'explain'];
+const SETTINGS = 'name subject owns states lingers metrics group optional veto concurrency batch timeoutMs replaces';
+const FIELDS = [...FUNCTIONS, ...SETTINGS.split(' ')];
 
 /** Does for JavaScript, and for TypeScript that is only transpiled, what the compiler would have done. */
 export function checkDefinition(definition: unknown): void {
@@ -26,6 +27,9 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
   if (unknown) return `has the unknown field "${unknown}"; the fields are ${FIELDS.join(', ')}`;
   if (!has(subject, 'fromJson')) return 'needs a "subject": a kind such as serviceKind, or one from defineKind';
   if (!desired === !machine) return 'needs either "desired" or "machine"';
+  const misplaced = ['states', 'context', 'written'].find((key) => machine && definition[key] !== undefined);
+  if (misplaced) return `needs "desired" beside "${misplaced}"`;
+  if (definition.states !== undefined && !has(definition.states, 'transition')) return 'needs a machine as "states"';
   const notCallable = FUNCTIONS.find((key) => definition[key] !== undefined && !has(definition, key));
   if (notCallable) return `needs a function as "${notCallable}"`;
   if (
@@ -35,7 +39,8 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
   }
   const kinds = new Map<unknown, string>();
   for (const [key, output] of Object.entries(owns ?? {})) {
-    if (!has(output, 'bind')) return `needs children(...), endpointSlices(...) or status(...) as owns.${key}`;
+    if (!has(output, 'plan')) return `needs children(...), endpointSlices(...) or status(...) as owns.${key}`;
+    if (output.borrowed) continue;
     const twin = output.kind !== subject && kinds.get(output.kind);
     if (twin) return `owns one kind as both "${twin}" and "${key}": make them one entry`;
     kinds.set(output.kind, key);

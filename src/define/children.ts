@@ -1,11 +1,9 @@
 import { copyJson, isRecord, mergePatch } from '../base/json.ts';
 import { controllerReference } from '../kube/controller-reference.ts';
-import { type Kind, type Labels, type Manifest, objectKey, type View } from '../kube/kind.ts';
-import type { SubjectName } from '../kube/owned.ts';
+import { type Kind, type Labels, type Manifest, objectKey, type SubjectName, type View } from '../kube/kind.ts';
 import { type Changeset, inPlainOrder, type Update, type WriteSequence } from '../kube/changeset.ts';
-import type { Outcome, Scope } from '../runtime/actor/scope.ts';
 import { type Fields, fieldsOf, mergePatchFor } from './merge-patch-for.ts';
-import type { Differ, Output, OwnerType } from './output.ts';
+import type { Output, OutputScope, OwnerType } from '../runtime/output.ts';
 import { requireField } from './require-field.ts';
 
 const TYPE_LABEL = 'kube-troupe.dev/actor-type';
@@ -48,16 +46,26 @@ export function children<V extends View>(
 ): Output<V, readonly Child<V>[]> {
   return {
     kind,
-    bind(type) {
-      requireField(kind, 'metadata', 'children()');
-      return {
-        kind,
-        verbs: ['create', 'patch', 'delete'],
-        subjectOf: (object) => ownerOf(object, kind, type),
-        query: () => ({ labelSelector: `${TYPE_LABEL}=${type.name}` }),
-        order: (changeset) => [replacedFirst(changeset)],
-        differ: (scope) => new ChildrenDiffer(kind, type, scope, options),
-      };
+    verbs: ['create', 'patch', 'delete'],
+    check: () => requireField(kind, 'metadata', 'children()'),
+    subjectOf: (object, type) => ownerOf(object, kind, type),
+    query: (_, type) => ({ labelSelector: `${TYPE_LABEL}=${type.name}` }),
+    order: (changeset) => [replacedFirst(changeset)],
+    plan: (want, scope) => planChildren(want, scope, kind, options),
+    release(objects, { subject, type }) {
+      const remove = objects.filter(({ metadata }) => !metadata.deletionTimestamp);
+      if (subject) return { delete: remove };
+      // The garbage collector removes what refers to its owner.
+      return canRefer(kind, type) ? {} : { delete: remove, ifSubjectGone: true };
+    },
+    report({ made }, scope) {
+      const versions = new Map(scope.objects.map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
+      for (const write of made) {
+        if (write.verb !== 'update' || !write.patch) continue;
+        const { before, patch } = write;
+        if (versions.get(before.metadata.uid) !== before.metadata.resourceVersion) continue;
+        futileOf(scope).set(keyOf(before), attempt(before, patch.body));
+      }
     },
   };
 }
@@ -89,114 +97,93 @@ function* replacedFirst<V extends View>(changeset: Changeset<V>): WriteSequence<
   yield* inPlainOrder({ ...changeset, delete: remove.filter((child) => !created.has(keyOf(child))) });
 }
 
-class ChildrenDiffer<V extends View> implements Differ<V, readonly Child<V>[]> {
-  readonly #kind: Kind<V>;
-  readonly #type: OwnerType;
-  readonly #scope: Scope;
-  readonly #options: ChildrenOptions<V>;
-  /** By child, a patch that changed nothing: the server stores those values in another form, or not at all. */
-  #futile = new Map<string, string>();
+/** By child, a patch that changed nothing: the server stores those values in another form, or not at all. */
+function futileOf({ remember }: OutputScope): Map<string, string> {
+  return remember(() => new Map<string, string>());
+}
 
-  constructor(kind: Kind<V>, type: OwnerType, scope: Scope, options: ChildrenOptions<V>) {
-    this.#kind = kind;
-    this.#type = type;
-    this.#scope = scope;
-    this.#options = options;
-  }
-
-  toward(want: readonly Child<V>[], subject: View, existing: readonly V[]): Changeset<V> {
-    const live = new Map(existing.map((child) => [keyOf(child), child]));
-    const seen = new Set<string>();
-    const create: Manifest[] = [];
-    const update: Update<V>[] = [];
-    const remove: V[] = [];
-    let incomplete = false;
-    for (const child of want) {
-      const manifest = this.#manifest(child, subject);
-      const key = keyOf(manifest);
-      if (seen.has(key)) throw new Error(`the ${this.#kind.kind} ${key} is desired twice`);
-      seen.add(key);
-      const before = live.get(key);
-      live.delete(key);
-      const fits = before && this.#isOwn(before, subject) && !this.#options.recreate?.(before, child);
-      if (before?.metadata.deletionTimestamp) {
-        incomplete ||= !fits || this.#update(before, manifest).length > 0;
-        continue;
-      }
-      if (fits) {
-        update.push(...this.#update(before, manifest));
-        continue;
-      }
-      if (before) remove.push(before);
-      create.push(manifest);
+function planChildren<V extends View>(
+  want: readonly Child<V>[],
+  scope: OutputScope<V>,
+  kind: Kind<V>,
+  options: ChildrenOptions<V>,
+): Changeset<V> {
+  const [{ subject }, { type }, futile] = [scope, scope.actor, futileOf(scope)];
+  const isOwn = ({ metadata }: V): boolean =>
+    !canRefer(kind, type) || Boolean(metadata.ownerReferences?.some(({ uid }) => uid === subject.metadata.uid));
+  const live = new Map(scope.objects.map((child) => [keyOf(child), child]));
+  const seen = new Set<string>();
+  const create: Manifest[] = [];
+  const update: Update<V>[] = [];
+  const remove: V[] = [];
+  let incomplete = false;
+  for (const child of want) {
+    const manifest = manifestOf(child, kind, type, subject);
+    const key = keyOf(manifest);
+    if (seen.has(key)) throw new Error(`the ${kind.kind} ${key} is desired twice`);
+    seen.add(key);
+    const before = live.get(key);
+    live.delete(key);
+    const fits = before && isOwn(before) && !options.recreate?.(before, child);
+    if (before?.metadata.deletionTimestamp) {
+      incomplete ||= !fits || updateOf(before, manifest, futile).length > 0;
+      continue;
     }
-    for (const key of this.#futile.keys()) if (!seen.has(key)) this.#futile.delete(key);
-    for (const child of live.values()) if (!child.metadata.deletionTimestamp) remove.push(child);
-    const terminating = subject.metadata.deletionTimestamp !== undefined;
-    return { create: terminating ? [] : create, update, delete: remove, incomplete };
-  }
-
-  release(existing: readonly V[]): Changeset<V> {
-    const remove = existing.filter(({ metadata }) => !metadata.deletionTimestamp);
-    if (this.#scope.subject) return { delete: remove };
-    // The garbage collector removes what refers to its owner.
-    return canRefer(this.#kind, this.#type) ? {} : { delete: remove, ifSubjectGone: true };
-  }
-
-  report({ made }: Outcome, existing: readonly V[]): void {
-    const versions = new Map(existing.map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
-    for (const write of made) {
-      if (write.verb !== 'update' || !write.patch) continue;
-      const { before, patch } = write;
-      if (versions.get(before.metadata.uid) !== before.metadata.resourceVersion) continue;
-      this.#futile.set(keyOf(before), attempt(before, patch.body));
+    if (fits) {
+      update.push(...updateOf(before, manifest, futile));
+      continue;
     }
+    if (before) remove.push(before);
+    create.push(manifest);
   }
+  for (const key of futile.keys()) if (!seen.has(key)) futile.delete(key);
+  for (const child of live.values()) if (!child.metadata.deletionTimestamp) remove.push(child);
+  const terminating = subject.metadata.deletionTimestamp !== undefined;
+  return { create: terminating ? [] : create, update, delete: remove, incomplete };
+}
 
-  #isOwn(child: V, subject: View): boolean {
-    if (!canRefer(this.#kind, this.#type)) return true;
-    return child.metadata.ownerReferences?.some(({ uid }) => uid === subject.metadata.uid) ?? false;
-  }
+function updateOf<V extends View>(
+  before: V,
+  { apiVersion, kind, metadata, ...body }: Manifest,
+  futile: ReadonlyMap<string, string>,
+): Update<V>[] {
+  const wanted = { ...body, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
+  const patch = mergePatchFor(wanted, before, lastFields(before)) as object | undefined;
+  if (!patch || futile.get(keyOf(before)) === attempt(before, patch)) return [];
+  const after = { ...(mergePatch(before, patch) as V), apiVersion, kind };
+  return [{ before, after, patch: { body: patch } }];
+}
 
-  #update(before: V, { apiVersion, kind, metadata, ...body }: Manifest): Update<V>[] {
-    const wanted = { ...body, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
-    const patch = mergePatchFor(wanted, before, lastFields(before)) as object | undefined;
-    if (!patch || this.#futile.get(keyOf(before)) === attempt(before, patch)) return [];
-    const after = { ...(mergePatch(before, patch) as V), apiVersion, kind };
-    return [{ before, after, patch: { body: patch } }];
+function manifestOf<V extends View>(child: Child<V>, childKind: Kind<V>, type: OwnerType, subject: View): Manifest {
+  const { apiVersion, kind, namespaced } = childKind;
+  if (!child?.metadata?.name) throw new Error(`a desired ${kind} has no metadata.name`);
+  const { metadata, ...body } = asStored(childKind, copyJson(child));
+  const { name, labels = {}, annotations = {} } = metadata;
+  const stray = Object.keys(metadata).find((key) => !METADATA.has(key));
+  if (stray) throw new Error(`the desired ${kind} ${name} has the unknown field "metadata.${stray}"`);
+  const { namespace: home, name: owner } = subject.metadata;
+  const namespace = namespaced ? (metadata.namespace ?? home) : undefined;
+  if (namespace === '') throw new Error(`the desired ${kind} ${name} needs a metadata.namespace`);
+  if (namespace && home && namespace !== home) {
+    throw new Error(`the desired ${kind} ${name} must be in its subject's namespace ${home}, not in ${namespace}`);
   }
-
-  #manifest(child: Child<V>, subject: View): Manifest {
-    const { apiVersion, kind, namespaced } = this.#kind;
-    if (!child?.metadata?.name) throw new Error(`a desired ${kind} has no metadata.name`);
-    const { metadata, ...body } = asStored(this.#kind, copyJson(child));
-    const { name, labels = {}, annotations = {} } = metadata;
-    const stray = Object.keys(metadata).find((key) => !METADATA.has(key));
-    if (stray) throw new Error(`the desired ${kind} ${name} has the unknown field "metadata.${stray}"`);
-    const { namespace: home, name: owner } = subject.metadata;
-    const namespace = namespaced ? (metadata.namespace ?? home) : undefined;
-    if (namespace === '') throw new Error(`the desired ${kind} ${name} needs a metadata.namespace`);
-    if (namespace && home && namespace !== home) {
-      throw new Error(`the desired ${kind} ${name} must be in its subject's namespace ${home}, not in ${namespace}`);
-    }
-    const refers = canRefer(this.#kind, this.#type);
-    const ours = {
-      [FIELDS_ANNOTATION]: JSON.stringify(fieldsOf({ ...body, metadata: { labels, annotations } })),
-      ...(!refers && { [OWNER_ANNOTATION]: objectKey(home, owner) }),
-    };
-    return {
-      ...body,
-      apiVersion,
-      kind,
-      metadata: {
-        name,
-        ...(namespace && { namespace }),
-        labels: { ...labels, [TYPE_LABEL]: this.#type.name },
-        annotations: { ...annotations, ...ours },
-        ...(refers && { ownerReferences: [controllerReference(this.#type.subject, subject)] }),
-      },
-    };
-  }
+  const refers = canRefer(childKind, type);
+  const ours = {
+    [FIELDS_ANNOTATION]: JSON.stringify(fieldsOf({ ...body, metadata: { labels, annotations } })),
+    ...(!refers && { [OWNER_ANNOTATION]: objectKey(home, owner) }),
+  };
+  return {
+    ...body,
+    apiVersion,
+    kind,
+    metadata: {
+      name,
+      ...(namespace && { namespace }),
+      labels: { ...labels, [TYPE_LABEL]: type.name },
+      annotations: { ...annotations, ...ours },
+      ...(refers && { ownerReferences: [controllerReference(type.subject, subject)] }),
+    },
+  };
 }
 
 /** A Secret's `stringData` is never read back, so an outside edit would go unseen unless it is desired as `data`. */

@@ -1,5 +1,5 @@
 import { jsonKind } from '../kube/kinds/json-kind.ts';
-import type { Kind, View } from '../kube/kind.ts';
+import type { Kind, Schema, View } from '../kube/kind.ts';
 
 export interface KindDefinition {
   /** Such as `v1` or `example.com/v1alpha1`. */
@@ -9,6 +9,10 @@ export interface KindDefinition {
   readonly plural: string;
   /** Default: true. */
   readonly namespaced?: boolean;
+  /** A cluster that does not serve the kind is taken to have none of it. Default: false. */
+  readonly emptyIfUnserved?: true;
+  /** Its CRD's `openAPIV3Schema`. `plan` and `explain` hold files to it. */
+  readonly schema?: Schema;
 }
 
 const defined = new Map<string, Kind>();
@@ -20,11 +24,12 @@ const defined = new Map<string, Kind>();
 export function defineKind<Body extends object = Record<string, unknown>>(
   definition: KindDefinition,
 ): Kind<View & Body> {
-  const { apiVersion, kind, plural, namespaced = true } = definition;
+  const { apiVersion, kind, plural, namespaced = true, emptyIfUnserved, schema } = definition;
   for (const [field, value] of Object.entries({ apiVersion, kind, plural })) {
     if (typeof value !== 'string' || !/^[\w./-]+$/.test(value)) throw new TypeError(`a kind needs a valid "${field}"`);
   }
-  const key = [apiVersion, kind, plural, namespaced].join(' ');
-  if (!defined.has(key)) defined.set(key, jsonKind({ apiVersion, kind, plural, namespaced }));
+  const key = JSON.stringify([apiVersion, kind, plural, namespaced, emptyIfUnserved, schema]);
+  if (!defined.has(key))
+    defined.set(key, { ...jsonKind({ apiVersion, kind, plural, namespaced }), emptyIfUnserved, schema });
   return defined.get(key) as Kind<View & Body>;
 }

@@ -1,124 +1,161 @@
-import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
-import { type Service, serviceKind } from '../kube/kinds/service.ts';
-import { controllerReference } from '../kube/controller-reference.ts';
-import type { View } from '../kube/kind.ts';
 import { isLabelValue } from '../base/label-selector.ts';
-import { parseIp } from '../base/ip.ts';
-import type { Scope } from '../runtime/actor/scope.ts';
-import { hintPolicyOf } from '../endpoints/slices/hints/hint-settings.ts';
-import { ownedSlices } from '../endpoints/slices/owned-slices.ts';
-import { pack, type Wanted } from '../endpoints/slices/pack.ts';
-import { planSlices } from '../endpoints/slices/plan-slices.ts';
-import { serviceTemplate } from '../endpoints/slices/service-template.ts';
+import { sameLabels } from '../base/labels.ts';
+import type { DesiredEndpoints } from '../endpoints/desired-endpoint.ts';
+import { familiesOf } from '../endpoints/pods/service-traits.ts';
+import { frozenSlices } from '../endpoints/slices/frozen-slices.ts';
+import { type HintState, hintNews } from '../endpoints/slices/hints/hint-news.ts';
+import { distributionOf, hintPolicyOf, wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
+import type { ZoneRatios } from '../endpoints/slices/hints/zone-capacity.ts';
+import { Packer } from '../endpoints/slices/packer.ts';
+import { type FamilyReport, planSlices } from '../endpoints/slices/plan-slices.ts';
+import { serviceOfSlice } from '../endpoints/slices/service-of-slice.ts';
+import { serviceLabels } from '../endpoints/slices/service-template.ts';
+import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from '../endpoints/slices/slice-labels.ts';
 import { type SliceRules, sliceTemplate } from '../endpoints/slices/slice-template.ts';
-import type { SliceChangeset } from '../endpoints/slices/write-order.ts';
-import type { Output, OwnerType } from './output.ts';
-
-/** One address to publish, with its ports. */
-export interface DesiredEndpoint extends Pick<Endpoint, 'hostname' | 'nodeName' | 'zone' | 'targetRef'> {
-  /** IPv4 or IPv6. One that slices refuse is left out, with a Warning Event. */
-  readonly address: string;
-  /** The name defaults to `""` and the protocol to `TCP`. */
-  readonly ports: readonly {
-    readonly name?: string;
-    readonly protocol?: string;
-    readonly port?: number;
-    readonly appProtocol?: string;
-  }[];
-  /** Default: true. */
-  readonly ready?: boolean;
-  /** Default: as `ready`. */
-  readonly serving?: boolean;
-  /** Default: false. */
-  readonly terminating?: boolean;
-}
+import { orderSliceWrites, type SliceChangeset } from '../endpoints/slices/write-order.ts';
+import { sizeOf } from '../kube/changeset.ts';
+import { controllerReference } from '../kube/controller-reference.ts';
+import type { Kind, Labels, View } from '../kube/kind.ts';
+import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { type Service, serviceKind } from '../kube/kinds/service.ts';
+import type { Output, OutputScope } from '../runtime/output.ts';
+import { type Publication, podsOf, requirePods, Trigger, type Withdrawal } from './publication.ts';
 
 export interface EndpointSlicesOptions {
   /** The slices' `endpointslice.kubernetes.io/managed-by` label. No other controller may use it. */
   readonly managedBy: string;
   /** The most endpoints in a slice, from 1 to 1,000. Default: 100. */
   readonly limit?: number;
+  /** Keep to the Service's families, and give each an empty slice if it has no other. Default: false. */
+  readonly placeholders?: boolean;
+  /** The slices are copies of an object of this kind, which owns them, and carry no other party's annotations. */
+  readonly copies?: Kind;
 }
+
+export interface SlicePublication extends Publication {
+  /** With `copies`, the object. Default: the subject. */
+  readonly owner?: View;
+  /** Whose settings give the hints. Default: the owner, if that is a Service. */
+  readonly service?: Service;
+  /** `zoneCapacity`, without which `topology-mode: Auto` gives no hints. */
+  readonly capacity?: ZoneRatios;
+  /** Default: the owner's, if that is a Service. */
+  readonly labels?: Labels;
+  readonly annotations?: Labels;
+}
+
+export interface SlicesSummary {
+  /** Each as it is once the plan is written. */
+  readonly families: readonly FamilyReport[];
+  /** The Service asks for hints in proportion; or else the `trafficDistribution` in effect, if any. */
+  readonly autoHints: boolean;
+  readonly distribution: string;
+}
+
+type Slices = Output<EndpointSlice, DesiredEndpoints | SlicePublication | Withdrawal, SlicesSummary>;
+
+interface Memory {
+  readonly trigger: Trigger;
+  last?: SlicePublication & { readonly packer: Packer };
+  /** Undefined before the first plan. */
+  hints?: HintState;
+}
+
+const FAMILIES = ['IPv4', 'IPv6'];
+const NAMED = 5;
 
 /**
  * The EndpointSlices of the Service that has the subject's name. The slice engine packs the endpoints, rewrites only
  * the slices that changed, and orders the writes so that no ready endpoint drops out.
  */
-export function endpointSlices(options: EndpointSlicesOptions): Output<EndpointSlice, readonly DesiredEndpoint[]> {
-  const { managedBy, limit = 100 } = options;
+export function endpointSlices(options: EndpointSlicesOptions): Slices {
+  const { managedBy, limit = 100, copies } = options;
   if (!managedBy || !isLabelValue(managedBy))
     throw new TypeError(`"managedBy" must be a label value, not "${managedBy}"`);
   if (!Number.isInteger(limit) || limit < 1 || limit > 1000) throw new RangeError('"limit" must be from 1 to 1000');
-  const rules = { managedBy, limit };
+  const rules = { managedBy, limit, exactAnnotations: copies !== undefined };
   return {
     kind: endpointSliceKind,
-    bind(type) {
+    manager: managedBy,
+    limit,
+    owners: copies && [copies],
+    check(type) {
       if (!type.subject.namespaced) throw new TypeError('endpointSlices() needs a namespaced subject');
-      return {
-        ...ownedSlices(rules),
-        differ: (scope) => ({
-          toward: (want, subject, slices) => changesFor(byFamily(want, scope), type, subject, slices, rules),
-          // The garbage collector removes the slices of a deleted subject.
-          release: (slices) => (scope.subject ? { delete: slices } : {}),
-        }),
-      };
     },
+    subjectOf: (slice) => serviceOfSlice(slice, managedBy),
+    query: ({ name }) => ({ labelSelector: `${SERVICE_NAME_LABEL}=${name},${MANAGED_BY_LABEL}=${managedBy}` }),
+    order: (changeset) => orderSliceWrites(changeset as SliceChangeset, rules),
+    plan(want, scope) {
+      const { objects } = scope;
+      if (want === 'frozen') return { ...frozenSlices(...requirePods(scope), objects, limit), leftover: objects };
+      if (want !== 'removed') return publish('endpoints' in want ? want : { endpoints: want }, scope, options, rules);
+      const pods = podsOf(scope);
+      return { delete: objects, leftover: objects, ifKept: pods && frozenSlices(...pods, objects, limit).update };
+    },
+    hold(scope) {
+      const pods = podsOf(scope);
+      return pods ? frozenSlices(...pods, scope.objects, limit, 'neverToReady') : {};
+    },
+    // The garbage collector removes the slices that a deleted subject owns.
+    release: (slices, { subject }) => ({
+      leftover: slices,
+      ...((subject || copies) && { delete: slices, ifSubjectGone: !subject }),
+    }),
+    report: (outcome, scope) => memoryOf(scope).trigger.report(outcome),
   };
 }
 
-function changesFor(
-  wanted: ReadonlyMap<string, Wanted[]>,
-  type: OwnerType,
-  subject: View,
-  slices: readonly EndpointSlice[],
+function memoryOf({ remember, subject }: OutputScope): Memory {
+  return remember(() => ({ trigger: new Trigger(subject) }));
+}
+
+function publish(
+  want: SlicePublication,
+  scope: OutputScope<EndpointSlice>,
+  { placeholders, copies }: EndpointSlicesOptions,
   rules: SliceRules,
-): SliceChangeset {
-  const { namespace, name, deletionTimestamp } = subject.metadata;
-  const service = type.subject === serviceKind ? (subject as Service) : undefined;
-  const template = service
-    ? serviceTemplate(service, rules)
-    : sliceTemplate({ rules, namespace, service: name, owner: controllerReference(type.subject, subject), labels: {} });
-  return planSlices({
+): ReturnType<Slices['plan']> {
+  const [{ actor }, memory] = [scope, memoryOf(scope)];
+  const ownerKind = (want.owner && copies) ?? actor.type.subject;
+  const { endpoints, owner = scope.subject, capacity, labels, annotations } = want;
+  const owningService = ownerKind === serviceKind ? (owner as Service) : undefined;
+  const { service = owningService } = want;
+  const families = placeholders && service ? familiesOf(service) : FAMILIES;
+  let { last } = memory;
+  const fits = last?.endpoints === endpoints && last.owner === owner && last.service === service;
+  if (!last || !fits || !sameLabels(last.labels, labels) || !sameLabels(last.annotations, annotations)) {
+    last?.packer.stop?.();
+    const template = sliceTemplate({
+      rules,
+      namespace: actor.namespace,
+      service: actor.name,
+      owner: controllerReference(ownerKind, owner),
+      labels: labels ?? (owningService ? serviceLabels(owningService) : {}),
+      annotations,
+    });
+    last = memory.last = { ...want, owner, service, packer: new Packer(template, endpoints, families) };
+  }
+  const { template, pack, refused } = last.packer;
+  const plan = planSlices({
     template,
-    slices,
-    families: [...wanted.keys()],
-    pack: (family, existing) => pack(template, wanted.get(family) ?? [], existing),
-    hints: service && hintPolicyOf(service, undefined),
-    withoutAdding: deletionTimestamp !== undefined,
-  }).changeset;
-}
-
-function byFamily(desired: readonly DesiredEndpoint[], scope: Scope): Map<string, Wanted[]> {
-  const families = new Map<string, Wanted[]>();
-  const refused: string[] = [];
-  for (const item of desired) {
-    const ip = parseIp(item.address);
-    if (!ip?.routable) refused.push(JSON.stringify(item.address));
-    else if (families.has(ip.family)) families.get(ip.family)?.push(toWanted(item, ip.canonical));
-    else families.set(ip.family, [toWanted(item, ip.canonical)]);
+    slices: scope.objects,
+    families,
+    pack,
+    placeholder: placeholders,
+    hints: service && hintPolicyOf(service, capacity),
+    triggerTime: memory.trigger.of(want),
+    withoutAdding: owner.metadata.deletionTimestamp !== undefined,
+  });
+  if (refused.size > 0) {
+    const named = [...refused].slice(0, NAMED).map((address) => JSON.stringify(address));
+    actor.event('Warning', 'InvalidAddress', `Left out, as slices refuse them: ${named.join(', ')}`);
+    refused.clear();
   }
-  if (refused.length > 0) {
-    scope.event('Warning', 'InvalidAddress', `Left out, as slices refuse them: ${refused.slice(0, 5).join(', ')}`);
-  }
-  return families;
-}
-
-function toWanted(desired: DesiredEndpoint, address: string): Wanted {
-  const { ready = true, serving = ready, terminating = false, hostname, nodeName, zone, targetRef } = desired;
-  return {
-    ports: desired.ports.map(({ name = '', protocol = 'TCP', port, appProtocol }) => ({
-      name,
-      protocol,
-      ...(port !== undefined && { port }),
-      ...(appProtocol && { appProtocol }),
-    })),
-    endpoint: {
-      addresses: [address],
-      conditions: { ready, serving, terminating },
-      ...(hostname && { hostname }),
-      ...(nodeName && { nodeName }),
-      ...(zone && { zone }),
-      ...(targetRef && { targetRef }),
-    },
-  };
+  const autoHints = Boolean(service && capacity && wantsAutoHints(service));
+  const { state, events } = hintNews(memory.hints ?? 'unasked', autoHints, plan.families);
+  // A restart that finds everything in place has nothing to tell.
+  if (memory.hints || sizeOf(plan.changeset) > 0) for (const event of events) actor.event(...event);
+  memory.hints = state;
+  const summary = { families: plan.families, autoHints, distribution: service ? distributionOf(service) : '' };
+  return { ...plan.changeset, summary };
 }

@@ -1,36 +1,19 @@
-import type { View } from '../kube/kind.ts';
-import type { Owned } from '../kube/owned.ts';
-import type { Changeset } from '../kube/changeset.ts';
+import type { Kind, View } from '../kube/kind.ts';
+import { finalizerOf, hasFinalizer } from '../runtime/finalizer.ts';
+import type { Output } from '../runtime/output.ts';
 import { wants } from '../runtime/wants.ts';
-import type { OwnerType } from './output.ts';
 import { ownSubject, patching } from './own-subject.ts';
 import { requireField } from './require-field.ts';
 
-/** A type's finalizer on its subjects. A subject that has it keeps its actor, even once it fails the filter. */
-export class Finalizer {
-  readonly owned: Owned;
-  readonly #type: OwnerType;
-  readonly #name: string;
-
-  constructor(type: OwnerType) {
-    requireField(type.subject, 'metadata', '"finalize"');
-    this.#type = type;
-    this.#name = `kube-troupe.dev/${type.name}`;
-    this.owned = ownSubject(type.subject, (subject) => this.isOn(subject) || wants(type, subject));
-  }
-
-  isOn({ metadata }: View): boolean {
-    return metadata.finalizers?.includes(this.#name) ?? false;
-  }
-
-  /** The subject has the finalizer, and is being deleted or fails the filter. */
-  isDue(subject: View): boolean {
-    return this.isOn(subject) && (subject.metadata.deletionTimestamp !== undefined || !wants(this.#type, subject));
-  }
-
-  set(subject: View, on: boolean): Changeset {
-    const others = subject.metadata.finalizers?.filter((name) => name !== this.#name) ?? [];
-    const finalizers = on ? [...others, this.#name] : others;
-    return patching(this.#type.subject, subject, { body: { metadata: { finalizers } } });
-  }
+/** A type's finalizer on its subject, on or off. A subject that has it keeps its actor, even once it fails the filter. */
+export function finalizer(kind: Kind): Output<View, boolean> {
+  return {
+    ...ownSubject(kind, (type, subject) => hasFinalizer(type, subject) || wants(type, subject)),
+    check: () => requireField(kind, 'metadata', '"finalize"'),
+    plan(on, { subject, actor }) {
+      const ours = finalizerOf(actor.type);
+      const others = subject.metadata.finalizers?.filter((name) => name !== ours) ?? [];
+      return patching(kind, subject, { body: { metadata: { finalizers: on ? [...others, ours] : others } } });
+    },
+  };
 }

@@ -1,10 +1,13 @@
 import type { Kind, Labels, View } from '../kube/kind.ts';
+import { derived } from '../runtime/inputs/derived.ts';
+import { type Index, indexed } from '../runtime/inputs/indexed.ts';
+import { type Sum, summed } from '../runtime/inputs/summed.ts';
 import { type ExternalOptions, external } from '../runtime/inputs/external.ts';
-import type { Input } from '../runtime/inputs/input.ts';
+import type { Input, Inputs } from '../runtime/inputs/input.ts';
 import { named } from '../runtime/inputs/named.ts';
 import { type NameSelector, prefixed } from '../runtime/inputs/prefixed.ts';
 import { type Lookup, type Reference, referenced } from '../runtime/inputs/referenced.ts';
-import { referring, type Target } from '../runtime/inputs/referring.ts';
+import { type Referrers, referring, referringToEach, type Target } from '../runtime/inputs/referring.ts';
 import { type SelectedInput, selected } from '../runtime/inputs/selected.ts';
 
 /**
@@ -40,10 +43,42 @@ export interface InputKit<S extends View> {
     kind: Kind<V>,
     options: { readonly target: Target<V>; name?(subject: S): string | undefined },
   ) => Input<S, V[]>;
+  /** `referring` for each object of a selection. Their changes count as changes of that object. */
+  readonly referringToEach: <From extends View, V extends View>(
+    kind: Kind<V>,
+    options: {
+      readonly from: SelectedInput<S, From>;
+      readonly target: Target<V>;
+      name?(object: From): string | undefined;
+    },
+  ) => Input<S, Referrers<V>>;
+  /** The objects of all namespaces, by keys that each gives. An actor is woken for the keys that it has asked about. */
+  readonly indexed: <V extends View>(kind: Kind<V>, keysOf: (object: V) => readonly string[]) => Input<S, Index<V>>;
+  /** A running sum over a whole kind, kept once for all actors. It is undefined for subjects that do not need it. */
+  readonly summed: <V extends View, Value>(
+    kind: Kind<V>,
+    options: { create(): Sum<V, Value>; neededBy?(subject: S): boolean },
+  ) => Input<S, Value | undefined>;
+  /** One input that is made from several. */
+  readonly derived: <I extends Inputs<S>, Value>(
+    parts: I,
+    make: (values: { readonly [K in keyof I]: I[K]['absent'] }, subject: S | undefined) => Value,
+  ) => Input<S, Value>;
   /** Values from outside the cluster, such as probes. They are followed only while the actor may write. */
   readonly external: <Config, Value, Using = undefined>(
     options: ExternalOptions<S, Config, Value, Using>,
   ) => Input<S, ReadonlyMap<string, Value>>;
 }
 
-export const inputKit: InputKit<View> = { selected, named, referenced, prefixed, referring, external };
+export const inputKit: InputKit<View> = {
+  selected,
+  named,
+  referenced,
+  prefixed,
+  referring,
+  referringToEach,
+  indexed,
+  summed,
+  derived,
+  external,
+};

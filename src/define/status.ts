@@ -3,7 +3,7 @@ import type { Kind, View } from '../kube/kind.ts';
 import { timestamp } from '../kube/wire/timestamp.ts';
 import type { Changeset } from '../kube/changeset.ts';
 import { wants } from '../runtime/wants.ts';
-import type { Output } from './output.ts';
+import type { Output } from '../runtime/output.ts';
 import { ownSubject, patching } from './own-subject.ts';
 import { requireField } from './require-field.ts';
 
@@ -43,26 +43,20 @@ export type DesiredStatus<V> = {
 /** The subject's own status subresource. `kind` is the type's subject. */
 export function status<V extends View>(kind: Kind<V>): Output<V, DesiredStatus<V>> {
   return {
-    kind,
-    bind(type) {
+    ...ownSubject(kind, wants),
+    subresource: 'status',
+    check(type) {
       if (type.subject !== kind) throw new TypeError(`status() takes the subject's kind, not ${kind.kind}`);
       requireField(kind, 'status', 'status()');
+    },
+    plan(want, { subject, objects: [before], generation, now }) {
+      if (before?.metadata.uid !== subject.metadata.uid) return {};
+      const { conditions: desired, ...fields } = copyJson(want);
+      const stored = (before as WithStatus).status?.conditions ?? [];
+      const conditions = desired && mergeConditions(desired, stored, generation, now);
       return {
-        ...ownSubject(kind, (subject) => wants(type, subject)),
-        subresource: 'status',
-        differ: (_, clock) => ({
-          toward(want, { metadata }, [before], generation = metadata.generation) {
-            if (before?.metadata.uid !== metadata.uid) return {};
-            const { conditions: desired, ...fields } = copyJson(want);
-            const stored = (before as WithStatus).status?.conditions ?? [];
-            const conditions = desired && mergeConditions(desired, stored, generation, clock.now());
-            return {
-              ...setting(kind, before, { ...fields, ...(conditions && { conditions }) }),
-              fallback: setting(kind, before, stored.length > 0 ? { conditions: retracted(stored, conditions) } : {}),
-            };
-          },
-          release: () => ({}),
-        }),
+        ...setting(kind, before, { ...fields, ...(conditions && { conditions }) }),
+        fallback: setting(kind, before, stored.length > 0 ? { conditions: retracted(stored, conditions) } : {}),
       };
     },
   };

@@ -16,15 +16,15 @@ export interface PlannedChange {
 
 /** One change for each object, by subject. An object that is written twice, to keep endpoints published, shows its last state. */
 export function collectPlan(rehearsals: readonly Rehearsal[]): PlannedChange[] {
-  const changes = rehearsals.flatMap(({ type, scope, writes }) => {
+  const changes = rehearsals.flatMap(({ actor, writes }) => {
     const byObject = new Map<unknown, PlannedChange>();
     for (const { kind, write } of writes) {
       const key = write.before
         ? `${kind.kind} ${objectKey(write.before.metadata.namespace, write.before.metadata.name)}`
         : write;
       byObject.set(key, {
-        type: type.name,
-        subject: objectKey(scope.namespace, scope.name),
+        type: actor.type.name,
+        subject: objectKey(actor.namespace, actor.name),
         verb: write.verb,
         before: byObject.get(key)?.before ?? (write.before && manifestOf(kind, write.before)),
         after: write.after && manifestOf(kind, write.after),

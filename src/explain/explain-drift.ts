@@ -10,10 +10,13 @@ const EXAMPLES = 3;
 const NEEDS_NODES = new Set(['WrongZone', 'WrongHints']);
 
 /** How what is published differs from what should be, a finding for each kind of difference, the gravest first. */
-export function explainDrift({ type, scope, plan, writes }: Rehearsal, knows: (kind: Kind) => boolean): Finding[] {
+export function explainDrift(
+  { actor: { type, owned }, plan, writes }: Rehearsal,
+  knows: (kind: Kind) => boolean,
+): Finding[] {
   // Leftovers that are meant to stay have a Warning of their own. And an input that was not read only seems empty.
   if (writes.length === 0 || !type.kinds.every((kind) => kind === nodeKind || knows(kind))) return [];
-  const differences = differencesOf(plan, scope.owned);
+  const differences = differencesOf(plan, owned);
   return DRIFT_KINDS.filter((kind) => knows(nodeKind) || !NEEDS_NODES.has(kind)).flatMap((kind) => {
     const found = differences.filter((difference) => difference.kind === kind);
     if (!found[0]) return [];

@@ -1,11 +1,10 @@
 import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
 import type { Service } from '../kube/kinds/service.ts';
 import type { Finding } from '../runtime/explanation.ts';
-import type { Scope } from '../runtime/actor/scope.ts';
 import { isReady } from '../endpoints/slices/endpoint-identity.ts';
 import { distributionOf, wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
 import { ZONE_LABEL } from '../endpoints/slices/hints/zone-capacity.ts';
-import { type PodInputs, PodPublisher } from '../define/pod-publisher.ts';
+import type { FamilyReport } from '../endpoints/slices/plan-slices.ts';
 import { count } from './wording.ts';
 
 const DISABLED = 'TopologyAwareHintsDisabled';
@@ -14,7 +13,7 @@ const MODE = 'service.kubernetes.io/topology-mode';
 /** Why hints that were asked for are off, and what would turn them on. */
 export function explainHints(
   service: Service,
-  inputs: Scope<Service, PodInputs>['inputs'],
+  families: readonly FamilyReport[],
   endpoints: readonly Endpoint[],
   knowsNodes: boolean,
 ): Finding[] {
@@ -29,9 +28,6 @@ export function explainHints(
     if (!knowsNodes) {
       return [...findings, { reason: 'HintsUnknown', message: 'Zone hints cannot be judged without the Nodes.' }];
     }
-    // No obstacle depends on the packing, so any rules will do.
-    const publisher = new PodPublisher({ managedBy: '', limit: 1000 });
-    const { families } = publisher.plan(service, inputs, { subject: true, inputs: {}, owned: false }, []);
     for (const { family, hintObstacle: obstacle } of families) {
       if (obstacle === undefined) continue;
       const cure = 'trafficDistribution: PreferClose in place of the annotation has no such condition';

@@ -1,31 +1,35 @@
 import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
-import { nodeKind } from '../kube/kinds/node.ts';
+import { type Node, nodeKind } from '../kube/kinds/node.ts';
 import { type Pod, podKind } from '../kube/kinds/pod.ts';
 import type { Service } from '../kube/kinds/service.ts';
 import type { Labels } from '../kube/kind.ts';
 import { labelOf } from '../base/labels.ts';
 import { podEndpoint } from '../endpoints/pods/pod-endpoint.ts';
 import { familiesOf } from '../endpoints/pods/service-traits.ts';
-import type { Finding, Row, Surroundings } from '../runtime/explanation.ts';
-import type { Scope } from '../runtime/actor/scope.ts';
+import type { Explanation, Finding, Row, Surroundings } from '../runtime/explanation.ts';
+import type { Lookup } from '../runtime/inputs/referenced.ts';
+import type { Selection } from '../runtime/inputs/selected.ts';
 import { zoneOf } from '../endpoints/slices/hints/zone-capacity.ts';
-import type { PodInputs } from '../define/pod-publisher.ts';
+import type { SlicesSummary } from '../define/endpoint-slices.ts';
 import { explainHints } from './explain-hints.ts';
 import { explainTemplates } from './explain-templates.ts';
 import { nearMiss } from './near-miss.ts';
 import { podRow } from './pod-row.ts';
 import { count, naturalOrder, selectorText, some } from './wording.ts';
 
+/** The rows and findings say more than these Events. */
+const covers = ['FailedToUpdateEndpointSlices', 'TopologyAwareHintsDisabled'];
+
 /**
- * The explanation for a type that publishes a Service's Pods from `podInputs`: a row for each selected Pod, and findings
+ * The explanation for a type that publishes a Service's Pods: a row for each selected Pod, and findings
  * on hints. Given the selector's pairs, it adds the Pods that nearly match, and checks Pod templates if none does.
  */
 export function explainPods(
   service: Service,
-  inputs: Scope<Service, PodInputs>['inputs'],
+  inputs: { readonly pods: Selection<Pod>; readonly nodes: Lookup<Node> },
   surroundings: Surroundings,
   selector?: Labels,
-): { rows: Row[]; findings: Finding[] } {
+): Explanation {
   const endpoints: Endpoint[] = [];
   const rows = inputs.pods.all().map((pod) => {
     const node = inputs.nodes.get(pod.nodeName);
@@ -36,15 +40,18 @@ export function explainPods(
     });
     return podRow(service, pod, new Map(outcomes));
   });
-  const findings = explainHints(service, inputs, endpoints, surroundings.knows(nodeKind));
+  const summaries = Object.values(surroundings.summaries) as (Partial<SlicesSummary> | undefined)[];
+  const families = summaries.flatMap((summary) => summary?.families ?? []);
+  const findings = explainHints(service, families, endpoints, surroundings.knows(nodeKind));
   const neighbours = [...surroundings.objects(podKind).values()];
   const nearMisses = selector ? nearMissRows(neighbours, selector) : [];
-  if (rows.length > 0) return { rows: rows.concat(nearMisses), findings };
+  if (rows.length > 0) return { rows: rows.concat(nearMisses), findings, covers };
 
   const templates = selector ? explainTemplates(service, selector, surroundings) : { rows: [], findings: [] };
   return {
     rows: nearMisses.concat(templates.rows),
     findings: [noPodsSelected(service, neighbours, selector), ...templates.findings, ...findings],
+    covers,
   };
 }
 

@@ -6,7 +6,7 @@ import { type Service, serviceKind } from '../kube/kinds/service.ts';
 import { objectKey } from '../kube/kind.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
 import type { Finding, Row } from '../runtime/explanation.ts';
-import type { SubjectName } from '../kube/owned.ts';
+import type { SubjectName } from '../kube/kind.ts';
 import { findActors } from '../runtime/root/rehearse.ts';
 import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from '../endpoints/slices/slice-labels.ts';
 import { explainActor } from './explain-actor.ts';
@@ -51,7 +51,7 @@ export async function explainService(
   const slices = [...inventory.storeOf(endpointSliceKind).in(namespace).values()].filter(
     ({ metadata }) => metadata.labels[SERVICE_NAME_LABEL] === name,
   );
-  const parts = await Promise.all(actors.map((actor) => explainActor(actor.type, actor, inventory)));
+  const parts = await Promise.all(actors.map((actor) => explainActor(actor, inventory)));
   const pods = parts.flatMap(({ rows }) => rows);
   const said = parts.flatMap((part) => part.findings);
   const selectsNone = said.some(({ reason }) => reason === 'NoPodsSelected');
@@ -79,9 +79,11 @@ function selectorFindings({ spec }: Service): Finding[] {
 }
 
 function otherManagers(slices: readonly EndpointSlice[], types: readonly ActorType[]): Finding[] {
-  const owners = types.flatMap(({ owns }) => Object.values(owns)).filter(({ kind }) => kind === endpointSliceKind);
+  const managers = types
+    .flatMap(({ owns }) => Object.values(owns))
+    .flatMap(({ manager, borrowed }) => (!borrowed && manager) || []);
   const foreign = slices.filter(
-    (slice) => !slice.metadata.deletionTimestamp && !owners.some((owned) => owned.subjectOf(slice)),
+    ({ metadata }) => !metadata.deletionTimestamp && !managers.includes(metadata.labels[MANAGED_BY_LABEL] ?? ''),
   );
   return [...new Set(foreign.map(({ metadata }) => metadata.labels[MANAGED_BY_LABEL]))].map((manager) => {
     const theirs = foreign.filter(({ metadata }) => metadata.labels[MANAGED_BY_LABEL] === manager);

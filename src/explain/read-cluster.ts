@@ -7,8 +7,8 @@ import type { ApiClient, ListQuery } from '../kube/api-client.ts';
 import { ApiError } from '../kube/api-error.ts';
 import type { Kind, View } from '../kube/kind.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
-import type { Member } from '../runtime/actor/member.ts';
-import type { SubjectName } from '../kube/owned.ts';
+import type { Actor } from '../runtime/actor/actor.ts';
+import type { SubjectName } from '../kube/kind.ts';
 import { findActors } from '../runtime/root/rehearse.ts';
 import type { Selection } from '../runtime/inputs/selected.ts';
 import { wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
@@ -90,7 +90,7 @@ export async function readAround(
 }
 
 /** Undefined if the actor has no selection of Pods. */
-function selectedPods(actor: Member): Pod[] | undefined {
+function selectedPods(actor: Actor): Pod[] | undefined {
   const names = Object.entries(actor.type.inputs).flatMap(([name, input]) =>
     'kind' in input && input.kind === podKind ? [name] : [],
   );

@@ -34,6 +34,12 @@ export interface View {
   readonly metadata: Metadata;
 }
 
+/** The name of an actor's subject. The namespace is empty for a cluster-scoped one. */
+export interface SubjectName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
 /** An object to write. */
 export interface Manifest {
   readonly apiVersion: string;

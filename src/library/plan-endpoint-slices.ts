@@ -5,10 +5,14 @@ import { podKind } from '../kube/kinds/pod.ts';
 import { type Service, serviceKind } from '../kube/kinds/service.ts';
 import { timestamp } from '../kube/wire/timestamp.ts';
 import { isLabelValue, LABEL_NAME_RULE } from '../base/label-selector.ts';
-import { belongsTo } from '../runtime/writes/order-plan.ts';
 import { type Write, writesOf } from '../kube/changeset.ts';
-import { ownedSlices } from '../endpoints/slices/owned-slices.ts';
-import { type ServicePlan, ServiceSlices } from '../endpoints/slices/service-slices.ts';
+import { endpointsOfPod, type Refusal } from '../endpoints/pods/endpoints-of-pod.ts';
+import { familiesOf } from '../endpoints/pods/service-traits.ts';
+import { hintPolicyOf } from '../endpoints/slices/hints/hint-settings.ts';
+import { Packer } from '../endpoints/slices/packer.ts';
+import { planSlices, type SlicePlan } from '../endpoints/slices/plan-slices.ts';
+import { serviceOfSlice } from '../endpoints/slices/service-of-slice.ts';
+import { serviceTemplate } from '../endpoints/slices/service-template.ts';
 import type { SliceManifest, SliceRules } from '../endpoints/slices/slice-template.ts';
 import { orderSliceWrites } from '../endpoints/slices/write-order.ts';
 import { type ApiObject, keyOf, viewOf } from './api-object.ts';
@@ -52,7 +56,7 @@ export function planEndpointSlices(
   return {
     // The delete of a slice that was just emptied needs its new resourceVersion, and so waits for the next plan.
     writes: writes.filter(({ before }, at) => !before || before !== writes[at - 1]?.after),
-    refused: refused.map(({ pod, reason }) => ({ name: pod.metadata.name, reason })),
+    refused: refused.map(({ name, reason }) => ({ name, reason })),
   };
 }
 
@@ -63,7 +67,7 @@ export function planService(
   podObjects: readonly ApiObject[],
   existingSlices: readonly ApiObject[],
   triggerTime: Time,
-): ServicePlan & { readonly service: Service } {
+): SlicePlan & { readonly service: Service; readonly refused: readonly Refusal[] } {
   const rules = rulesOf(options);
   const service = serviceOf(object, options);
   const pods = new Map(podObjects.map((pod) => viewOf(podKind, pod)).map((pod) => [pod.metadata.name, pod]));
@@ -72,15 +76,29 @@ export function planService(
     const node = name && options.nodeLookup(name);
     if (node) nodes.set(name, viewOf(nodeKind, node));
   }
-  const owned = ownedSlices(rules);
   const slices = existingSlices
     .map((slice) => viewOf(endpointSliceKind, slice))
-    .filter((slice) => belongsTo(service.metadata, owned, slice));
+    .filter((slice) => {
+      const { namespace, name } = serviceOfSlice(slice, rules.managedBy) ?? {};
+      return namespace === service.metadata.namespace && name === service.metadata.name;
+    });
 
-  const planner = new ServiceSlices(service, rules);
-  for (const name of pods.keys()) planner.touch(name);
-  const capacity = options.topologyCache?.capacity;
-  return { service, ...planner.plan({ pods, nodes, capacity, slices, triggerTime: stampOf(triggerTime) }) };
+  const refused: Refusal[] = [];
+  const endpoints = [...pods.values()].flatMap((pod) =>
+    endpointsOfPod(service, pod, nodes.get(pod.nodeName) ?? null, refused),
+  );
+  const [template, families] = [serviceTemplate(service, rules), familiesOf(service)];
+  const plan = planSlices({
+    template,
+    slices,
+    families,
+    pack: new Packer(template, endpoints, families).pack,
+    placeholder: true,
+    hints: hintPolicyOf(service, options.topologyCache?.capacity),
+    triggerTime: stampOf(triggerTime),
+    withoutAdding: service.metadata.deletionTimestamp !== undefined,
+  });
+  return { ...plan, service, refused };
 }
 
 /** Throws if an option is out of bounds. */

@@ -1,12 +1,12 @@
 import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { objectKey } from '../kube/kind.ts';
-import { asError } from '../runtime/bus.ts';
+import { asError } from '../base/as-error.ts';
 import type { Write, WriteSequence } from '../kube/changeset.ts';
 import { judgeFailure } from '../runtime/writes/write-failure.ts';
 import { type HintState, hintNews } from '../endpoints/slices/hints/hint-news.ts';
 import { wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
 import type { FamilyReport } from '../endpoints/slices/plan-slices.ts';
-import { refusalMessage } from '../endpoints/slices/refusal-message.ts';
+import { refusalMessage } from '../endpoints/pods/endpoints-of-pod.ts';
 import { MANAGED_BY_LABEL } from '../endpoints/slices/slice-labels.ts';
 import type { SliceManifest, SliceRules } from '../endpoints/slices/slice-template.ts';
 import { orderSliceWrites } from '../endpoints/slices/write-order.ts';

@@ -18,7 +18,11 @@ export class TriggerTimeTracker {
     const known = this.#services.get(keyOf(service));
     const time = known?.uid === uid ? known.time : new TriggerTime(view);
     this.#services.set(keyOf(service), { uid, time });
-    time.observeAll(pods.map((pod) => viewOf(podKind, pod)));
+    const times = new Map(
+      pods.map((pod) => viewOf(podKind, pod)).map((pod) => [pod.metadata.name, pod.readyChangedAt]),
+    );
+    time.keepTo(times);
+    for (const [name, changedAt] of times) time.observe(name, changedAt);
     const { value } = time;
     time.published();
     return value === undefined ? undefined : new Date(value);

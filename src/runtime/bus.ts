@@ -1,13 +1,15 @@
 import { EventEmitter } from 'eventemitter3';
-import type { AnyTransitionDefinition } from 'xstate';
 import type { Difference } from '../endpoints/difference.ts';
 import type { ObjectReference } from '../kube/kinds/object-reference.ts';
 import type { InformerStatus } from '../kube/informer.ts';
 import type { Kind, Labels } from '../kube/kind.ts';
-import type { Role } from './root/leadership.ts';
+import { asError } from '../base/as-error.ts';
+import type { Role } from './mode.ts';
+import type { Transition } from './actor/transitions.ts';
 import type { Metric } from './metric.ts';
 import type { Plan, Write } from '../kube/changeset.ts';
-import type { Changes, Outcome } from './actor/scope.ts';
+import type { Changes } from './actor/mailbox.ts';
+import type { Outcome } from './writes/outcome.ts';
 
 /** An actor: the name of its type, and its subject's `namespace/name`. */
 export interface ActorId {
@@ -15,20 +17,13 @@ export interface ActorId {
   readonly key: string;
 }
 
-export interface Transition {
-  /** Dotted paths of the active leaf states; parallel ones are joined by commas. */
-  readonly from: string;
-  readonly to: string;
-  readonly event: string;
-  /** The machine's own definitions of the transitions taken. */
-  readonly taken: readonly AnyTransitionDefinition[];
-}
-
 export interface BusEvents {
   spawn: (event: { actor: ActorId; state: string }) => void;
   transition: (event: { actor: ActorId } & Transition) => void;
-  /** `withheld` is true where the type only observes. */
-  plan: (event: { actor: ActorId; changes: Changes; plan: Plan; withheld: boolean }) => void;
+  /** A step beside those of `transition`: of a type's `states`, or of the standard chart beside a type's `machine`. */
+  region: (event: { actor: ActorId } & Transition) => void;
+  /** `withheld` is true where the type only observes. With an `error` from its code, the plan is the outputs' own. */
+  plan: (event: { actor: ActorId; changes: Changes; plan: Plan; withheld: boolean; error?: Error }) => void;
   /** One request of a plan, made or not. `name` is empty for a failed create with a generated name; `version` is the one stored. */
   write: (event: {
     actor: ActorId;
@@ -46,7 +41,8 @@ export interface BusEvents {
   crash: (event: { actor: ActorId; error: Error; restartInMs: number }) => void;
   /** The actor has no subject and no objects left, or the runtime stops. */
   retire: (event: { actor: ActorId }) => void;
-  turn: (event: { type: string; waitedMs: number; workedMs: number }) => void;
+  /** An actor has left its type's work queue. */
+  work: (event: { type: string; waitedMs: number; workedMs: number }) => void;
   /** For a gauge, `value` is the amount to add. */
   measure: (event: { metric: Metric; value: number; labels: Labels | undefined }) => void;
   /** A Kubernetes Event is handed to the recorder. */
@@ -72,8 +68,4 @@ export class Bus extends EventEmitter<BusEvents> {
       return true;
     }
   }
-}
-
-export function asError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new Error(String(thrown));
 }

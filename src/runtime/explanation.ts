@@ -1,5 +1,5 @@
 import type { Kind, View } from '../kube/kind.ts';
-import type { Plan } from '../kube/changeset.ts';
+import type { Outputs, Summaries } from './output.ts';
 
 /** Why one candidate, such as a Pod, is or is not an endpoint. */
 export interface Row {
@@ -23,16 +23,16 @@ export interface Finding {
 export interface Explanation {
   readonly rows?: readonly Row[];
   readonly findings?: readonly Finding[];
-  /** The planner's Warning Events become findings too, but for those with these reasons or a finding's. */
+  /** The type's Warning Events become findings too, but for those with these reasons or a finding's. */
   readonly covers?: readonly string[];
 }
 
 /** What an explanation may look at beyond the actor's scope. */
-export interface Surroundings {
+export interface Surroundings<O extends Outputs = Outputs> {
   /** By name, the objects in the subject's namespace, or all of a cluster-scoped kind. Empty if the kind was not read. */
   objects<V extends View>(kind: Kind<V>): ReadonlyMap<string, V>;
   /** False if the kind is forbidden, or missing from the input files: then no conclusion follows from an absence. */
   knows(kind: Kind): boolean;
-  /** What a new actor would plan now. */
-  readonly plan: Plan;
+  /** What the outputs say of the plan that a new actor would make now. */
+  readonly summaries: Summaries<O>;
 }

@@ -6,8 +6,3 @@ export interface Metric {
   readonly labels?: readonly string[];
   readonly buckets?: readonly number[];
 }
-
-/** `count` bucket bounds, each twice the one before. */
-export function doubling(first: number, count: number): number[] {
-  return Array.from({ length: count }, (_, step) => first * 2 ** step);
-}

@@ -99,14 +99,16 @@ test('the linter lets a layer of src/ import only from those below it', () => {
   );
 });
 
-test('the linter keeps actor types to the entry points, and the examples to the stable one', () => {
+test('the linter keeps actor types to the public API', () => {
   const importing = (from) => `import { x } from '${from}';\nexport default x;\n`;
   const files = {
-    'actors/a/fine.ts': importing('kube-troupe/unstable'),
+    'actors/a/fine.ts': importing('kube-troupe'),
+    'actors/a/fine-shared.ts': importing('../service/traffic.ts'),
+    'actors/a/sibling.ts': importing('../b/index.ts'),
     'actors/a/inside.ts': importing('../../src/base/json.ts'),
     'actors/examples/fine.ts': importing('kube-troupe'),
     'actors/examples/inside.ts': importing('../../src/base/json.ts'),
-    'actors/examples/unstable.ts': importing('kube-troupe/unstable'),
+    'actors/examples/shared.ts': importing('../service/traffic.ts'),
   };
   expect(blamed(files, 'oxlint', '--format=unix', 'actors')).toEqual(
     Object.keys(files).filter((name) => !name.includes('fine')),

@@ -6,7 +6,7 @@ import { explainService } from '../../src/explain/explain-service.ts';
 import { Inventory } from '../../src/explain/inventory.ts';
 import { planLines } from '../../src/explain/plan-lines.ts';
 import { podKind } from '../../src/kube/kinds/pod.ts';
-import { rehearse } from '../../src/runtime/root/rehearse.ts';
+import { findActors, rehearse } from '../../src/runtime/root/rehearse.ts';
 import { pod, service } from './manifests.ts';
 
 const subject = { namespace: 'shop', name: 'web' };
@@ -28,7 +28,7 @@ const fail = () => {
 
 describe("a user's actor type", () => {
   it('is planned like any other', async () => {
-    expect(planLines(collectPlan(await rehearse([peers], inventory().storeOf)))).toEqual(
+    expect(planLines(collectPlan(await Promise.all(findActors([peers], inventory().storeOf).map(rehearse))))).toEqual(
       expect.arrayContaining([
         '+ create ConfigMap shop/web-peers (peers, for shop/web)',
         '    + data.peers: "10.0.0.1"',

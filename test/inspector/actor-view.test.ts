@@ -97,7 +97,7 @@ test('a crash and the restart are rounds of their own', async () => {
   const { bed, actor, rounds, view } = await web();
   actor.fail(new Error('boom'));
   await bed.clock.flush();
-  expect(await view(WEB)).toMatchObject({ active: ['(crashed)'], unsettledMs: 0 });
+  expect(await view(WEB)).toMatchObject({ active: ['crashed'], unsettledMs: 0 });
   await bed.settle();
   expect((await rounds()).slice(-2)).toMatchObject([
     { cause: ['it crashed'], notes: [{ type: 'crash', error: 'boom' }] },
@@ -153,7 +153,7 @@ test('nothing is kept of an actor that has retired', async () => {
   const { bed, cluster, history, actor, view } = await web();
   cluster.delete('Service', 'default', 'web');
   await bed.settle();
-  expect([history.timeline(actor.member.id), history.of(WEB.type).writes.size]).toEqual([[], 0]);
+  expect([history.timeline(actor.id), history.of(WEB.type).writes.size]).toEqual([[], 0]);
   expect(await view(WEB)).toMatchObject({ view: 'missing' });
 });
 

@@ -7,11 +7,11 @@ import { toDefinition } from '../../src/inspector/chart/to-definition.ts';
 import { toMermaid } from '../../src/inspector/chart/to-mermaid.ts';
 import { toSvg } from '../../src/inspector/chart/to-svg.tsx';
 import { rootMachine } from '../../src/runtime/root/root-machine.ts';
-import { standardMachine } from '../../src/runtime/actor/sync-machine.ts';
+import { syncMachine } from '../../src/runtime/actor/sync-machine.ts';
 import { playerMachine } from './player.ts';
 
 const player = chartOf(playerMachine(), 'player');
-const MACHINES = { player: playerMachine(), root: rootMachine, standard: standardMachine('any') };
+const MACHINES = { player: playerMachine(), root: rootMachine, standard: syncMachine };
 
 test('a chart has every state, with its kind, its actions and what it invokes', () => {
   expect(player.states.map(({ id, type, initial, notes }) => [id, type, initial, ...notes])).toEqual([
@@ -68,7 +68,7 @@ test.each(Object.entries(MACHINES))('XState makes the same chart from the JSON o
 });
 
 test('the JSON runs once its guards are provided', () => {
-  const machine = createMachine(toDefinition(standardMachine('any')));
+  const machine = createMachine(toDefinition(syncMachine));
   const guards = new Proxy({}, { get: () => () => false });
   const actor = createActor(createMachine(machine.config, { guards })).start();
   actor.send({ type: 'changed' });

@@ -40,8 +40,8 @@ test('the list sorts by longest unsettled, restarts or writes, and filters by st
   crash('s001');
   await bed.clock.advance(10);
   expect(await names({})).toEqual(['s004', 's001', 's000', 's002', 's003']);
-  expect(await names({ state: '(crashed)', sort: 'name' })).toEqual(['s001', 's004']);
-  expect(await view({ type })).toMatchObject({ counts: { idle: 3, '(crashed)': 2 }, type: { unsettled: 2 } });
+  expect(await names({ state: 'crashed', sort: 'name' })).toEqual(['s001', 's004']);
+  expect(await view({ type })).toMatchObject({ counts: { idle: 3, crashed: 2 }, type: { unsettled: 2 } });
   await bed.settle();
   expect(await names({ sort: 'restarts' })).toEqual(['s001', 's004', 's000', 's002', 's003']);
   expect(await names({ sort: 'writes' })).toEqual(['s002', 's000', 's001', 's003', 's004']);

@@ -7,7 +7,7 @@ import { layOut } from '../../src/inspector/chart/lay-out.ts';
 import { runElk } from '../../src/inspector/chart/run-elk.ts';
 import { sketchChart } from '../../src/inspector/chart/sketch-chart.ts';
 import { rootMachine } from '../../src/runtime/root/root-machine.ts';
-import { standardMachine } from '../../src/runtime/actor/sync-machine.ts';
+import { syncMachine } from '../../src/runtime/actor/sync-machine.ts';
 import { playerMachine } from './player.ts';
 
 /** With room for rounding where `by` is positive. */
@@ -46,7 +46,7 @@ async function faultsOf(machine): Promise<string[]> {
 test.each([
   ['player', playerMachine()],
   ['root', rootMachine],
-  ['standard', standardMachine('any')],
+  ['standard', syncMachine],
   ['looping', createMachine({ id: 'm', initial: 'x', states: { x: {} }, on: { a: '#m', b: '#m' } })],
   ['stateless', createMachine({ on: { changed: {} } })],
 ])('in the %s chart, arrows join their states and nothing covers a label', async (_, machine) => {

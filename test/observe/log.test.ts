@@ -92,8 +92,7 @@ describe('the log of a runtime', () => {
   });
 
   it('tells of a crash once, with its stack', async () => {
-    const planner = () => ({ plan: () => JSON.parse('') });
-    const rig = start({ ...endpointSliceType(), planner });
+    const rig = start({ ...endpointSliceType(), desired: () => JSON.parse('') });
     rig.bed.cluster.create(aService('web'));
     await rig.bed.clock.advance(600_000);
     expect(rig.said().filter(({ level }) => level !== 'info')).toMatchObject([

@@ -130,7 +130,6 @@ describe('a project that installs the packed package', () => {
     writeFileSync(
       join(project, 'typo.ts'),
       `import type { Pod } from 'kube-troupe';
-      export * as unstable from 'kube-troupe/unstable';
       export const ready = (pod: Pod) => pod.raedy;`,
     );
     const failure = await sh(project, join(clone, 'node_modules/.bin/tsc')).catch(({ message }) => message);

@@ -1,20 +1,20 @@
 import { expect, test } from 'vitest';
-import { TurnQueue } from '../../src/runtime/actor/work-queue.ts';
+import { WorkQueue } from '../../src/runtime/actor/work-queue.ts';
 import { VirtualClock } from '../../src/testing.ts';
 
 function queueOf(size) {
   const clock = new VirtualClock();
-  const queue = new TurnQueue(size, clock, () => {});
+  const queue = new WorkQueue(size, clock, () => {});
   const served = [];
   /** One that `holds` keeps its turn until the test ends it. */
   const ask = (name, lane, holds = false) => {
     const taker = {
-      takeTurn() {
+      work() {
         served.push(name);
         if (!holds) queue.leave(taker);
       },
     };
-    queue.request(taker, lane);
+    queue.add(taker, lane);
     return taker;
   };
   return { clock, queue, served, ask };
@@ -33,8 +33,8 @@ test('asking again moves a taker to the fresh lane, never back, and gives one tu
   const { clock, queue, served, ask } = queueOf(1);
   ask('old', 'background');
   const changed = ask('changed', 'background');
-  queue.request(changed, 'fresh');
-  queue.request(changed, 'background');
+  queue.add(changed, 'fresh');
+  queue.add(changed, 'background');
   await clock.flush();
   expect([served, queue.stats.adds]).toEqual([['changed', 'old'], 2]);
 });

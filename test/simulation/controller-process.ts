@@ -20,6 +20,7 @@ export class ControllerProcess {
   readonly runtime: Runtime;
   /** What the process had been told when each actor last planned, by `type namespace/name`. */
   toldAtPlan: Readonly<Record<string, Versions>> = {};
+  threwAtPlan: Readonly<Record<string, boolean>> = {};
   /** The sum of each gauge's series. */
   readonly gauges = new Map<string, number>();
   /** The world's time at which the last retry that a fault caused is due. It may write what no model judges. */
@@ -95,7 +96,8 @@ export class ControllerProcess {
 
   #listen(): void {
     const { bus } = this.runtime;
-    bus.on('plan', ({ actor: { type, key } }) => {
+    bus.on('plan', ({ actor: { type, key }, error }) => {
+      this.threwAtPlan = { ...this.threwAtPlan, [`${type} ${key}`]: error !== undefined };
       this.toldAtPlan = { ...this.toldAtPlan, [`${type} ${key}`]: this.link.toldIn(key.split('/')[0]) };
     });
     bus.on('retry', ({ outcome, inMs }) => {

@@ -30,8 +30,8 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'The managed-by label is not read',
-    'src/endpoints/slices/owned-slices.ts',
-    'labels[MANAGED_BY_LABEL] === rules.managedBy',
+    'src/endpoints/slices/service-of-slice.ts',
+    'labels[MANAGED_BY_LABEL] === managedBy',
     'labels[MANAGED_BY_LABEL]',
   ),
   bug('Owners are compared without their UID', 'src/endpoints/slices/slice-template.ts', 'other.uid === uid && ', ''),
@@ -65,18 +65,18 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     'if (view && !signal.aborted) store.remove',
     'if (view && signal.aborted) store.remove',
   ),
-  bug("A Node's zone wakes nobody", 'src/define/pod-publisher.ts', 'reads: zoneOf', "reads: () => ''"),
+  bug("A Node's zone wakes nobody", 'actors/service/pods.ts', 'reads: zoneOf', "reads: () => ''"),
   bug(
     'An event that comes during a write is forgotten',
     'src/runtime/actor/actor.ts',
-    'this.#pool.turns.leave(this);\n    this.#noteNews();',
-    'this.#pool.turns.leave(this);',
+    'this.#pool.queue.leave(this);\n    this.#noteNews();',
+    'this.#pool.queue.leave(this);',
   ),
   bug(
     'Retries give up',
-    'src/runtime/actor/sync.ts',
-    'this.retryDelayMs = inMs;',
-    'this.retryDelayMs = failures > 3 ? 1e9 : inMs;',
+    'src/runtime/actor/sync-machine.ts',
+    'retryDelay: ({ context }) => context.delayMs',
+    'retryDelay: ({ context }) => (context.failures > 3 ? 1e9 : context.delayMs)',
   ),
   bug(
     'An actor does not read its own writes',
@@ -141,9 +141,9 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'A retired actor keeps its share of a gauge',
-    'src/runtime/actor/member.ts',
-    'if (last) this.#retract(last.metric);',
-    'if (last && value !== 0) this.#retract(last.metric);\n      else if (last) this.#gauges.splice(this.#gauges.indexOf(last), 1);',
+    'src/runtime/actor/gauges.ts',
+    'for (const metric of this.#shares.keys()) this.set(metric, 0);',
+    'this.#shares.clear();',
   ),
   bug(
     'A status claims the generation at the time of writing',
@@ -157,10 +157,5 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     'fallback ? [inPlainOrder(fallback)] : sequences',
     'sequences',
   ),
-  bug(
-    'Old bindings are never released',
-    'src/runtime/actor/member.ts',
-    'for (const binding of old) binding.release();',
-    '',
-  ),
+  bug('Old bindings are never released', 'src/runtime/actor/actor.ts', 'old?.release();', ''),
 ];

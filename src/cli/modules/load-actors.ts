@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../../base/input-error.ts';
-import { asError } from '../../runtime/bus.ts';
+import { asError } from '../../base/as-error.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { registerHooks } from './register-hooks.ts';
 
@@ -84,6 +84,6 @@ function whyNoType(exported: unknown, namespace: object): string {
 }
 
 function isActorType(value: unknown): value is ActorType {
-  const { name, kinds, planner, syncMachine } = Object(value) as Partial<ActorType>;
-  return typeof name === 'string' && Array.isArray(kinds) && typeof planner === 'function' && syncMachine !== undefined;
+  const { name, kinds, inputs, timeoutMs } = Object(value) as Partial<ActorType>;
+  return typeof name === 'string' && Array.isArray(kinds) && typeof inputs === 'object' && timeoutMs !== undefined;
 }

@@ -1,5 +1,4 @@
-import type { Pod } from '../../kube/kinds/pod.ts';
-import type { Service } from '../../kube/kinds/service.ts';
+import type { View } from '../../kube/kind.ts';
 import { timestamp } from '../../kube/wire/timestamp.ts';
 
 /**
@@ -12,23 +11,20 @@ export class TriggerTime {
   #earliest: number;
   #first = true;
 
-  constructor(service: Service) {
+  constructor(service: View) {
     this.#earliest = Date.parse(service.metadata.creationTimestamp ?? '') / 1000 || Infinity;
   }
 
-  /** Notes a selected Pod, or that the one of this name is selected no longer. */
-  observe(name: string, pod: Pod | undefined): void {
-    if (!pod?.readyChangedAt) return void this.#seen.delete(name);
-    const isNews = !this.#first && pod.readyChangedAt > (this.#seen.get(name) ?? 0);
-    if (isNews) this.#earliest = Math.min(this.#earliest, pod.readyChangedAt);
-    this.#seen.set(name, pod.readyChangedAt);
+  /** Notes when a Pod's readiness last changed, in epoch seconds; or that it is selected no longer. */
+  observe(name: string, changedAt: number | undefined): void {
+    if (!changedAt) return void this.#seen.delete(name);
+    if (!this.#first && changedAt > (this.#seen.get(name) ?? 0)) this.#earliest = Math.min(this.#earliest, changedAt);
+    this.#seen.set(name, changedAt);
   }
 
-  /** Notes the whole selection. */
-  observeAll(pods: readonly Pod[]): void {
-    const names = new Set(pods.map(({ metadata }) => metadata.name));
-    for (const name of this.#seen.keys()) if (!names.has(name)) this.#seen.delete(name);
-    for (const pod of pods) this.observe(pod.metadata.name, pod);
+  /** Forgets the Pods that are not among these. */
+  keepTo(selected: { has(name: string): boolean }): void {
+    for (const name of this.#seen.keys()) if (!selected.has(name)) this.#seen.delete(name);
   }
 
   /** RFC 3339; undefined if no change has a time, as with a deleted Pod. */

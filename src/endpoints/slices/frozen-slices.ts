@@ -2,20 +2,25 @@ import type { Endpoint, EndpointSlice } from '../../kube/kinds/endpoint-slice.ts
 import type { Service } from '../../kube/kinds/service.ts';
 import { followPod, isPodAddress, type PodLookup } from '../pods/follow-pod.ts';
 import type { Update } from '../../kube/changeset.ts';
-import { sameEndpointState, sameIdentity } from './endpoint-identity.ts';
+import { isReady, sameEndpointState, sameIdentity } from './endpoint-identity.ts';
 import { type SliceManifest, unnamed, withEndpoints } from './slice-template.ts';
 import type { SliceChangeset } from './write-order.ts';
 
-/** The writes that keep frozen slices true: no Pod joins, and each that is listed follows its Pod, in place. */
+/**
+ * The writes that keep frozen slices true: no Pod joins, and each that is listed follows its Pod, in place.
+ * `neverToReady` is for a type that may have had its own reason to call a ready Pod unready.
+ */
 export function frozenSlices(
   service: Service,
-  slices: readonly EndpointSlice[],
   pods: PodLookup,
+  slices: readonly EndpointSlice[],
   limit: number,
+  caution?: 'neverToReady',
 ): SliceChangeset {
   const follow = (held: Endpoint): Endpoint[] => {
     if (!isPodAddress(held)) return [held];
     const now = followPod(service, held.addresses[0] ?? '', held.targetRef, pods);
+    if (caution && now?.conditions.ready && !isReady(held)) return [held];
     const next = now && { ...held, ...now };
     return next ? [sameIdentity(held, next) && sameEndpointState(held, next) ? held : next] : [];
   };

@@ -4,5 +4,4 @@ export const HEADLESS_LABEL = 'service.kubernetes.io/headless';
 export const TRIGGER_TIME_ANNOTATION = 'endpoints.kubernetes.io/last-change-trigger-time';
 
 export const POD_SLICES_MANAGER = 'endpointslice-controller.k8s.io';
-export const MIRROR_MANAGER = 'endpointslicemirroring-controller.k8s.io';
-export const STOCK_MANAGERS: readonly string[] = [POD_SLICES_MANAGER, MIRROR_MANAGER];
+export const SLICE_MANAGERS: readonly string[] = [POD_SLICES_MANAGER, 'endpointslicemirroring-controller.k8s.io'];

@@ -34,8 +34,7 @@ export function provenanceOf(endpoints: Endpoints): 'controller' | 'mixed' | 'ha
 }
 
 /** The write that keeps a frozen Endpoints object true: no Pod joins, and each that is listed follows its Pod. */
-export function frozenEndpoints(service: Service, before: Endpoints, pods: PodLookup): EndpointsChangeset {
-  if (provenanceOf(before) === 'hand') return {};
+export function frozenEndpoints(service: Service, pods: PodLookup, before: Endpoints): EndpointsChangeset {
   let changed = false;
   const subsets = before.subsets.flatMap(({ addresses, notReadyAddresses, ports }) => {
     const next = { addresses: [] as EndpointAddress[], notReadyAddresses: [] as EndpointAddress[], ports };

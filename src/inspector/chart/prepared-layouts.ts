@@ -1,6 +1,5 @@
 import { rootMachine } from '../../runtime/root/root-machine.ts';
-import { standardMachine } from '../../runtime/actor/sync-machine.ts';
-import { supervised } from './chart.ts';
+import { syncMachine } from '../../runtime/actor/sync-machine.ts';
 import { chartOf } from './chart-of.ts';
 import { type Layout, layOut, layoutKey } from './lay-out.ts';
 import { runElk } from './run-elk.ts';
@@ -9,7 +8,7 @@ import { type Sketch, sketchChart } from './sketch-chart.ts';
 /** The runtime's own charts. The build puts them in the page, which then needs ELK only for others. */
 export function preparedLayouts(): Promise<[key: string, layout: Layout][]> {
   const root = sketchChart(chartOf(rootMachine, 'root'));
-  const standard = sketchChart(supervised(chartOf(standardMachine('any'), 'any'), false));
+  const standard = sketchChart(chartOf(syncMachine, 'any'));
   const prepare = async (sketch: Sketch, live: boolean): Promise<[string, Layout]> => [
     layoutKey(sketch, live),
     await layOut(sketch, live, runElk),

@@ -4,7 +4,7 @@ import { type EndpointAddress, type Endpoints, endpointsKind } from '../../kube/
 import type { Kind, Manifest, View } from '../../kube/kind.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { type Plan, sizeOf } from '../../kube/changeset.ts';
-import type { Changes } from '../../runtime/actor/scope.ts';
+import type { Changes } from '../../runtime/actor/mailbox.ts';
 import { sameEndpointState } from '../../endpoints/slices/endpoint-identity.ts';
 import { conditionOf } from '../condition-of.ts';
 

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { asError } from '../../runtime/bus.ts';
+import { asError } from '../../base/as-error.ts';
 import { sendText } from '../../observe/server/send-text.ts';
 import { type Clock, sleep, systemClock } from '../../base/clock.ts';
 

@@ -26,29 +26,28 @@ export function actorView(
       const why = `Its ${type.subject.kind} does not exist, was deleted, or is none of this type's business.`;
       return { view: 'missing', message: `There is no ${type.name} actor for ${clip(key)}. ${why}` };
     }
-    const { member } = actor;
-    const timeline = history.timeline(member.id);
-    const explanation = await explainer.of(member, timeline);
-    const { labels, annotations } = member.subject?.metadata ?? {};
+    const timeline = history.timeline(actor.id);
+    const explanation = await explainer.of(actor, timeline);
+    const { labels, annotations } = actor.subject?.metadata ?? {};
     return {
       view: 'actor',
       ...roster.summaryOf(actor),
       type: type.name,
       active: [...roster.activeIn(roster.stateOf(actor))],
-      syncState: type.machine === type.syncMachine ? undefined : actor.syncState,
-      mayWrite: member.mayWrite,
+      syncState: type.desired ? undefined : actor.syncState,
+      mayWrite: actor.mayWrite,
       siblings: [...runtime.pools].flatMap(([name, pool]) =>
         pool !== roster.pool && pool.actors.has(key) ? name : [],
       ),
       subject: {
         kind: type.subject.kind,
-        exists: member.subject !== undefined,
+        exists: actor.subject !== undefined,
         labels: pairsOf(labels),
         annotations: isSecret(type.subject) ? [] : pairsOf(annotations),
       },
-      owned: summariseOwned(member),
+      owned: summariseOwned(actor),
       differences: runtime.drift
-        .of(member.id)
+        .of(actor.id)
         .slice(0, SHOWN)
         .map(({ message }) => clip(message)),
       explanation,

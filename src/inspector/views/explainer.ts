@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { explainActor } from '../../explain/explain-actor.ts';
-import { asError } from '../../runtime/bus.ts';
-import type { Member } from '../../runtime/actor/member.ts';
+import { asError } from '../../base/as-error.ts';
+import type { Actor } from '../../runtime/actor/actor.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import type { Entry } from '../history/entry.ts';
@@ -26,26 +26,24 @@ export class Explainer {
   }
 
   /** A planner that takes its time is not waited for. */
-  async of(member: Member, timeline: readonly Entry[]): Promise<Explanation> {
+  async of(actor: Actor, timeline: readonly Entry[]): Promise<Explanation> {
     const now = this.#runtime.clock.monotonic();
     const notes = timeline.filter(({ type }) => type !== 'step');
     const notesSeen = `${notes.length} until ${notes.at(-1)?.at}`;
     const fresh = this.#last?.notesSeen === notesSeen && now - this.#last.madeAt < STALE_MS;
     if (!fresh && !this.#making) {
       this.#last = { notesSeen, madeAt: now };
-      this.#making = this.#make(member).finally(() => (this.#making = undefined));
+      this.#making = this.#make(actor).finally(() => (this.#making = undefined));
       await Promise.race([this.#making, setImmediate()]);
     }
     return this.#explanation;
   }
 
-  async #make(member: Member): Promise<void> {
-    const { rows, findings } = await explainActor(member.type, member, this.#runtime.caches).catch(
-      (thrown: unknown) => ({
-        rows: [],
-        findings: [{ reason: 'ExplainFailed', message: asError(thrown).message }],
-      }),
-    );
+  async #make(actor: Actor): Promise<void> {
+    const { rows, findings } = await explainActor(actor, this.#runtime.caches).catch((thrown: unknown) => ({
+      rows: [],
+      findings: [{ reason: 'ExplainFailed', message: asError(thrown).message }],
+    }));
     const remarkableFirst = rows.toSorted((a, b) => Number(a.ready) - Number(b.ready));
     this.#explanation = {
       rows: remarkableFirst.slice(0, ROWS_SHOWN).map((row) => ({ ...row, message: clip(row.message) })),

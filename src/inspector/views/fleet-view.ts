@@ -1,5 +1,5 @@
 import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
-import type { Supervisor } from '../../runtime/actor/actor.ts';
+import type { Actor } from '../../runtime/actor/actor.ts';
 import { type Fleet, SORTS, type Sort } from './frame.ts';
 import type { Roster } from './roster.ts';
 import { summariseType } from './summarise-type.ts';
@@ -12,13 +12,13 @@ export function fleetView(roster: Roster, query: URLSearchParams): (status: Runt
   const [state, search] = [query.get('state'), query.get('q')?.trim().toLowerCase()];
   const sort = SORTS.find((known) => known === query.get('sort')) ?? SORTS[0];
   const asked = Math.max(0, Math.floor(Number(query.get('offset'))) || 0);
-  let all: readonly Supervisor[] = [];
+  let all: readonly Actor[] = [];
   let found = all;
 
   return (status) => {
     if (all !== roster.byName()) {
       all = roster.byName();
-      found = search ? all.filter(({ member }) => member.id.key.toLowerCase().includes(search)) : all;
+      found = search ? all.filter((actor) => actor.id.key.toLowerCase().includes(search)) : all;
     }
     const groups = groupByState(roster, all);
     const counts = new Map<string, number>();
@@ -41,10 +41,7 @@ export function fleetView(roster: Roster, query: URLSearchParams): (status: Runt
   };
 }
 
-function groupByState(
-  roster: Roster,
-  actors: readonly Supervisor[],
-): Map<string, { active: Set<string>; count: number }> {
+function groupByState(roster: Roster, actors: readonly Actor[]): Map<string, { active: Set<string>; count: number }> {
   const groups = new Map<string, { active: Set<string>; count: number }>();
   for (const actor of actors) {
     const state = roster.stateOf(actor);
@@ -56,13 +53,13 @@ function groupByState(
 }
 
 /** Higher comes first. Most actors score 0. */
-function scorer({ pool, record }: Roster, sort: Sort): (actor: Supervisor) => number {
+function scorer({ pool, record }: Roster, sort: Sort): (actor: Actor) => number {
   const now = pool.facilities.clock.monotonic();
-  const scorers: Record<Sort, (actor: Supervisor) => number> = {
+  const scorers: Record<Sort, (actor: Actor) => number> = {
     unsettled: ({ unsettledSince }) => (unsettledSince === undefined ? 0 : 1 + now - unsettledSince),
     restarts: ({ restarts }) => restarts,
-    writes: ({ member }) => record.writes.get(member.id) ?? 0,
-    drift: ({ member }) => record.drift.get(member.id) ?? 0,
+    writes: (actor) => record.writes.get(actor.id) ?? 0,
+    drift: (actor) => record.drift.get(actor.id) ?? 0,
     name: () => 0,
   };
   return scorers[sort];

@@ -1,5 +1,6 @@
 import type { Pool } from '../../runtime/root/pool.ts';
-import { CRASHED, type Supervisor } from '../../runtime/actor/actor.ts';
+import type { Actor } from '../../runtime/actor/actor.ts';
+import { syncMachine } from '../../runtime/actor/sync-machine.ts';
 import { activeStates, type Chart, CRASHED_STATE, INACTIVE_STATE, supervised } from '../chart/chart.ts';
 import { chartOf } from '../chart/chart-of.ts';
 import type { TypeRecord } from '../history/type-record.ts';
@@ -11,18 +12,18 @@ export class Roster {
   readonly record: TypeRecord;
   readonly chart: Chart;
   /** Weak, so that no retired actor is kept for a viewer that has left. */
-  #sorted: WeakRef<Supervisor[]> | undefined;
+  #sorted: WeakRef<Actor[]> | undefined;
   #census = -1;
 
   constructor(pool: Pool, record: TypeRecord) {
-    const { name, machine, syncMachine } = pool.type;
+    const { name, machine = syncMachine, desired } = pool.type;
     this.pool = pool;
     this.record = record;
-    this.chart = supervised(chartOf(machine, name), machine !== syncMachine);
+    this.chart = desired ? chartOf(syncMachine, name) : supervised(chartOf(machine, name), true);
   }
 
   /** The list is sorted again only after an actor came or went, or after nobody held it. */
-  byName(): readonly Supervisor[] {
+  byName(): readonly Actor[] {
     let sorted = this.#sorted?.deref();
     if (sorted?.length !== this.pool.actors.size || this.#census !== this.record.census) {
       const { actors } = this.pool;
@@ -33,8 +34,8 @@ export class Roster {
   }
 
   /** A user's machine may have a state named like the supervisor's. */
-  stateOf(actor: Supervisor): string {
-    return actor.state === CRASHED && actor.syncState === CRASHED ? CRASHED_STATE : actor.state;
+  stateOf(actor: Actor): string {
+    return !actor.type.desired && actor.syncState === 'crashed' ? CRASHED_STATE : actor.state;
   }
 
   /** The chart's states for a result of `stateOf`. None for an actor that has yet to start. */
@@ -44,16 +45,16 @@ export class Roster {
     return active.size > 0 ? active : new Set([INACTIVE_STATE]);
   }
 
-  summaryOf(actor: Supervisor): ActorSummary {
-    const { member, state, restarts, unsettledSince } = actor;
+  summaryOf(actor: Actor): ActorSummary {
+    const { state, restarts, unsettledSince } = actor;
     const now = this.pool.facilities.clock.monotonic();
     return {
-      key: member.id.key,
+      key: actor.id.key,
       state: state || 'starting',
       unsettledMs: unsettledSince === undefined ? undefined : Math.round(now - unsettledSince),
       restarts,
-      writes: this.record.writes.get(member.id) ?? 0,
-      drift: this.record.drift.get(member.id) ?? 0,
+      writes: this.record.writes.get(actor.id) ?? 0,
+      drift: this.record.drift.get(actor.id) ?? 0,
     };
   }
 }

@@ -2,7 +2,7 @@ import type { EndpointPort } from '../../kube/kinds/endpoint-port.ts';
 import { type EndpointSlice, endpointSliceKind } from '../../kube/kinds/endpoint-slice.ts';
 import { type Endpoints, endpointsKind } from '../../kube/kinds/endpoints.ts';
 import type { Kind, View } from '../../kube/kind.ts';
-import type { Member } from '../../runtime/actor/member.ts';
+import type { Actor } from '../../runtime/actor/actor.ts';
 import { clip } from '../clip.ts';
 import { type Condition, conditionOf } from '../condition-of.ts';
 import type { OwnedSummary, TrackedObject } from './frame.ts';
@@ -10,10 +10,10 @@ import type { OwnedSummary, TrackedObject } from './frame.ts';
 const OBJECTS_SHOWN = 100;
 
 /** The actor's objects as its trackers have them, own writes included. */
-export function summariseOwned(member: Member): OwnedSummary[] {
-  const now = member.facilities.clock.monotonic();
-  return Object.entries(member.type.owns).map(([ownedName, { kind, limit }]) => {
-    const tracker = member.trackerOf(ownedName);
+export function summariseOwned(actor: Actor): OwnedSummary[] {
+  const now = actor.clock.monotonic();
+  return Object.entries(actor.type.owns).map(([ownedName, { kind, limit }]) => {
+    const tracker = actor.trackerOf(ownedName);
     const expected = tracker.expectations();
     const ages = new Map(expected.map(({ name, since }) => [name, Math.round(now - since)]));
     const objects = tracker.objects().sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));

@@ -1,5 +1,6 @@
 import type { ApiClient } from '../../kube/api-client.ts';
-import { type ActorId, asError, type BusEvents } from '../../runtime/bus.ts';
+import { type ActorId, type BusEvents } from '../../runtime/bus.ts';
+import { asError } from '../../base/as-error.ts';
 import { writesIn } from '../../runtime/mode.ts';
 import type { Pool } from '../../runtime/root/pool.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
@@ -81,9 +82,9 @@ export class Watchdog {
     this.#live.stop();
   }
 
-  #onPlan({ actor, plan, changes }: Parameters<BusEvents['plan']>[0]): void {
-    const member = this.#watched.get(actor.type)?.pool.actors.get(actor.key)?.member;
-    if (member) this.#update(actor, differencesOf(plan, member.owned), changes.owned);
+  #onPlan({ actor, plan, changes, error }: Parameters<BusEvents['plan']>[0]): void {
+    const live = this.#watched.get(actor.type)?.pool.actors.get(actor.key);
+    if (live && !error) this.#update(actor, differencesOf(plan, live.owned), changes.owned);
   }
 
   #update(actor: ActorId, differences: readonly Difference[], afterWrite: boolean): void {
@@ -132,7 +133,7 @@ export class Watchdog {
   async #confirm(watched: WatchedType, found: Case, cutoff: number): Promise<void> {
     const { bus, caches } = this.#runtime;
     const { type, key } = found.actor;
-    const { namespace = '' } = watched.pool.actors.get(key)?.member ?? {};
+    const { namespace = '' } = watched.pool.actors.get(key) ?? {};
     found.confirming = true;
     const checks = watched.pool.type.kinds.map((kind) => this.#live.caughtUp(caches.storeOf(kind), namespace));
     const error = await Promise.all(checks).then(() => undefined, asError);

@@ -75,7 +75,7 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
 
   const listeners: Partial<BusEvents> = {
     measure: ({ metric, value, labels }) => meterOf(metric)(value, labels),
-    turn({ type, waitedMs, workedMs }) {
+    work({ type, waitedMs, workedMs }) {
       queued(waitedMs / 1000, queues.get(type));
       worked(workedMs / 1000, queues.get(type));
       waited(waitedMs / 1000, { type });

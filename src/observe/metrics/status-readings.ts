@@ -30,7 +30,7 @@ export function statusReadings(runtime: Runtime): Reading[] {
   });
   const queue = (name: string, help: string, value: (stats: QueueStats) => number): Reading =>
     gauge(`workqueue_${name}`, help, ['name'], (add) => {
-      for (const { type, turns } of pools) add(value(turns.stats), queueLabels(type));
+      for (const { type, queue } of pools) add(value(queue.stats), queueLabels(type));
     });
   const watch = (name: string, help: string, value: (status: WatchStatus) => number): Reading =>
     gauge(`troupe_watch_${name}`, help, ['resource', 'namespace'], (add) => {

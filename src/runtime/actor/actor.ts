@@ -1,234 +1,435 @@
 import { type AnyActor, createActor } from 'xstate';
-import type { View } from '../../kube/kind.ts';
-import { type Backoff, backoffDelay } from '../../base/backoff.ts';
-import { asError, type Transition } from '../bus.ts';
+import { asError } from '../../base/as-error.ts';
+import type { Clock } from '../../base/clock.ts';
+import { sameJson } from '../../base/json.ts';
+import { isEmpty } from '../../kube/changeset.ts';
+import { conceal } from '../../kube/conceal.ts';
+import { type Kind, type Labels, objectKey, type SubjectName, type View } from '../../kube/kind.ts';
+import type { ObjectReference } from '../../kube/kinds/object-reference.ts';
+import { isAtLeast, newestOf } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
+import type { ActorId } from '../bus.ts';
+import type { Metric } from '../metric.ts';
+import { TerminalError } from '../terminal-error.ts';
+import type { Outcome } from '../writes/outcome.ts';
+import { Rivalry, rivalMessage } from '../writes/rivalry.ts';
+import { Tracker } from '../writes/tracker.ts';
+import type { Author } from '../writes/writer.ts';
+import { Bindings } from './bindings.ts';
 import type { Facilities } from './facilities.ts';
-import { Member } from './member.ts';
-import type { SubjectName } from '../../kube/owned.ts';
-import type { Host, Planner } from './scope.ts';
-import { stopActor } from './stop-actor.ts';
-import { Sync, type Turn } from './sync.ts';
-import { stateName, watchTransitions } from './transitions.ts';
-import type { Lane, TurnQueue, TurnTaker } from './work-queue.ts';
+import { Gauges } from './gauges.ts';
+import { type Host, isLeaving } from './host.ts';
+import { Instance, type Planned } from './instance.ts';
+import { type Changes, Mailbox } from './mailbox.ts';
+import { type SyncEffects, type SyncEvent, syncMachine } from './sync-machine.ts';
+import { stateName, type Transition, watchTransitions } from './transitions.ts';
+import type { Worker, WorkQueue } from './work-queue.ts';
 
-/** What a pool shares with its supervisors. */
+/** What a pool shares with its actors. */
 export interface PoolContext {
   readonly type: ActorType;
   readonly facilities: Facilities;
-  readonly turns: TurnQueue;
+  readonly queue: WorkQueue;
   /** Has `attend` called soon. */
-  call(supervisor: Supervisor): void;
+  call(actor: Actor): void;
 }
 
-/** The state of an actor between a crash and its restart. No chart has it. */
-export const CRASHED = 'crashed';
+/** Of its Events, this many are forgotten with its subject. The recorder's own bound takes care of the rest. */
+const MOST_SERIES = 32;
 
-const RESTART: Backoff = { firstMs: 250, maxMs: 60_000 };
-/** A crash this long after the last one starts the back-off afresh. */
-const FORGIVEN_MS = 2 * RESTART.maxMs;
-
-/** Runs one actor in an XState system of its own, tells it of changes, and restarts it from the caches if it throws. */
-export class Supervisor implements TurnTaker, Turn {
-  readonly member: Member;
-  /** In the type's chart. Empty before the first start. */
+/** One subject's actor: what it knows, and the effects that its `syncMachine` asks for. */
+export class Actor implements Host, Author, SyncEffects, Worker {
+  readonly id: ActorId;
+  readonly type: ActorType;
+  readonly namespace: string;
+  readonly name: string;
+  readonly clock: Clock;
+  readonly mailbox = new Mailbox();
+  readonly rivalry: Rivalry;
+  readonly trackers: readonly Tracker[];
+  subject: View | undefined;
+  abandoned: boolean;
+  /** In `syncMachine`, and in the type's own machine. Empty before the start. */
+  syncState = '';
+  ownState = '';
+  /** The one in metrics and addresses: `syncState`, but for a type whose machine decides in place of `desired`. */
   state = '';
   restarts = 0;
   /** In monotonic time. Undefined while it is settled. */
   unsettledSince: number | undefined;
-  lastCrash: { readonly error: Error; readonly at: number; readonly inARow: number } | undefined;
+  /** Its last plan had writes, and they were withheld. */
+  hasWithheldWrites = false;
   readonly #pool: PoolContext;
-  #actor: AnyActor | undefined;
-  #planner: Planner | undefined;
-  #restartTimer: unknown;
-  /** A call of the crashed actor has yet to end. Until then it neither restarts nor retires, so no two overlap. */
-  #lingers = false;
-  /** Raised between plans. The crash waits for the end of a turn, so that no write outlives its actor. */
-  #failure: Error | undefined;
+  readonly #gauges: Gauges;
+  #chart: AnyActor | undefined;
+  #bindings: Bindings | undefined;
+  #instance: Instance | undefined;
+  /** From `planned` until its writes begin. */
+  #planned: (Planned & { readonly repairs: boolean }) | undefined;
+  /** How far the subject's cache had come when it went. */
+  #goneAt = '';
+  #series: Set<{ forget(): void }> | undefined;
 
-  constructor(pool: PoolContext, subject: SubjectName, fromStartUp: boolean) {
+  constructor(pool: PoolContext, { namespace, name }: SubjectName, fromStartUp: boolean) {
+    const { type, facilities } = pool;
     this.#pool = pool;
-    this.member = new Member(pool.type, subject, fromStartUp, pool.facilities, () => pool.call(this));
+    this.id = { type: type.name, key: objectKey(namespace, name) };
+    this.type = type;
+    this.namespace = namespace;
+    this.name = name;
+    this.clock = facilities.clock;
+    this.abandoned = fromStartUp;
+    this.rivalry = new Rivalry(facilities.clock);
+    this.#gauges = new Gauges(facilities.bus);
+    this.trackers = Object.values(type.owns).map(({ kind }) => {
+      const store = facilities.router.storeOf(kind);
+      return new Tracker((within) => store.versionOf(within));
+    });
+  }
+
+  // What it knows.
+
+  get wanted(): boolean {
+    return this.#bindings?.wanted ?? false;
+  }
+
+  get fault(): Error | undefined {
+    return this.#bindings?.fault;
+  }
+
+  get mayWrite(): boolean {
+    return this.#pool.facilities.writer.mayWrite(this.type);
+  }
+
+  get inputs(): Record<string, unknown> {
+    const absent = (): [string, unknown][] => Object.entries(this.type.inputs).map(([name, it]) => [name, it.absent]);
+    return this.#bindings?.values() ?? Object.fromEntries(absent());
+  }
+
+  get owned(): Record<string, readonly View[]> {
+    return Object.fromEntries(Object.keys(this.type.owns).map((name) => [name, this.objectsOf(name)]));
   }
 
   /** It has nothing to do until something changes. */
   get settled(): boolean {
-    if (this.member.mailbox.unread || this.#planner?.busy || this.#failure) return false;
-    return this.#actor?.getSnapshot().hasTag('settled') ?? false;
+    return !this.mailbox.unread && !this.#instance?.busy && (this.#chart?.getSnapshot().hasTag('settled') ?? false);
   }
 
-  /** The state in the chart that plans and writes, which differs from `state` for a type with its own machine. */
-  get syncState(): string {
-    return this.#actor ? stateName(this.#actor.getSnapshot().value) : this.state;
+  trackerOf(output: string): Tracker {
+    const tracker = this.trackers[Object.keys(this.type.owns).indexOf(output)];
+    if (!tracker) throw new Error(`the type ${this.type.name} owns nothing named "${output}"`);
+    return tracker;
   }
 
-  /** Has the actor follow its subject and inputs, from the caches. It need not have started. */
-  bind(): void {
-    const { member } = this;
-    const { type, facilities } = this.#pool;
-    member.setSubject(facilities.router.storeOf(type.subject).get(member.namespace, member.name), false);
+  objectsOf(output: string): readonly View[] {
+    return this.trackerOf(output).objects();
   }
 
-  setSubject(subject: View | undefined, fresh: boolean): void {
-    this.member.setSubject(subject, fresh);
-    // An actor that writes its status and then crashes must not end its own back-off.
-    if (this.#actor || !subject || !this.member.hasWritten(subject)) this.review();
-    this.#pool.call(this);
+  lookUp<V extends View>(kind: Kind<V>, name: string): V | undefined {
+    return this.#bindings?.lookUp(kind, name);
   }
 
-  /** The subject or the right to write has changed. That may void the work under way, or cure a crash. */
+  wentAfter({ metadata }: View): boolean {
+    return this.#goneAt !== '' && isAtLeast(this.#goneAt, metadata.resourceVersion);
+  }
+
+  /** Its subject or an input was written after all of its objects or, if it has none, after the version `start`. */
+  seemsBehind(start: string): boolean {
+    const objects = this.trackers.flatMap((tracker) => tracker.objects());
+    const newest = newestOf(objects.map(({ metadata }) => metadata.resourceVersion)) || start;
+    if (newest === '' || !this.subject) return false;
+    return !isAtLeast(newest, this.subject.metadata.resourceVersion) || Boolean(this.#bindings?.changedAfter(newest));
+  }
+
+  // What the pool tells it.
+
+  /** Takes a version of the subject, by default the cache's, and binds the inputs to it. */
+  bind(subject = this.#store.get(this.namespace, this.name), fresh = false): void {
+    const [before, old] = [this.subject, this.#bindings];
+    if (subject) this.#goneAt = '';
+    else if (before) this.#goneAt = this.#store.versionOf(this.namespace);
+    this.abandoned = !subject && (this.abandoned || before !== undefined);
+    // A status may be the actor's own doing, which must neither escape the pace nor end the back-off of a crash.
+    const isNews = !sameButForStatus(before, subject) || (this.syncState === 'crashed' && !this.#hasWritten(subject));
+    this.mailbox.noteSubject(fresh, isNews);
+    this.subject = subject;
+    // Binding before releasing keeps shared indexes alive.
+    this.#bindings = subject && new Bindings(this.type, subject, this.#pool.facilities.router, this.#onInput);
+    old?.release();
+    this.review();
+  }
+
+  /** The subject or the right to write has changed, which may void the work under way. */
   review(): void {
-    this.#planner?.review?.();
-    if (this.#restartTimer !== undefined) this.#endBackOff();
+    if (this.#instance?.holds === false) this.#dropInstance();
   }
 
-  /** The cache has a new version of an object of the type's `at`th owned kind, or no longer has it as this actor's. */
+  /** The cache has a new version of an object of the type's `at`th output, or no longer has it as this actor's. */
   observe(at: number, { metadata }: View, object: View | undefined): void {
-    this.member.trackers[at]?.observe(metadata.namespace, metadata.name, object);
-    // During a turn this may be an echo that has overtaken its reply, which the turn's end will tell.
-    if (this.#actor && !this.#pool.turns.isRunning(this)) this.#noteNews();
-    this.#pool.call(this);
+    this.trackers[at]?.observe(metadata.namespace, metadata.name, object);
+    this.#noteNews();
   }
 
+  /** A list may have passed its writes with no event for them. */
   catchUp(): void {
-    const { trackers } = this.member;
-    if (!trackers.some((tracker) => tracker.awaitsEcho)) return;
-    for (const tracker of trackers) tracker.catchUp();
-    if (this.#actor && !this.#pool.turns.isRunning(this)) this.#noteNews();
-    this.#pool.call(this);
+    if (!this.#awaitsEcho) return;
+    for (const tracker of this.trackers) tracker.catchUp();
+    this.#noteNews();
   }
 
-  /** Starts the actor, or tells it what is new. Returns false if it has no subject and no objects left. */
+  /** Starts the chart, or tells it what is new. Returns false if the actor has no subject and no objects left. */
   attend(): boolean {
-    const { member } = this;
-    if (this.#pool.turns.isRunning(this) || this.#lingers) return true;
-    member.reportRivals();
-    if (this.#failure) this.#crash(this.#failure);
-    if (!this.#actor && this.#restartTimer === undefined) this.#start();
-    if (!member.wanted && member.ownsNothing) return false;
-    if (member.mailbox.unread) {
-      member.mailbox.unread = false;
-      this.#actor?.send({ type: 'changed' });
-    } else if (this.syncState === 'awaitingEcho' && !member.trackers.some((tracker) => tracker.awaitsEcho)) {
-      this.#actor?.send({ type: 'echoed' });
+    if (this.#pool.queue.isRunning(this) || this.syncState === 'timedOut') return true;
+    for (const { manager, name, first } of this.rivalry.judge(this.#awaitsEcho) ?? []) {
+      this.#pool.facilities.bus.emit('rival', { actor: this.id, manager, name });
+      if (first) this.event('Warning', 'RivalWriter', rivalMessage(manager));
+    }
+    if (!this.#chart) this.#start();
+    const outputs = this.wanted ? undefined : Object.values(this.type.owns);
+    if (outputs?.every(({ borrowed }, at) => borrowed || this.trackers[at]?.isEmpty)) return false;
+    if (this.mailbox.unread) {
+      this.mailbox.unread = false;
+      this.#send({ type: 'changed' });
+    } else if (this.syncState === 'awaitingEcho' && !this.#awaitsEcho) {
+      this.#send({ type: 'echoed' });
     }
     this.#noteSettled(this.settled);
     return true;
   }
 
+  work(): void {
+    this.#send({ type: 'dequeued' });
+  }
+
   /** Crashes the actor as soon as it is not writing. */
   fail(thrown: unknown): void {
-    if (this.#restartTimer !== undefined || this.#lingers) return;
-    this.#failure ??= asError(thrown);
-    this.#pool.call(this);
+    this.#instance?.fail(thrown);
   }
 
-  takeTurn(): void {
-    if (this.#failure) this.#crash(this.#failure);
-    else this.#actor?.send({ type: 'turn' });
-  }
-
-  request(lane: Lane): void {
-    this.#noteSettled(false);
-    this.#pool.turns.request(this, lane);
-  }
-
-  leave(): void {
-    this.#pool.turns.leave(this);
-    this.#noteNews();
-    this.#pool.call(this);
-  }
-
+  /** Leaves no timer, no index entry and no share in a gauge. */
   retire(): void {
-    const { bus, clock } = this.#pool.facilities;
-    if (this.#restartTimer !== undefined) clock.clearTimeout(this.#restartTimer);
-    this.#stop();
-    this.member.dispose();
-    if (this.state !== '') bus.emit('retire', { actor: this.member.id });
+    this.#chart?.stop();
+    this.#chart = undefined;
+    this.#pool.queue.leave(this);
+    this.#dropInstance();
+    this.#bindings?.release();
+    this.#gauges.clear();
+    if (!this.subject) for (const series of this.#series ?? []) series.forget();
+    if (this.state !== '') this.#pool.facilities.bus.emit('retire', { actor: this.id });
   }
 
-  #crash(thrown: unknown): void {
-    const { bus, clock, random } = this.#pool.facilities;
-    const [error, at, last] = [asError(thrown), clock.monotonic(), this.lastCrash];
-    const inARow = last && at - last.at < FORGIVEN_MS ? last.inARow + 1 : 1;
-    const restartInMs = backoffDelay(RESTART, inARow, random);
-    this.#stop();
-    this.lastCrash = { error, at, inARow };
-    this.#restartTimer = clock.setTimeout(() => this.#endBackOff(), restartInMs);
-    this.#noteSettled(false);
-    this.#show(CRASHED);
-    bus.emit('crash', { actor: this.member.id, error, restartInMs });
+  // What its type's code may do.
+
+  event(type: 'Normal' | 'Warning', reason: string, text: string, about = this.#reference()): void {
+    if (!this.mayWrite) return;
+    const { router, recorder, bus } = this.#pool.facilities;
+    const message = conceal(text, this.namespace, this.type.kinds, router);
+    const component = this.type.replaces?.eventSource ?? `kube-troupe/${this.type.name}`;
+    const series = recorder.record({ component, about, type, reason, message });
+    if ((this.#series ??= new Set()).size < MOST_SERIES) this.#series.add(series);
+    bus.emit('event', { actor: this.id, about, type, reason, message });
   }
 
-  #endBackOff(): void {
-    this.#pool.facilities.clock.clearTimeout(this.#restartTimer);
-    this.#restartTimer = undefined;
-    this.restarts++;
+  measure(metric: Metric, value: number, labels?: Labels): void {
+    if (metric.type === 'gauge') this.#gauges.set(metric, value, labels);
+    else this.#pool.facilities.bus.emit('measure', { metric, value, labels });
+  }
+
+  wake(): void {
+    this.mailbox.noteWake();
     this.#pool.call(this);
   }
+
+  show(step: string | Transition): void {
+    const from = this.ownState;
+    const transition = typeof step === 'string' ? { from, to: step, event: 'restart', taken: [] } : step;
+    if (transition.to === from && typeof step === 'string' && this.state !== 'crashed') return;
+    this.ownState = transition.to;
+    this.#report(transition, !this.type.desired);
+    // A step of a machine that decides may settle the actor, or unsettle it.
+    if (!this.type.desired) this.#pool.call(this);
+  }
+
+  // What its chart has it do.
+
+  enqueue(): void {
+    this.#noteSettled(false);
+    this.#pool.queue.add(this, this.mailbox.fresh ? 'fresh' : 'background');
+  }
+
+  leaveQueue(): void {
+    this.#pool.queue.leave(this);
+    this.#noteNews();
+  }
+
+  reread(): Promise<void> {
+    return this.#pool.facilities.writer.reread(this);
+  }
+
+  plan(): void {
+    this.review();
+    const instance = (this.#instance ??= new Instance(this));
+    const repairs = this.mailbox.repairOnly === true;
+    const changes = this.takeChanges();
+    const accept = (planned: Planned, error?: Error): void => this.#accept({ ...planned, repairs }, changes, error);
+    const refuse = (thrown: unknown): void => {
+      const stillHolds = instance.holds;
+      this.#dropInstance();
+      accept(stillHolds ? instance.hold() : { plan: {} }, stillHolds ? asError(thrown) : undefined);
+    };
+    if (isLeaving(this)) this.#gauges.clear();
+    let answer: Planned | Promise<Planned>;
+    try {
+      this.prepareInputs();
+      answer = instance.plan(changes);
+    } catch (thrown) {
+      return refuse(thrown);
+    }
+    if (!(answer instanceof Promise)) return accept(answer);
+    this.#send({ type: 'promised' });
+    void Promise.allSettled([answer]).then(([result]) => {
+      if (this.syncState === 'timedOut') this.#send({ type: 'callEnded' });
+      else if (result.status === 'rejected') refuse(result.reason);
+      else accept(instance.holds ? result.value : { plan: {} });
+      this.#pool.call(this);
+    });
+  }
+
+  takeChanges(): Changes {
+    return this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
+  }
+
+  /** Throws what the type's filter or inputs threw. */
+  prepareInputs(): void {
+    this.#bindings?.prepare(this.mayWrite);
+  }
+
+  write(): void {
+    const planned = this.#planned;
+    this.#planned = undefined;
+    if (planned?.repairs) this.rivalry.repairing();
+    this.#pool.facilities.writer.write(this, planned?.plan ?? {}).then(
+      (outcome) => this.#send({ type: 'answered', outcome, error: this.#tell(planned, outcome) }),
+      (thrown: unknown) => this.#send({ type: 'answered', error: asError(thrown) }),
+    );
+  }
+
+  retry(outcome: Outcome, failures: number, inMs: number): void {
+    this.#pool.facilities.bus.emit('retry', { actor: this.id, outcome, failures, inMs });
+  }
+
+  crash(error: Error, restartInMs: number): void {
+    this.#dropInstance();
+    this.#pool.facilities.bus.emit('crash', { actor: this.id, error, restartInMs });
+  }
+
+  restart(): void {
+    this.restarts++;
+    this.bind();
+  }
+
+  get #store() {
+    return this.#pool.facilities.router.storeOf(this.type.subject);
+  }
+
+  get #awaitsEcho(): boolean {
+    return this.trackers.some((tracker) => tracker.awaitsEcho);
+  }
+
+  readonly #onInput = (input: string, key: string): void => {
+    this.mailbox.noteInput(input, key, this.type.batch?.exempt?.includes(input) ?? false);
+    this.#pool.call(this);
+  };
 
   #start(): void {
-    const { member } = this;
-    const { type, facilities } = this.#pool;
-    const { clock } = facilities;
-    if (!member.subject || this.lastCrash) this.bind();
-    const showsSync = type.machine === type.syncMachine;
-    const show = (step: string | Transition): void => {
-      this.#show(step);
-      // A step of the type's own machine may settle the actor, or unsettle it.
-      if (!showsSync) this.#pool.call(this);
+    const { type, clock, mailbox, trackers, rivalry } = this;
+    if (!this.subject) this.bind();
+    const onStep = (step: Transition): void => {
+      this.syncState = step.to;
+      this.#report(step, type.desired !== undefined || step.to === 'crashed');
     };
-    const wake = (): void => {
-      member.mailbox.noteWake();
-      this.#pool.call(this);
-    };
-    const host: Host = { clock, show, wake, fail: (thrown) => this.fail(thrown) };
+    const input = { type, clock, random: this.#pool.facilities.random, mailbox, trackers, rivalry, effects: this };
+    this.#chart = createActor(syncMachine, { input, clock, inspect: watchTransitions(() => this.syncState, onStep) });
+    const to = (this.syncState = stateName(this.#chart.start().getSnapshot().value));
+    if (type.desired) this.#report({ from: '', to, event: 'start', taken: [] }, true);
+  }
+
+  #send(event: SyncEvent): void {
+    this.#chart?.send(event);
+  }
+
+  #accept(planned: Planned & { readonly repairs: boolean }, changes: Changes, thrown: Error | undefined): void {
+    if (!this.#chart) return;
+    const { plan, dueAt } = planned;
+    const [withheld, writes] = [!this.mayWrite, !isEmpty(plan)];
+    if (thrown instanceof TerminalError) this.event('Warning', thrown.reason, thrown.message);
+    this.hasWithheldWrites = withheld && writes;
+    if (writes || !thrown)
+      this.#pool.facilities.bus.emit('plan', { actor: this.id, changes, plan, withheld, error: thrown });
+    this.#planned = writes ? planned : undefined;
+    const late = writes
+      ? undefined
+      : this.#tell(planned, { result: withheld ? 'withheld' : 'written', made: [], failures: [] });
+    this.#send({ type: 'planned', writes, dueAt, error: thrown ?? late });
+  }
+
+  /** Returns what the type's `written` threw. */
+  #tell(planned: Planned | undefined, outcome: Outcome): Error | undefined {
     try {
-      this.#planner = type.planner(member, host);
-      const input = new Sync(member, this.#planner, this);
-      const inspect = showsSync ? watchTransitions(() => this.state, show) : undefined;
-      const actor = createActor(type.syncMachine, { input, clock, inspect });
-      actor.subscribe({ error: (thrown) => this.#crash(thrown) });
-      this.#actor = actor.start();
-      if (showsSync) show(this.syncState);
+      if (this.#chart) planned?.report?.(outcome);
+      return undefined;
     } catch (thrown) {
-      this.#crash(thrown);
+      return asError(thrown);
     }
   }
 
-  #stop(): void {
-    const [actor, planner] = [this.#actor, this.#planner];
-    this.#actor = this.#planner = undefined;
-    if (actor) stopActor(actor);
-    this.#pool.turns.leave(this);
+  #dropInstance(): void {
+    const instance = this.#instance;
+    this.#instance = undefined;
     try {
-      const ended = planner?.stop?.();
-      this.#lingers ||= ended !== undefined;
-      void ended?.then(() => {
-        this.#lingers = false;
-        this.#pool.call(this);
-      });
+      instance?.stop();
     } catch (thrown) {
-      const { type, key } = this.member.id;
-      this.#pool.facilities.bus.emit('warning', { message: `${type} ${key} did not stop`, error: asError(thrown) });
+      const message = `${this.type.name} ${this.id.key} did not stop`;
+      this.#pool.facilities.bus.emit('warning', { message, error: asError(thrown) });
     }
-    this.#failure = undefined;
   }
 
-  #show(step: string | Transition): void {
+  /** A step that changes `state` is a `transition`, or the `spawn`. Any other is a `region`'s. */
+  #report(step: Transition, changesState: boolean): void {
     const { bus } = this.#pool.facilities;
-    const [actor, from] = [this.member.id, this.state];
-    this.state = typeof step === 'string' ? step : step.to;
-    if (from === '') bus.emit('spawn', { actor, state: this.state });
-    else if (typeof step !== 'string') bus.emit('transition', { actor, ...step, from });
-    else bus.emit('transition', { actor, from, to: step, event: step === CRASHED ? 'crash' : 'restart', taken: [] });
+    const [actor, from] = [this.id, this.state];
+    if (changesState) this.state = step.to;
+    if (changesState && from === '') bus.emit('spawn', { actor, state: step.to });
+    else if (changesState) bus.emit('transition', { actor, ...step, from });
+    else if (from !== '') bus.emit('region', { actor, ...step });
+  }
+
+  /** While it writes, this may be an echo that has overtaken its reply, which `leaveQueue` will tell. */
+  #noteNews(): void {
+    const heeds = this.#chart && !this.#pool.queue.isRunning(this);
+    if (heeds && this.trackers.some((tracker) => tracker.hasNews)) this.mailbox.noteOwned();
+    this.#pool.call(this);
   }
 
   #noteSettled(settled: boolean): void {
-    this.unsettledSince = settled ? undefined : (this.unsettledSince ?? this.#pool.facilities.clock.monotonic());
+    this.unsettledSince = settled ? undefined : (this.unsettledSince ?? this.clock.monotonic());
   }
 
-  #noteNews(): void {
-    if (this.member.trackers.some((tracker) => tracker.hasNews)) this.member.mailbox.noteOwned();
+  /** Whether this version of the subject is one that the actor has itself written, or built on. */
+  #hasWritten(subject: View | undefined): boolean {
+    const { uid, resourceVersion = '' } = subject?.metadata ?? {};
+    const expected = this.trackers.flatMap((tracker) => tracker.expectations());
+    return expected.some(({ object, version }) => object?.metadata.uid === uid && isAtLeast(version, resourceVersion));
   }
+
+  #reference(): ObjectReference {
+    const { apiVersion, kind } = this.type.subject;
+    const { uid, resourceVersion } = this.subject?.metadata ?? {};
+    return { apiVersion, kind, namespace: this.namespace, name: this.name, uid, resourceVersion };
+  }
+}
+
+function sameButForStatus(before: View | undefined, after: View | undefined): boolean {
+  const rest = (view: View): object => ({ ...view, status: null, metadata: { ...view.metadata, resourceVersion: '' } });
+  return before !== undefined && after !== undefined && 'status' in after && sameJson(rest(before), rest(after));
 }

@@ -1,4 +1,14 @@
-import type { Changes } from './scope.ts';
+import type { Inputs } from '../inputs/input.ts';
+
+/** What changed since the actor last looked. */
+export interface Changes<I extends Inputs = Inputs> {
+  /** The subject changed, or this is the actor's first look: anything may differ, whatever `inputs` says. */
+  readonly subject: boolean;
+  /** The changed keys of each input. */
+  readonly inputs: { readonly [K in keyof I]?: ReadonlySet<string> };
+  /** Someone else changed the actor's objects. */
+  readonly owned: boolean;
+}
 
 /** Collects what changes while an actor is busy, so that nothing is lost and a burst costs one plan. */
 export class Mailbox {
@@ -28,7 +38,7 @@ export class Mailbox {
     this.#note(true, false, true);
   }
 
-  /** The planner has something new to publish. */
+  /** The type's own machine has something new to publish. */
   noteWake(): void {
     this.#note(true, false);
   }

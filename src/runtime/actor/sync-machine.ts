@@ -1,192 +1,291 @@
-import { type AnyStateMachine, fromPromise, setup } from 'xstate';
-import type { Plan } from '../../kube/changeset.ts';
-import type { Outcome } from './scope.ts';
-import { needsRetry, type Sync } from './sync.ts';
+import { type AnyStateMachine, assign, fromPromise, setup } from 'xstate';
+import { asError } from '../../base/as-error.ts';
+import { type Backoff, backoffDelay } from '../../base/backoff.ts';
+import type { Clock, Random } from '../../base/clock.ts';
+import { TokenBucket } from '../../base/token-bucket.ts';
+import type { ActorType } from '../actor-type.ts';
+import { TerminalError } from '../terminal-error.ts';
+import { needsRetry, type Outcome } from '../writes/outcome.ts';
+import type { Rivalry } from '../writes/rivalry.ts';
+import type { Tracker } from '../writes/tracker.ts';
+import type { Mailbox } from './mailbox.ts';
 
-export type StandardEvent =
+/** What the chart has done, at the edge. Each step that takes time answers with an event. */
+export interface SyncEffects {
+  readonly mayWrite: boolean;
+  enqueue(): void;
+  leaveQueue(): void;
+  reread(): Promise<void>;
+  /** Answers with `planned`, after `promised` if the type's code takes its time. */
+  plan(): void;
+  /** Answers with `answered`. */
+  write(): void;
+  /** Aborts the type's code. A call that is under way answers with `callEnded`. */
+  crash(error: Error, restartInMs: number): void;
+  restart(): void;
+  retry(outcome: Outcome, failures: number, inMs: number): void;
+}
+
+export interface SyncInput {
+  readonly type: Pick<ActorType, 'batch' | 'timeoutMs'>;
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly mailbox: Mailbox;
+  /** The actor's objects, an entry for each output. */
+  readonly trackers: readonly Tracker[];
+  readonly rivalry: Rivalry;
+  readonly effects: SyncEffects;
+}
+
+interface SyncContext extends SyncInput {
+  readonly pace: TokenBucket;
+  /** What the type's code threw in the last plan, and when it asked to run again. */
+  readonly error?: Error;
+  readonly dueAt?: number;
+  /** The last plan or live read, if that is to be tried again. */
+  readonly failed?: Outcome;
+  /** Each in a row. */
+  readonly failures: number;
+  readonly lateEchoes: number;
+  readonly crashes: number;
+  readonly crashedAt: number;
+  /** Before a retry or a restart. */
+  readonly delayMs: number;
+}
+
+export type SyncEvent =
   /** The subject, an input or, by another hand, an owned object. */
   | { type: 'changed' }
-  | { type: 'turn' }
-  | { type: 'planned' }
-  /** The root is through with the plan. */
-  | { type: 'answered'; outcome: Outcome }
-  /** The plan breaks one of the root's rules. */
-  | { type: 'refused'; error: unknown }
+  | { type: 'dequeued' }
+  | { type: 'promised' }
+  | { type: 'planned'; writes: boolean; error?: Error; dueAt?: number }
+  /** The root is through with the plan. `error` if that broke one of its rules. */
+  | { type: 'answered'; outcome?: Outcome; error?: Error }
   /** The watch has shown all of the actor's writes. */
-  | { type: 'echoed' };
+  | { type: 'echoed' }
+  | { type: 'callEnded' };
 
-const standard = setup({
-  types: { context: {} as { sync: Sync }, input: {} as Sync, events: {} as StandardEvent },
-  actors: {
-    liveRead: fromPromise<void, Sync>(({ input }) => input.reread()),
-    planner: fromPromise<Plan, Sync>(({ input }) => input.promised ?? Promise.resolve({})),
-  },
+/** For retries and for restarts. */
+const BACKOFF: Backoff = { firstMs: 250, maxMs: 60_000 };
+/** A crash this long after the last one starts the back-off afresh. */
+const FORGIVEN_MS = 2 * BACKOFF.maxMs;
+/** How long an own write may take to show in the watch. It doubles while the watch stays behind. */
+const ECHO: Backoff = { firstMs: 5000, maxMs: 300_000 };
+/** Plans with writes. Every write reaches every Node, so the changes of a Service that never rests share theirs. */
+const PACE = { burst: 10, refillMs: 100 };
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+type Args = { readonly context: SyncContext };
+
+const until = (at: number, { context }: Args): number =>
+  Math.min(LONGEST_TIMER_MS, Math.max(0, Math.ceil(at - context.clock.monotonic())));
+const echoPending = ({ context }: Args): boolean => context.trackers.some((tracker) => tracker.awaitsEcho);
+const requeueDelay = (args: Args): number => until(args.context.dueAt ?? Infinity, args);
+const echoIsLate = (args: Args): boolean => echoPending(args) && echoDeadline(args) === 0;
+
+function batchPeriod({ context: { mailbox, type, pace, clock } }: Args): number {
+  return mailbox.urgent ? 0 : Math.max(type.batch?.ms ?? 0, pace.waitMs(clock.monotonic()));
+}
+
+/** The time left for the oldest write that the watch has yet to show. */
+function echoDeadline(args: Args): number {
+  const { trackers, lateEchoes } = args.context;
+  const oldest = trackers.reduce((min, tracker) => Math.min(min, tracker.awaitsEchoSince), Infinity);
+  return until(oldest + backoffDelay(ECHO, lateEchoes + 1, () => 0), args);
+}
+
+/** How long to leave a rival's write as it is; 0 if anything else has changed. */
+function yieldDelay(args: Args): number {
+  return args.context.mailbox.repairOnly ? Math.min(args.context.rivalry.holdMs, requeueDelay(args)) : 0;
+}
+
+const sync = setup({
+  types: { context: {} as SyncContext, input: {} as SyncInput, events: {} as SyncEvent },
+  actors: { liveRead: fromPromise<void, SyncEffects>(({ input }) => input.reread()) },
   actions: {
-    requestTurn: ({ context }) => context.sync.requestTurn(),
-    endTurn: ({ context }) => context.sync.endTurn(),
-    plan: ({ context, self }) => {
-      context.sync.plan();
-      self.send({ type: 'planned' });
-    },
-    accept: ({ context, self }, plan: Plan) => {
-      context.sync.accept(plan);
-      self.send({ type: 'planned' });
-    },
+    enqueue: ({ context }) => context.effects.enqueue(),
+    leaveQueue: ({ context }) => context.effects.leaveQueue(),
+    plan: ({ context }) => context.effects.plan(),
     // An invoked promise would make and stop a child actor for every write.
-    askRootToWrite: ({ context, self }) => {
-      const tell = (event: StandardEvent): void => {
-        if (self.getSnapshot().status === 'active') self.send(event);
-      };
-      context.sync.write().then(
-        (outcome) => tell({ type: 'answered', outcome }),
-        (error: unknown) => tell({ type: 'refused', error }),
-      );
+    askRootToWrite: ({ context: { pace, clock, effects } }) => {
+      pace.take(clock.monotonic());
+      effects.write();
     },
-    crash: (_, error: unknown) => {
-      throw error;
-    },
-    block: ({ context }, thrown: unknown) => context.sync.block(thrown),
-    giveUp: ({ context }) => {
-      const { timeoutMs } = context.sync.member.type;
-      throw new Error(
-        `no answer came in ${timeoutMs} ms; it restarts once that call ends, which scope.signal asks of it`,
-      );
-    },
-    report: ({ context }, outcome: Outcome) => context.sync.report(outcome),
-    reportError: ({ context }, error: unknown) => context.sync.rereadFailed(error),
+    noteLateEcho: assign({ lateEchoes: (args) => args.context.lateEchoes + Number(echoIsLate(args)) }),
+    notePlan: assign((args) => {
+      const { context, event } = args;
+      const { error, dueAt, writes } = event as SyncEvent & { type: 'planned' };
+      const lateEchoes = context.lateEchoes && echoPending(args) ? context.lateEchoes : 0;
+      return { error, dueAt, lateEchoes, failed: undefined, failures: writes ? context.failures : 0 };
+    }),
+    noteAnswer: assign(({ context, event }) => {
+      const { outcome, error = context.error } = event as SyncEvent & { type: 'answered' };
+      return outcome && needsRetry(outcome) ? { error, failed: outcome } : { error, failures: 0 };
+    }),
+    noteFailedRead: assign((_, thrown: unknown) => ({
+      error: undefined,
+      failed: { result: 'failed' as const, made: [], failures: [{ error: asError(thrown) }] },
+    })),
+    noteTimeOut: assign(({ context: { type } }) => ({
+      error: new Error(
+        `no answer came in ${type.timeoutMs} ms; it restarts once that call ends, which scope.signal asks of it`,
+      ),
+    })),
+    countFailure: assign(({ context: { failed, failures, random } }) => ({
+      failures: failures + 1,
+      // One conflict is ordinary, and a live read settles it.
+      delayMs: failed?.result === 'stale' && failures === 0 ? 0 : backoffDelay(BACKOFF, failures + 1, random),
+    })),
+    reportRetry: ({ context: { effects, failed, failures, delayMs } }) =>
+      failed && effects.retry(failed, failures, delayMs),
+    countCrash: assign(({ context: { clock, random, crashes: before, crashedAt } }) => {
+      const crashes = clock.monotonic() - crashedAt < FORGIVEN_MS ? before + 1 : 1;
+      return { crashes, crashedAt: clock.monotonic(), delayMs: backoffDelay(BACKOFF, crashes, random) };
+    }),
+    abort: ({ context: { effects, error, delayMs } }) => effects.crash(asError(error), delayMs),
+    restart: ({ context }) => context.effects.restart(),
   },
   guards: {
-    canWait: ({ context }) => context.sync.batchDelayMs > 0,
-    contested: ({ context }) => context.sync.yieldDelayMs > 0,
-    moreThanRepair: ({ context }) => !context.sync.member.mailbox.repairOnly,
-    urgent: ({ context }) => context.sync.member.mailbox.urgent,
-    inDoubt: ({ context }) => context.sync.needsLiveRead,
-    promised: ({ context }) => context.sync.promised !== undefined,
-    blocked: ({ context }) => context.sync.blockedBy !== undefined,
-    requeued: ({ context }) => context.sync.member.dueAt !== undefined,
-    hasWrites: ({ context }) => context.sync.hasWrites,
-    failed: (_, outcome: Outcome) => needsRetry(outcome),
-    withheld: ({ context }) => !context.sync.member.mayWrite,
-    echoPending: ({ context }) => context.sync.awaitsEcho,
+    canWait: (args) => batchPeriod(args) > 0,
+    contested: (args) => yieldDelay(args) > 0,
+    moreThanRepair: ({ context }) => !context.mailbox.repairOnly,
+    urgent: ({ context }) => context.mailbox.urgent,
+    inDoubt: (args) => args.context.trackers.some((tracker) => tracker.inDoubt) || echoIsLate(args),
+    hasWrites: ({ event }) => event.type === 'planned' && event.writes,
+    threw: ({ context: { error } }) => error !== undefined && !(error instanceof TerminalError),
+    failed: ({ context }) => context.failed !== undefined,
+    blocked: ({ context }) => context.error !== undefined,
+    withheld: ({ context }) => !context.effects.mayWrite,
+    requeued: ({ context }) => context.dueAt !== undefined,
+    echoPending,
   },
   delays: {
-    batchPeriod: ({ context }) => context.sync.batchDelayMs,
-    echoDeadline: ({ context }) => context.sync.echoDelayMs,
-    timeout: ({ context }) => context.sync.member.type.timeoutMs,
-    requeueDelay: ({ context }) => context.sync.requeueDelayMs,
-    yieldDelay: ({ context }) => context.sync.yieldDelayMs,
-    retryDelay: ({ context }) => context.sync.retryDelayMs,
+    batchPeriod,
+    echoDeadline,
+    requeueDelay,
+    yieldDelay,
+    timeout: ({ context }) => context.type.timeoutMs,
+    retryDelay: ({ context }) => context.delayMs,
+    restartDelay: ({ context }) => context.delayMs,
   },
 });
 
-const errorOf = ({ event }: { event: { error: unknown } }): unknown => event.error;
-const outcomeOf = ({ event }: { event: { outcome: Outcome } }): Outcome => event.outcome;
-const report = { type: 'report', params: outcomeOf } as const;
+const changed = [{ guard: 'canWait', target: 'batching' }, { target: 'queued' }] as const;
+/** Only where nothing else is waiting to be written. */
+const atRest = { changed: [{ guard: 'contested', target: 'yielding' }, ...changed] } as const;
+const planned = [
+  { guard: 'hasWrites', target: 'writing', actions: 'notePlan' },
+  { target: 'done', actions: 'notePlan' },
+] as const;
+const rest = [{ guard: 'requeued', target: 'scheduled' }, { target: 'idle' }] as const;
 
-/** The chart of every type that has a planner. */
-export function standardMachine(id: string): AnyStateMachine {
-  const changed = [{ guard: 'canWait', target: 'batching' }, { target: 'queued' }] as const;
-  // Only where nothing else is waiting to be written.
-  const atRest = { changed: [{ guard: 'contested', target: 'yielding' }, ...changed] } as const;
-  const planned = [{ guard: 'hasWrites', target: 'writing' }, { target: 'done' }] as const;
-  const rest = [{ guard: 'requeued', target: 'scheduled' }, { target: 'idle' }] as const;
-  return standard.createMachine({
-    id,
-    context: ({ input }) => ({ sync: input }),
-    initial: 'idle',
-    states: {
-      idle: { description: 'Its objects are right.', tags: 'settled', on: atRest },
-      observing: { description: 'It plans, and the root withholds the writes.', tags: 'settled', on: { changed } },
-      batching: {
-        description: 'It collects changes: for the batch period, or for 100 ms if it has been writing without pause.',
-        after: { batchPeriod: 'queued' },
-        on: { changed: { guard: 'urgent', target: 'queued' } },
-      },
-      yielding: {
-        description: 'Another controller writes its objects, so it repairs them ever more slowly. Nothing else waits.',
-        after: { yieldDelay: 'queued' },
-        on: { changed: { guard: 'moreThanRepair', target: 'queued' } },
-      },
-      queued: {
-        description: 'It waits for a turn. Fresh changes go before start-up work and retries.',
-        entry: 'requestTurn',
-        on: {
-          changed: { actions: 'requestTurn' },
-          turn: [{ guard: 'inDoubt', target: 'syncing.rereading' }, { target: 'syncing.planning' }],
-        },
-      },
-      syncing: {
-        description: 'It holds a turn. Changes wait in its mailbox.',
-        initial: 'planning',
-        exit: 'endTurn',
-        states: {
-          rereading: {
-            description: 'A write had an unknown result, or never showed in the watch, so it asks the server.',
-            invoke: {
-              id: 'liveRead',
-              src: 'liveRead',
-              input: ({ context }) => context.sync,
-              onDone: 'planning',
-              onError: {
-                target: `#${id}.backingOff`,
-                actions: { type: 'reportError', params: errorOf },
-              },
-            },
-          },
-          planning: {
-            description: 'It works out the writes from what changed.',
-            entry: 'plan',
-            on: { planned: [{ guard: 'promised', target: 'consulting' }, ...planned] },
-          },
-          consulting: {
-            description: 'Its planner has promised an answer.',
-            invoke: {
-              id: 'planner',
-              src: 'planner',
-              input: ({ context }) => context.sync,
-              onDone: { actions: { type: 'accept', params: ({ event }) => event.output } },
-              onError: { target: 'done', actions: { type: 'block', params: errorOf } },
-            },
-            after: { timeout: { actions: 'giveUp' } },
-            on: { planned },
-          },
-          writing: {
-            description: 'The root checks the plan, orders its writes and makes them.',
-            entry: 'askRootToWrite',
-            on: {
-              answered: [
-                { guard: { type: 'failed', params: outcomeOf }, target: `#${id}.backingOff`, actions: report },
-                { target: 'done', actions: report },
-              ],
-              refused: { actions: { type: 'crash', params: errorOf } },
-            },
-          },
-          done: { type: 'final' },
-        },
-        onDone: [
-          { guard: 'blocked', target: 'blocked' },
-          { guard: 'withheld', target: 'observing' },
-          { guard: 'echoPending', target: 'awaitingEcho' },
-          ...rest,
-        ],
-      },
-      awaitingEcho: {
-        description: 'Its writes are made, and it builds on them. The watch has yet to show them.',
-        after: { echoDeadline: 'queued' },
-        on: { echoed: rest, ...atRest },
-      },
-      scheduled: {
-        description: 'Its objects are right, and it has asked to look again later.',
-        tags: 'settled',
-        after: { requeueDelay: 'queued' },
-        on: atRest,
-      },
-      blocked: { description: 'It met a terminal error, and waits for a change.', on: { changed } },
-      backingOff: {
-        description: 'A write or a read failed. It tries again, without end.',
-        after: { retryDelay: 'queued' },
-        on: { changed },
+/** How every actor's objects are written, and how it is supervised. A type's own code never runs inside it unguarded. */
+export const syncMachine: AnyStateMachine = sync.createMachine({
+  id: 'sync',
+  context: ({ input }) => ({
+    ...input,
+    pace: new TokenBucket(PACE),
+    failures: 0,
+    lateEchoes: 0,
+    crashes: 0,
+    crashedAt: -Infinity,
+    delayMs: 0,
+  }),
+  initial: 'idle',
+  states: {
+    idle: { description: 'Its objects are right.', tags: 'settled', on: atRest },
+    observing: { description: 'It plans, and the root withholds the writes.', tags: 'settled', on: { changed } },
+    batching: {
+      description: 'It collects changes: for the batch period, or for 100 ms if it has been writing without pause.',
+      after: { batchPeriod: 'queued' },
+      on: { changed: { guard: 'urgent', target: 'queued' } },
+    },
+    yielding: {
+      description: 'Another controller writes its objects, so it repairs them ever more slowly. Nothing else waits.',
+      after: { yieldDelay: 'queued' },
+      on: { changed: { guard: 'moreThanRepair', target: 'queued' } },
+    },
+    queued: {
+      description: "It waits in its type's work queue. Fresh changes go before start-up work and retries.",
+      entry: 'enqueue',
+      on: {
+        changed: { actions: 'enqueue' },
+        dequeued: [{ guard: 'inDoubt', target: 'syncing.rereading' }, { target: 'syncing.planning' }],
       },
     },
-  });
-}
+    syncing: {
+      description: "It holds one of its type's workers. Changes wait in its mailbox.",
+      initial: 'planning',
+      exit: 'leaveQueue',
+      states: {
+        rereading: {
+          description: 'A write had an unknown result, or never showed in the watch, so its tracker asks the server.',
+          entry: 'noteLateEcho',
+          invoke: {
+            id: 'liveRead',
+            src: 'liveRead',
+            input: ({ context }) => context.effects,
+            onDone: 'planning',
+            onError: {
+              target: 'done',
+              actions: { type: 'noteFailedRead', params: ({ event }: { event: { error: unknown } }) => event.error },
+            },
+          },
+        },
+        planning: {
+          description: 'Its type says what is desired, and its outputs work out the writes.',
+          entry: 'plan',
+          on: { promised: 'consulting', planned },
+        },
+        consulting: {
+          description: 'Its type has promised an answer.',
+          after: { timeout: { target: '#sync.timedOut', actions: 'noteTimeOut' } },
+          on: { planned },
+        },
+        writing: {
+          description: 'The root checks the plan, orders its writes and makes them. Its tracker notes each reply.',
+          entry: 'askRootToWrite',
+          on: { answered: { target: 'done', actions: 'noteAnswer' } },
+        },
+        done: { type: 'final' },
+      },
+      onDone: [
+        { guard: 'threw', target: 'crashed', actions: ['countCrash', 'abort'] },
+        { guard: 'failed', target: 'backingOff' },
+        { guard: 'blocked', target: 'blocked' },
+        { guard: 'withheld', target: 'observing' },
+        { guard: 'echoPending', target: 'awaitingEcho' },
+        ...rest,
+      ],
+    },
+    awaitingEcho: {
+      description: 'Its writes are made, and its tracker builds on them. The watch has yet to show them.',
+      after: { echoDeadline: 'queued' },
+      on: { echoed: rest, ...atRest },
+    },
+    scheduled: {
+      description: 'Its objects are right, and it has asked to look again later.',
+      tags: 'settled',
+      after: { requeueDelay: 'queued' },
+      on: atRest,
+    },
+    blocked: { description: 'It met a terminal error, and waits for a change.', on: { changed } },
+    backingOff: {
+      description: 'A write or a read failed. It tries again, without end.',
+      entry: ['countFailure', 'reportRetry'],
+      after: { retryDelay: 'queued' },
+      on: { changed },
+    },
+    timedOut: {
+      description: 'Its call is aborted. Nothing else runs for the subject until that has ended.',
+      entry: ['countCrash', 'abort'],
+      on: { callEnded: 'crashed' },
+    },
+    crashed: {
+      description: 'Its type threw. It restarts from the caches after a back-off, or once its subject changes.',
+      exit: 'restart',
+      after: { restartDelay: 'queued' },
+      on: { changed: { guard: 'urgent', target: 'queued' } },
+    },
+  },
+});

@@ -1,5 +1,13 @@
-import type { AnyMachineSnapshot, InspectionEvent, StateValue } from 'xstate';
-import type { Transition } from '../bus.ts';
+import type { AnyMachineSnapshot, AnyTransitionDefinition, InspectionEvent, StateValue } from 'xstate';
+
+export interface Transition {
+  /** Dotted paths of the active leaf states; parallel ones are joined by commas. */
+  readonly from: string;
+  readonly to: string;
+  readonly event: string;
+  /** The machine's own definitions of the transitions taken. */
+  readonly taken: readonly AnyTransitionDefinition[];
+}
 
 /** `a.b` for a nested state, `a.x,b.y` for parallel ones. */
 export function stateName(value: StateValue | undefined): string {

@@ -3,41 +3,41 @@ import type { Clock } from '../../base/clock.ts';
 /** Fresh changes go ahead of start-up work and retries. */
 export type Lane = 'fresh' | 'background';
 
-export interface TurnTaker {
-  /** The turn lasts until `leave`. */
-  takeTurn(): void;
+export interface Worker {
+  /** It holds its place until `leave`. */
+  work(): void;
 }
 
 export interface QueueStats {
   readonly depth: number;
   readonly adds: number;
-  /** How long each turn under way has lasted. */
+  /** How long each piece of work under way has lasted. */
   readonly runningMs: readonly number[];
 }
 
-/** So that other work is served in between, when turns end as soon as they begin. */
+/** So that other work is served in between, when work ends as soon as it begins. */
 const GRANTS_PER_TICK = 25;
 /** One grant in this many prefers the background lane, which therefore never starves. */
 const BACKGROUND_SHARE = 8;
 
 /** Bounds how many actors of one type plan and write at once. */
-export class TurnQueue {
+export class WorkQueue {
   readonly #size: number;
   readonly #clock: Clock;
-  readonly #onTurnEnd: (waitedMs: number, workedMs: number) => void;
+  readonly #onDone: (waitedMs: number, workedMs: number) => void;
   /** The time at which each began to wait. */
-  readonly #waiting = { fresh: new Map<TurnTaker, number>(), background: new Map<TurnTaker, number>() };
-  readonly #running = new Map<TurnTaker, { lane: Lane; queuedAt: number; startedAt: number }>();
+  readonly #waiting = { fresh: new Map<Worker, number>(), background: new Map<Worker, number>() };
+  readonly #running = new Map<Worker, { lane: Lane; queuedAt: number; startedAt: number }>();
   #inBackground = 0;
   #adds = 0;
   #grants = 0;
   #scheduled = false;
   #drained: (() => void) | undefined;
 
-  constructor(size: number, clock: Clock, onTurnEnd: (waitedMs: number, workedMs: number) => void) {
+  constructor(size: number, clock: Clock, onDone: (waitedMs: number, workedMs: number) => void) {
     this.#size = size;
     this.#clock = clock;
-    this.#onTurnEnd = onTurnEnd;
+    this.#onDone = onDone;
   }
 
   get stats(): QueueStats {
@@ -46,35 +46,35 @@ export class TurnQueue {
     return { depth: this.#waiting.fresh.size + this.#waiting.background.size, adds: this.#adds, runningMs };
   }
 
-  /** Asking again can move a taker to the fresh lane, and never back. The turn is never given at once. */
-  request(taker: TurnTaker, lane: Lane): void {
+  /** Asking again can move a worker to the fresh lane, and never back. It never works at once. */
+  add(worker: Worker, lane: Lane): void {
     const { fresh, background } = this.#waiting;
-    if (fresh.has(taker)) return;
-    const queuedAt = background.get(taker);
+    if (fresh.has(worker)) return;
+    const queuedAt = background.get(worker);
     if (queuedAt === undefined) this.#adds++;
-    else if (lane === 'fresh') background.delete(taker);
-    this.#waiting[lane].set(taker, queuedAt ?? this.#clock.monotonic());
+    else if (lane === 'fresh') background.delete(worker);
+    this.#waiting[lane].set(worker, queuedAt ?? this.#clock.monotonic());
     this.#schedule();
   }
 
-  /** Ends the taker's turn, or its wait. */
-  leave(taker: TurnTaker): void {
-    this.#waiting.fresh.delete(taker);
-    this.#waiting.background.delete(taker);
-    const turn = this.#running.get(taker);
-    if (!turn) return;
-    this.#running.delete(taker);
-    if (turn.lane === 'background') this.#inBackground--;
-    this.#onTurnEnd(turn.startedAt - turn.queuedAt, this.#clock.monotonic() - turn.startedAt);
+  /** Ends its work, or its wait. */
+  leave(worker: Worker): void {
+    this.#waiting.fresh.delete(worker);
+    this.#waiting.background.delete(worker);
+    const held = this.#running.get(worker);
+    if (!held) return;
+    this.#running.delete(worker);
+    if (held.lane === 'background') this.#inBackground--;
+    this.#onDone(held.startedAt - held.queuedAt, this.#clock.monotonic() - held.startedAt);
     if (this.#running.size === 0) this.#drained?.();
     this.#schedule();
   }
 
-  isRunning(taker: TurnTaker): boolean {
-    return this.#running.has(taker);
+  isRunning(worker: Worker): boolean {
+    return this.#running.has(worker);
   }
 
-  /** Gives no more turns, and resolves when those under way have ended. */
+  /** Starts no more work, and resolves when that under way has ended. */
   drain(): Promise<void> {
     return new Promise((resolve) => {
       this.#drained = resolve;
@@ -95,12 +95,12 @@ export class TurnQueue {
   #grant(): boolean {
     const lane = this.#nextLane();
     if (!lane) return false;
-    for (const [taker, queuedAt] of this.#waiting[lane]) {
-      this.#waiting[lane].delete(taker);
-      this.#running.set(taker, { lane, queuedAt, startedAt: this.#clock.monotonic() });
+    for (const [worker, queuedAt] of this.#waiting[lane]) {
+      this.#waiting[lane].delete(worker);
+      this.#running.set(worker, { lane, queuedAt, startedAt: this.#clock.monotonic() });
       if (lane === 'background') this.#inBackground++;
       this.#grants++;
-      taker.takeTurn();
+      worker.work();
       break;
     }
     return true;

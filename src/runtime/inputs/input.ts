@@ -19,7 +19,7 @@ export interface Binding<Value> {
   /** Whether one of its objects was written after this resourceVersion. It only decides who goes first at start-up. */
   changedAfter?(version: string): boolean;
   /** Called before each plan. `inputValue` reads the type's other inputs. */
-  prepare?(actor: { readonly mayWrite: boolean; inputValue(input: object): unknown }): void;
+  readonly prepare?: (actor: { readonly mayWrite: boolean; inputValue(input: object): unknown }) => void;
   release(): void;
 }
 
@@ -27,3 +27,5 @@ export interface Binding<Value> {
 export function constant<Value>(value: Value): Binding<Value> {
   return { read: () => value, release: () => {} };
 }
+
+export type Inputs<S extends View = never> = Readonly<Record<string, Input<S>>>;

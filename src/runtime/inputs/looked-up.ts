@@ -1,48 +1,24 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
-import type { Input } from './input.ts';
+import { Askers } from './askers.ts';
+import type { Route } from './input.ts';
 import { locateName } from './locate-name.ts';
-import { MultiMap } from '../../base/multi-map.ts';
 import type { Lookup } from './referenced.ts';
+import type { Router } from './router.ts';
 
 /** Any object of the subject's namespace, by name. Asking for one is what makes its next change wake the actor. */
-export function lookedUp<S extends View, V extends View>(kind: Kind<V>): Input<S, Lookup<V>> {
-  return {
-    kinds: [kind],
-    absent: { get: () => undefined },
-    route(router) {
-      const store = router.storeOf(kind);
-      const waiting = new MultiMap<(key: string) => void>();
-      router.listen(kind, (before, after) => {
-        if (waiting.size === 0) return;
-        const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
-        const key = objectKey(namespace, name);
-        for (const wake of waiting.get(key)) wake(key);
-      });
-      return (subject, notify) => {
-        /** The names as given, by key. */
-        const asked = new Map<string, string>();
-        let released = false;
-        const wake = (key: string): void => {
-          notify(asked.get(key) ?? '');
-          asked.delete(key);
-          waiting.delete(key, wake);
-        };
-        const lookup: Lookup<V> = {
-          get(given) {
-            const place = locateName(kind, subject, given);
-            if (!released) {
-              asked.set(objectKey(...place), given);
-              waiting.add(objectKey(...place), wake);
-            }
-            return store.get(...place);
-          },
-        };
-        const release = (): void => {
-          released = true;
-          for (const key of asked.keys()) waiting.delete(key, wake);
-        };
-        return { read: () => lookup, release };
-      };
-    },
+export function lookedUp(kind: Kind, router: Router): Route<View, Lookup<View>> {
+  const [store, askers] = [router.storeOf(kind), new Askers()];
+  router.listen(kind, (before, after) => {
+    const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
+    askers.tell(objectKey(namespace, name));
+  });
+  return (subject, notify) => {
+    const asker = askers.join(notify);
+    const get = (name: string): View | undefined => {
+      const place = locateName(kind, subject, name);
+      asker.ask(objectKey(...place));
+      return store.get(...place);
+    };
+    return { read: () => ({ get }), release: () => asker.release() };
   };
 }

@@ -1,18 +1,18 @@
 import type { Kind, View } from '../../kube/kind.ts';
 import type { Store, StoreListener } from '../../kube/store.ts';
 import type { Clock } from '../../base/clock.ts';
-import type { Input, Route } from './input.ts';
 import { SelectorIndex } from './selector-index.ts';
 
 /** Carries cache events to the actors that they concern. Its indexes are built on first use and shared by all types. */
 export class Router {
   readonly clock: Clock;
   readonly storeOf: <V extends View>(kind: Kind<V>) => Store<V>;
-  readonly #routes = new Map<object, unknown>();
+  /** How many inputs of actors are bound. */
+  bindings = 0;
+  readonly #shared = new Map<object, unknown>();
   readonly #selectors = new Map<object, unknown>();
   readonly #cleanUps: (() => void)[] = [];
   readonly #onError: (thrown: unknown) => void;
-  #bindings = 0;
 
   /** `onError` is told what a listener throws, so that one type's input cannot disturb a cache. */
   constructor(storeOf: Router['storeOf'], clock: Clock, onError: (thrown: unknown) => void) {
@@ -21,9 +21,10 @@ export class Router {
     this.clock = clock;
   }
 
-  routeOf<S extends View, Value>(input: Input<S, Value>): Route<S, Value> {
-    if (!this.#routes.has(input)) this.#routes.set(input, this.#counted(input.route(this)));
-    return this.#routes.get(input) as Route<S, Value>;
+  /** What all actors share for one input or kind, made on first use. */
+  shared<T>(key: object, create: () => T): T {
+    if (!this.#shared.has(key)) this.#shared.set(key, create());
+    return this.#shared.get(key) as T;
   }
 
   selectorsOf<V extends View>(kind: Kind<V>): SelectorIndex<V> {
@@ -58,24 +59,12 @@ export class Router {
 
   /** The bindings that are not released, and the label keys that are indexed for them. */
   get entries(): number {
-    let entries = this.#bindings;
+    let entries = this.bindings;
     for (const index of this.#selectors.values()) entries += (index as SelectorIndex<View>).size;
     return entries;
   }
 
   stop(): void {
     for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
-  }
-
-  #counted<S extends View, Value>(route: Route<S, Value>): Route<S, Value> {
-    return (subject, notify) => {
-      const binding = route(subject, notify);
-      this.#bindings++;
-      const release = (): void => {
-        this.#bindings--;
-        binding.release();
-      };
-      return { ...binding, release };
-    };
   }
 }

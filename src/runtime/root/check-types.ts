@@ -1,5 +1,6 @@
 import { InputError } from '../../base/input-error.ts';
-import { STOCK_MANAGERS } from '../../endpoints/slices/slice-labels.ts';
+import { SLICE_MANAGERS } from '../../endpoints/slices/slice-labels.ts';
+import { ENDPOINTS_MANAGER } from '../../endpoints/subsets/endpoints-labels.ts';
 import type { ActorType } from '../actor-type.ts';
 
 /** Refuses types that cannot run together, or beside the stock controllers, without undoing each other's writes. */
@@ -10,7 +11,7 @@ export function checkTypes(types: readonly ActorType[]): void {
   for (const { name, owns, replaces } of types) {
     for (const { manager, borrowed } of Object.values(owns)) {
       if (!manager || borrowed) continue;
-      if (!replaces && STOCK_MANAGERS.includes(manager)) {
+      if (!replaces && [...SLICE_MANAGERS, ENDPOINTS_MANAGER].includes(manager)) {
         throw new InputError(
           `the actor type "${name}" claims "${manager}", a stock controller's name: give it a managedBy of its own`,
         );

@@ -45,9 +45,9 @@ export class Health {
     const faults = this.#parts.caches.watches.flatMap((watch) => this.#faultOf(watch, now) ?? []);
     const { since = now, last = now } = this.#unanswered ?? {};
     if (last - since >= STUCK_MS && now - last < STUCK_MS) faults.push('writes get no answer');
-    for (const { type, turns } of this.#parts.pools.values()) {
+    for (const { type, queue } of this.#parts.pools.values()) {
       const idleMs = now - (this.#lastWrite.get(type.name) ?? -Infinity);
-      const stuck = turns.stats.runningMs.some((ms) => Math.min(ms, idleMs) >= STUCK_MS + type.timeoutMs);
+      const stuck = queue.stats.runningMs.some((ms) => Math.min(ms, idleMs) >= STUCK_MS + type.timeoutMs);
       if (stuck) faults.push(`an actor of the type ${type.name} does not finish its turn`);
     }
     return faults;

@@ -2,12 +2,10 @@ import type { ApiClient } from '../../kube/api-client.ts';
 import type { Candidate } from '../../kube/election/candidate.ts';
 import type { Bus } from '../bus.ts';
 import type { ActorType } from '../actor-type.ts';
+import type { Role } from '../mode.ts';
 import type { Handover } from './handover.ts';
 import type { Pool } from './pool.ts';
 import type { Writer } from '../writes/writer.ts';
-
-/** `observer` where the mode lets no type write. Without an election, one that may write is the `leader`. */
-export type Role = 'observer' | 'standby' | 'leader';
 
 export interface LeadershipParts {
   /** Undefined without an election. */
@@ -91,8 +89,8 @@ export class Leadership {
       if (this.#admitted.has(pool.type) || !this.#parts.handover.covers(pool.type.kinds)) continue;
       this.#admitted.add(pool.type);
       const succeeds = this.candidate?.inheritedNote !== undefined;
-      if (succeeds) for (const { member } of pool.allActors()) member.rivalry.excuseStragglers();
-      pool.replan(({ member }) => member.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
+      if (succeeds) for (const actor of pool.allActors()) actor.rivalry.excuseStragglers();
+      pool.replan((actor) => actor.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
     }
   }
 

@@ -1,11 +1,11 @@
-import { objectKey, type View } from '../../kube/kind.ts';
+import { objectKey, type SubjectName, type View } from '../../kube/kind.ts';
 import { newestOf } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Facilities } from '../actor/facilities.ts';
-import type { Owned, SubjectName } from '../../kube/owned.ts';
+import type { Output } from '../output.ts';
 import { MultiMap } from '../../base/multi-map.ts';
-import { type PoolContext, Supervisor } from '../actor/actor.ts';
-import { TurnQueue } from '../actor/work-queue.ts';
+import { type PoolContext, Actor } from '../actor/actor.ts';
+import { WorkQueue } from '../actor/work-queue.ts';
 import { wants } from '../wants.ts';
 
 /** So that a start with many actors does not hold up the event loop. */
@@ -15,16 +15,16 @@ const PER_TICK = { objects: 1000, calls: 50 };
 export class Pool implements PoolContext {
   readonly type: ActorType;
   readonly facilities: Facilities;
-  readonly turns: TurnQueue;
+  readonly queue: WorkQueue;
   #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
-  readonly #actors = new Map<string, Supervisor>();
+  readonly #actors = new Map<string, Actor>();
   /** By output and subject. */
   readonly #borrowed = new MultiMap<View>();
   /** While it lasts an actor may not know all of its objects, so none is attended to. */
   #census: Iterator<void> | undefined;
-  readonly #called = new Set<Supervisor>();
-  readonly #unbound = new Set<Supervisor>();
-  readonly #unstarted = new Set<Supervisor>();
+  readonly #called = new Set<Actor>();
+  readonly #unbound = new Set<Actor>();
+  readonly #unstarted = new Set<Actor>();
   /** Those to attend to, by priority. Start-up work comes last. */
   readonly #waiting = [this.#called, this.#unbound, this.#unstarted];
   /** What has a later resourceVersion changed after the start. */
@@ -35,18 +35,18 @@ export class Pool implements PoolContext {
   constructor(type: ActorType, facilities: Facilities) {
     this.type = type;
     this.facilities = facilities;
-    this.turns = new TurnQueue(type.concurrency, facilities.clock, (waitedMs, workedMs) =>
-      facilities.bus.emit('turn', { type: type.name, waitedMs, workedMs }),
+    this.queue = new WorkQueue(type.concurrency, facilities.clock, (waitedMs, workedMs) =>
+      facilities.bus.emit('work', { type: type.name, waitedMs, workedMs }),
     );
   }
 
   /** By their subject's `namespace/name`. During a large start, those made so far. */
-  get actors(): ReadonlyMap<string, Supervisor> {
+  get actors(): ReadonlyMap<string, Actor> {
     return this.#actors;
   }
 
   /** Every actor, each knowing its objects. What remains of a large start's census is done at once. */
-  allActors(): Iterable<Supervisor> {
+  allActors(): Iterable<Actor> {
     this.#continueCensus(Infinity);
     return this.#actors.values();
   }
@@ -62,8 +62,8 @@ export class Pool implements PoolContext {
     const { router } = this.facilities;
     this.#startVersion = newestOf(this.type.kinds.map((kind) => router.storeOf(kind).newestVersion));
     router.listen(this.type.subject, (before, after) => this.#onSubject(before, after));
-    Object.values(this.type.owns).forEach((owned, at) => {
-      router.listen(owned.kind, (before, after) => this.#onOwned(owned, at, before, after));
+    Object.values(this.type.owns).forEach((output, at) => {
+      router.listen(output.kind, (before, after) => this.#onOwned(output, at, before, after));
     });
     this.#census = this.#takeCensus();
     this.#continueCensus();
@@ -74,16 +74,16 @@ export class Pool implements PoolContext {
    * Has every actor plan from scratch, as when the right to write comes or goes. `first` picks the urgent ones, which
    * get a head start: the others' plans would otherwise fill the event loop between each request and its reply.
    */
-  replan(first: (actor: Supervisor) => boolean = () => false, headStartMs = 0): void {
+  replan(first: (actor: Actor) => boolean = () => false, headStartMs = 0): void {
     const { clock } = this.facilities;
     for (const actor of this.#actors.values()) {
-      actor.member.mailbox.noteSubject(first(actor));
+      actor.mailbox.noteSubject(first(actor));
       actor.review();
-      if (actor.member.mailbox.fresh) this.call(actor);
+      if (actor.mailbox.fresh) this.call(actor);
     }
     const callTheRest = (): void => {
       this.#headStart = undefined;
-      for (const actor of this.#actors.values()) if (actor.member.mailbox.unread) this.#unstarted.add(actor);
+      for (const actor of this.#actors.values()) if (actor.mailbox.unread) this.#unstarted.add(actor);
       this.#schedule();
     };
     if (this.#headStart !== undefined) clock.clearTimeout(this.#headStart);
@@ -96,7 +96,7 @@ export class Pool implements PoolContext {
     for (const actor of this.#actors.values()) actor.catchUp();
   }
 
-  call(actor: Supervisor): void {
+  call(actor: Actor): void {
     this.#called.add(actor);
     this.#schedule();
   }
@@ -115,30 +115,30 @@ export class Pool implements PoolContext {
     if (!subject) return;
     const actor = after && wants(this.type, after) ? this.#ensure(subject) : this.#find(subject);
     // One that has not started yet must still see its subject go.
-    if (actor && before && !after && !actor.member.subject) actor.setSubject(before, true);
-    actor?.setSubject(after, true);
+    if (actor && before && !after && !actor.subject) actor.bind(before, true);
+    actor?.bind(after, true);
+    if (actor) this.call(actor);
   }
 
-  #onOwned(owned: Owned, at: number, before: View | undefined, after: View | undefined): void {
-    const [was, is] = [before && owned.subjectOf(before), after && owned.subjectOf(after)];
-    if (owned.borrowed && before && was) this.#borrowed.delete(`${at} ${objectKey(was.namespace, was.name)}`, before);
-    const owner = after && is && this.#ownerOf(owned, at, is, after);
+  #onOwned(output: Output, at: number, before: View | undefined, after: View | undefined): void {
+    const [was, is] = [before && output.subjectOf(before, this.type), after && output.subjectOf(after, this.type)];
+    if (output.borrowed && before && was) this.#borrowed.delete(`${at} ${objectKey(was.namespace, was.name)}`, before);
+    const owner = after && is && this.#ownerOf(output, at, is, after);
     const former = was && this.#find(was);
     if (before && former && former !== owner) former.observe(at, before, undefined);
     if (!after || !owner) return;
-    if (!owned.borrowed && owner.member.wanted && owner.member.mayWrite)
-      owner.member.rivalry.saw(before?.metadata, after.metadata);
+    if (!output.borrowed && owner.wanted && owner.mayWrite) owner.rivalry.saw(before?.metadata, after.metadata);
     owner.observe(at, after, after);
   }
 
   /** A borrowed object makes no actor, and is noted for one that may come. */
-  #ownerOf({ borrowed }: Owned, at: number, subject: SubjectName, object: View): Supervisor | undefined {
+  #ownerOf({ borrowed }: Output, at: number, subject: SubjectName, object: View): Actor | undefined {
     if (!borrowed) return this.#ensure(subject);
     this.#borrowed.add(`${at} ${objectKey(subject.namespace, subject.name)}`, object);
     return this.#find(subject);
   }
 
-  #find({ namespace, name }: SubjectName): Supervisor | undefined {
+  #find({ namespace, name }: SubjectName): Actor | undefined {
     return this.#actors.get(objectKey(namespace, name));
   }
 
@@ -150,11 +150,11 @@ export class Pool implements PoolContext {
       if (wants(type, subject)) this.#ensure(subject.metadata);
       yield;
     }
-    for (const [at, owned] of Object.values(type.owns).entries()) {
-      for (const object of router.storeOf(owned.kind).all()) {
-        const subject = owned.subjectOf(object);
+    for (const [at, output] of Object.values(type.owns).entries()) {
+      for (const object of router.storeOf(output.kind).all()) {
+        const subject = output.subjectOf(object, type);
         const { namespace, name } = object.metadata;
-        if (subject) this.#ownerOf(owned, at, subject, object)?.member.trackers[at]?.observe(namespace, name, object);
+        if (subject) this.#ownerOf(output, at, subject, object)?.trackers[at]?.observe(namespace, name, object);
         yield;
       }
     }
@@ -166,15 +166,15 @@ export class Pool implements PoolContext {
     }
   }
 
-  #ensure(subject: SubjectName): Supervisor {
+  #ensure(subject: SubjectName): Actor {
     let actor = this.#find(subject);
     if (actor) return actor;
     const fromStartUp = this.#census !== undefined;
-    actor = new Supervisor(this, subject, fromStartUp);
-    actor.member.mailbox.fresh = !fromStartUp;
-    this.#actors.set(actor.member.id.key, actor);
-    for (const [at, tracker] of actor.member.trackers.entries()) {
-      for (const object of this.#borrowed.get(`${at} ${actor.member.id.key}`)) {
+    actor = new Actor(this, subject, fromStartUp);
+    actor.mailbox.fresh = !fromStartUp;
+    this.#actors.set(actor.id.key, actor);
+    for (const [at, tracker] of actor.trackers.entries()) {
+      for (const object of this.#borrowed.get(`${at} ${actor.id.key}`)) {
         tracker.observe(object.metadata.namespace, object.metadata.name, object);
       }
     }
@@ -193,31 +193,31 @@ export class Pool implements PoolContext {
     });
   }
 
-  get #foremost(): Set<Supervisor> | undefined {
+  get #foremost(): Set<Actor> | undefined {
     return this.#waiting.find(({ size }) => size > 0);
   }
 
-  /** Returns whether any actor was waiting. */
+  /** Requeue whether any actor was waiting. */
   #serveNext(): boolean {
     const waiting = this.#foremost;
     const [actor] = waiting ?? [];
     if (!waiting || !actor) return false;
     waiting.delete(actor);
-    if (this.#actors.get(actor.member.id.key) !== actor) return true;
+    if (this.#actors.get(actor.id.key) !== actor) return true;
     if (waiting === this.#unbound) this.#sort(actor);
     else this.#attend(actor);
     return true;
   }
 
   /** What changed while no one was running, or has since, is published before the rest is looked at. */
-  #sort(actor: Supervisor): void {
-    if (!actor.member.subject) actor.bind();
-    (actor.member.seemsBehind(this.#startVersion) ? this.#called : this.#unstarted).add(actor);
+  #sort(actor: Actor): void {
+    if (!actor.subject) actor.bind();
+    (actor.seemsBehind(this.#startVersion) ? this.#called : this.#unstarted).add(actor);
   }
 
-  #attend(actor: Supervisor): void {
+  #attend(actor: Actor): void {
     if (actor.attend()) return;
-    this.#actors.delete(actor.member.id.key);
+    this.#actors.delete(actor.id.key);
     actor.retire();
   }
 }

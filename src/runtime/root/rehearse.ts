@@ -1,24 +1,29 @@
-import type { Kind, View } from '../../kube/kind.ts';
-import type { Store } from '../../kube/store.ts';
+import { asError } from '../../base/as-error.ts';
 import { systemClock } from '../../base/clock.ts';
-import { asError, Bus } from '../bus.ts';
-import type { ActorType } from '../actor-type.ts';
-import type { Facilities } from '../actor/facilities.ts';
-import type { Member } from '../actor/member.ts';
-import { orderPlan } from '../writes/order-plan.ts';
-import type { SubjectName } from '../../kube/owned.ts';
 import { type Plan, type Write, writesOf } from '../../kube/changeset.ts';
-import { Pool } from './pool.ts';
+import type { Kind, SubjectName, View } from '../../kube/kind.ts';
+import type { Store } from '../../kube/store.ts';
+import type { Actor } from '../actor/actor.ts';
+import type { Facilities } from '../actor/facilities.ts';
+import type { Host } from '../actor/host.ts';
+import { Instance, summariesOf } from '../actor/instance.ts';
+import type { ActorType } from '../actor-type.ts';
+import { Bus } from '../bus.ts';
+import type { Finding } from '../explanation.ts';
 import { Router } from '../inputs/router.ts';
-import type { Changes, Host, Planner, Scope } from '../actor/scope.ts';
+import { orderPlan } from '../writes/order-plan.ts';
+import { Pool } from './pool.ts';
 
-/** What one actor would do on its first turn. */
+/** What an actor would do if it started now. */
 export interface Rehearsal {
-  readonly type: ActorType;
-  readonly scope: Scope;
+  /** A copy of the actor that has no effect. */
+  readonly actor: Host;
   readonly plan: Plan;
+  readonly summaries: Readonly<Record<string, unknown>>;
   /** In the root's order, with recycling applied, if all succeed. */
   readonly writes: readonly { readonly kind: Kind; readonly write: Write }[];
+  /** The Warning Events that it would record. */
+  readonly warnings: readonly Finding[];
   /** What the type threw. The plan is then empty. */
   readonly error?: Error;
 }
@@ -27,28 +32,12 @@ function refuse(): never {
   throw new Error('a rehearsal does not reach the cluster');
 }
 
-/**
- * Runs each type once over complete caches, as it would start, and writes nothing. `only` keeps to one subject's
- * actors. The scopes stay readable for as long as the stores are left alone.
- */
-export async function rehearse(
-  types: readonly ActorType[],
-  storeOf: <V extends View>(kind: Kind<V>) => Store<V>,
-  only?: SubjectName,
-): Promise<Rehearsal[]> {
-  const rehearsals: Rehearsal[] = [];
-  for (const member of findActors(types, storeOf, only)) {
-    rehearsals.push(await firstTurn(member.type, member, () => member.takeChanges()));
-  }
-  return rehearsals;
-}
-
-/** The actors that the types would start with, bound to their inputs and not running. */
+/** The actors that the types would start with over complete caches, bound to their inputs and not running. */
 export function findActors(
   types: readonly ActorType[],
   storeOf: <V extends View>(kind: Kind<V>) => Store<V>,
   only?: SubjectName,
-): Member[] {
+): Actor[] {
   // Nothing is deferred, so the pools find their actors and never start them.
   const clock = { ...systemClock, defer: () => {} };
   const router = new Router(storeOf, clock, () => {});
@@ -61,42 +50,59 @@ export function findActors(
     writer,
     recorder: { record: refuse },
   };
-  const members: Member[] = [];
-  for (const type of types) {
-    const pool = new Pool(type, facilities);
-    pool.start();
-    for (const actor of pool.allActors()) {
-      const { member } = actor;
-      if (only && (only.namespace !== member.namespace || only.name !== member.name)) continue;
-      actor.bind();
-      members.push(member);
-    }
-  }
+  const actors = types
+    .flatMap((type) => {
+      const pool = new Pool(type, facilities);
+      pool.start();
+      return [...pool.allActors()];
+    })
+    .filter(({ namespace, name }) => !only || (only.namespace === namespace && only.name === name));
+  for (const actor of actors) actor.bind();
   router.stop();
-  return members;
+  return actors;
 }
 
-/** Has a new planner make one plan. */
-export async function firstTurn(type: ActorType, scope: Scope, changes: () => Changes): Promise<Rehearsal> {
-  let failure: Error | undefined;
-  let planner: Planner | undefined;
+/** Has a new instance of the type make one plan. A live actor does not notice. */
+export async function rehearse(live: Host): Promise<Rehearsal> {
+  const { type } = live;
+  const warnings = new Map<string, Finding>();
+  const actor = muted(live, (finding) => warnings.set(finding.message, finding));
+  const instance = new Instance(actor);
   let timer: NodeJS.Timeout | undefined;
-  const host: Host = { clock: systemClock, wake() {}, show() {}, fail: (thrown) => void (failure ??= asError(thrown)) };
   try {
-    planner = type.planner(scope, host);
+    if (actor.fault) throw actor.fault;
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer came in ${type.timeoutMs} ms`)), type.timeoutMs);
     });
-    const plan = (await Promise.race([planner.plan(changes()), late])) as Plan;
-    if (failure) throw failure;
-    const writes = orderPlan(plan, type.owns, scope).flatMap(({ owned: { kind }, sequences }) =>
+    const { plan } = await Promise.race([instance.plan({ subject: true, inputs: {}, owned: false }), late]);
+    const writes = orderPlan(plan, actor).flatMap(({ output: { kind }, sequences }) =>
       writesOf(sequences).map((write) => ({ kind, write })),
     );
-    return { type, scope, plan, writes };
+    return { actor, plan, summaries: summariesOf(plan), writes, warnings: [...warnings.values()] };
   } catch (thrown) {
-    return { type, scope, plan: {}, writes: [], error: asError(thrown) };
+    return { actor, plan: {}, summaries: {}, writes: [], warnings: [...warnings.values()], error: asError(thrown) };
   } finally {
     clearTimeout(timer);
-    void planner?.stop?.();
+    instance.stop();
   }
+}
+
+function muted(live: Host, warn: (finding: Finding) => void): Host {
+  const { type, namespace, name, subject, wanted, abandoned, owned, fault } = live;
+  const facts = { type, namespace, name, subject, wanted, abandoned, owned, fault };
+  return {
+    ...facts,
+    clock: systemClock,
+    mayWrite: false,
+    get inputs() {
+      return live.inputs;
+    },
+    objectsOf: (output) => owned[output] ?? [],
+    wentAfter: (object) => live.wentAfter(object),
+    lookUp: (kind, key) => live.lookUp(kind, key),
+    event: (level, reason, message) => (level === 'Warning' ? warn({ reason, message }) : undefined),
+    measure() {},
+    wake() {},
+    show() {},
+  };
 }

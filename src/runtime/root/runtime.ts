@@ -5,15 +5,17 @@ import { type Election, type ElectionOptions, resolveElection } from '../../kube
 import { EventRecorder } from '../../kube/event-recorder.ts';
 import type { Transport } from '../../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../../base/clock.ts';
-import { asError, Bus, type Transition } from '../bus.ts';
+import { Bus } from '../bus.ts';
+import type { Transition } from '../actor/transitions.ts';
+import { asError } from '../../base/as-error.ts';
 import { Caches, type WatchStatus } from './caches.ts';
 import { checkTypes } from './check-types.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Facilities } from '../actor/facilities.ts';
 import { Handover } from './handover.ts';
 import { Health } from './health.ts';
-import { Leadership, type Role } from './leadership.ts';
-import { type Mode, writesIn } from '../mode.ts';
+import { Leadership } from './leadership.ts';
+import { type Mode, type Role, writesIn } from '../mode.ts';
 import { Pool } from './pool.ts';
 import { Prerequisites } from './prerequisites.ts';
 import { type Rate, RateLimiter } from '../writes/rate-limiter.ts';
@@ -148,7 +150,7 @@ export class Runtime {
         }
       },
       async drain() {
-        await Promise.all(pools.map(({ turns }) => turns.drain()));
+        await Promise.all(pools.map(({ queue }) => queue.drain()));
       },
       shutDown: () => {
         for (const part of [router, ...pools, limiter, recorder, candidate]) part?.stop();
@@ -199,7 +201,7 @@ export class Runtime {
     await this.#stopped;
   }
 
-  #statusOf({ type, started, actors, turns }: Pool): TypeStatus {
+  #statusOf({ type, started, actors, queue }: Pool): TypeStatus {
     const { phase = 'waiting', missing = [], veto } = this.#prerequisites.get(type) ?? {};
     const lost = phase === 'waiting' ? this.caches.watches.filter(({ kind }) => missing.includes(kind)) : [];
     return {
@@ -209,7 +211,7 @@ export class Runtime {
       waitingFor: started ? lost : this.caches.incomplete(type.kinds),
       veto,
       actors: actors.size,
-      queue: turns.stats,
+      queue: queue.stats,
     };
   }
 }

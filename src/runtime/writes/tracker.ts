@@ -47,6 +47,11 @@ export class Tracker<V extends View = View> {
     return this.#expected.size > 0;
   }
 
+  /** When the oldest write that the watch has yet to show was made; Infinity if there is none. */
+  get awaitsEchoSince(): number {
+    return this.expectations().reduce((min, { since }) => Math.min(min, since), Infinity);
+  }
+
   expectations(): Expectation<V>[] {
     return [...this.#expected.values()];
   }

@@ -1,6 +1,6 @@
 import { ApiError } from '../../kube/api-error.ts';
 import type { Write } from '../../kube/changeset.ts';
-import type { Outcome } from '../actor/scope.ts';
+import type { Outcome } from './outcome.ts';
 
 export interface Verdict {
   readonly result: Outcome['result'];

@@ -1,16 +1,17 @@
 import type { ApiClient } from '../../kube/api-client.ts';
 import { ApiError } from '../../kube/api-error.ts';
-import type { Kind, View } from '../../kube/kind.ts';
+import type { Kind, SubjectName, View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import type { Clock } from '../../base/clock.ts';
-import { type ActorId, asError, type Bus } from '../bus.ts';
+import { type ActorId, type Bus } from '../bus.ts';
+import { asError } from '../../base/as-error.ts';
 import type { ActorType } from '../actor-type.ts';
 import { belongsTo, orderPlan } from './order-plan.ts';
-import type { Owned, SubjectName } from '../../kube/owned.ts';
+import type { Output } from '../output.ts';
 import { inPlainOrder, type Plan, type Write, type WriteSequence } from '../../kube/changeset.ts';
 import type { RateLimiter } from './rate-limiter.ts';
 import type { Rivalry } from './rivalry.ts';
-import type { FailedWrite, Outcome } from '../actor/scope.ts';
+import type { FailedWrite, Outcome } from './outcome.ts';
 import type { Tracker } from './tracker.ts';
 import { judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
 
@@ -19,7 +20,7 @@ export interface Author extends SubjectName {
   readonly id: ActorId;
   readonly type: ActorType;
   readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseStragglers'>;
-  trackerOf(ownedName: string): Tracker;
+  trackerOf(output: string): Tracker;
 }
 
 interface Progress {
@@ -71,17 +72,17 @@ export class Writer {
 
   /** Carries out a plan, and keeps the author's trackers up to date. Rejects only if the plan breaks a rule. */
   async write(author: Author, plan: Plan): Promise<Outcome> {
-    const ordered = orderPlan(plan, author.type.owns, author);
+    const ordered = orderPlan(plan, author);
     const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
     if (progress.result === 'withheld') return progress;
     const term = this.#term;
     if (this.#pastPredecessor && !(await this.#confirmBase(author, progress))) return progress;
-    for (const { name, owned, changeset, sequences } of ordered) {
+    for (const { name, output, changeset, sequences } of ordered) {
       const { ifSubjectGone, ifSubjectAt } = changeset;
       if ((ifSubjectGone || ifSubjectAt) && !(await this.#confirmSubject(author, ifSubjectAt, progress))) continue;
       const fallback = (progress.refused || progress.result !== 'written') && changeset.fallback;
       for (const sequence of fallback ? [inPlainOrder(fallback)] : sequences) {
-        if (!(await this.#run(author, owned, author.trackerOf(name), sequence, progress, term))) return progress;
+        if (!(await this.#run(author, output, author.trackerOf(name), sequence, progress, term))) return progress;
       }
     }
     return progress;
@@ -89,28 +90,30 @@ export class Writer {
 
   /** Replaces what the author's trackers believe by a live list. */
   async reread(author: Author): Promise<void> {
-    for (const [name, owned] of Object.entries(author.type.owns)) {
+    for (const [name, output] of Object.entries(author.type.owns)) {
       const tracker = author.trackerOf(name);
-      if (tracker.inDoubt || tracker.awaitsEcho) await this.#readLive(author, owned, tracker);
+      if (tracker.inDoubt || tracker.awaitsEcho) await this.#readLive(author, output, tracker);
     }
   }
 
-  async #readLive(author: Author, owned: Owned, tracker: Tracker): Promise<void> {
+  async #readLive(author: Author, output: Output, tracker: Tracker): Promise<void> {
     const [term, past] = [this.#term, this.#pastPredecessor];
     const objects: View[] = [];
     let oldest = '';
-    for (const namespace of this.#placesOf(author, owned)) {
-      const list = await this.#request(() => this.#client.list(owned.kind, { namespace, ...owned.query(author) }));
-      for (const object of list.items) if (belongsTo(author, owned, object)) objects.push(object);
+    for (const namespace of this.#placesOf(author, output)) {
+      const list = await this.#request(() =>
+        this.#client.list(output.kind, { namespace, ...output.query(author, author.type) }),
+      );
+      for (const object of list.items) if (belongsTo(author, output, object)) objects.push(object);
       oldest ||= list.resourceVersion;
     }
     tracker.reread(objects, oldest, this.#clock.monotonic());
     tracker.readInTerm = term;
-    if (!past?.has(owned.kind)) past?.set(owned.kind, oldest);
+    if (!past?.has(output.kind)) past?.set(output.kind, oldest);
   }
 
   /** Where to list; undefined is everywhere. A cluster-scoped subject's objects may be in any watched namespace. */
-  #placesOf(author: Author, { kind }: Owned): Iterable<string | undefined> {
+  #placesOf(author: Author, { kind }: Output): Iterable<string | undefined> {
     if (kind.namespaced && author.namespace) return [author.namespace];
     return kind.namespaced && this.#namespaces.length > 0 ? new Set(this.#namespaces) : [undefined];
   }
@@ -120,14 +123,14 @@ export class Writer {
    * on which it was built. Preconditions alone would not stop a second create, or a removal that trusts another slice.
    */
   async #confirmBase(author: Author, progress: Progress): Promise<boolean> {
-    const unsure = Object.entries(author.type.owns).flatMap(([name, owned]) => {
-      const [tracker, past] = [author.trackerOf(name), this.#pastPredecessor?.get(owned.kind)];
+    const unsure = Object.entries(author.type.owns).flatMap(([name, output]) => {
+      const [tracker, past] = [author.trackerOf(name), this.#pastPredecessor?.get(output.kind)];
       const sure = tracker.readInTerm === this.#term || (past && isAtLeast(tracker.versionIn(author.namespace), past));
-      return sure ? [] : [{ owned, tracker, base: versionsIn(tracker) }];
+      return sure ? [] : [{ output, tracker, base: versionsIn(tracker) }];
     });
     try {
-      for (const { owned, tracker, base } of unsure) {
-        await this.#readLive(author, owned, tracker);
+      for (const { output, tracker, base } of unsure) {
+        await this.#readLive(author, output, tracker);
         if (versionsIn(tracker) !== base) progress.result = 'stale';
       }
     } catch (thrown) {
@@ -157,7 +160,7 @@ export class Writer {
   /** Returns whether the plan's other sequences should be tried. */
   async #run(
     author: Author,
-    owned: Owned,
+    output: Output,
     tracker: Tracker,
     sequence: WriteSequence,
     progress: Progress,
@@ -173,7 +176,7 @@ export class Writer {
         progress.result = 'withheld';
         return false;
       }
-      const answer = await this.#attempt(author, owned, tracker, write);
+      const answer = await this.#attempt(author, output, tracker, write);
       if (!(answer instanceof Error)) {
         made = answer;
         progress.made.push(write);
@@ -192,29 +195,28 @@ export class Writer {
     return true;
   }
 
-  async #attempt(author: Author, owned: Owned, tracker: Tracker, write: Write): Promise<View | Error> {
+  async #attempt(author: Author, output: Output, tracker: Tracker, write: Write): Promise<View | Error> {
     const startedAt = this.#clock.monotonic();
     let { name = '' } = (write.before ?? write.after).metadata;
     let answer: View | Error;
     let version: string | undefined;
     try {
-      const stored = (answer = await this.#send(owned, write));
+      const stored = (answer = await this.#send(output.kind, write));
       name = stored.metadata.name;
       if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
-      if (write.after && belongsTo(author, owned, stored)) tracker.wrote(stored, this.#clock.monotonic());
+      if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, this.#clock.monotonic());
       else tracker.removed(stored, this.#clock.monotonic());
     } catch (thrown) {
       answer = this.#heed(thrown);
     }
     const error = answer instanceof Error ? answer : undefined;
     const durationMs = this.#clock.monotonic() - startedAt;
-    this.#bus.emit('write', { actor: author.id, kind: owned.kind, write, name, version, error, durationMs });
+    this.#bus.emit('write', { actor: author.id, kind: output.kind, write, name, version, error, durationMs });
     return answer;
   }
 
   /** Returns the object as it was stored or deleted. */
-  async #send(owned: Owned, write: Write): Promise<View> {
-    const { kind } = owned;
+  async #send(kind: Kind, write: Write): Promise<View> {
     const { before, after } = write;
     if (!before) return this.#client.create(kind, after);
     const { namespace, name, uid, resourceVersion } = before.metadata;
@@ -222,7 +224,7 @@ export class Writer {
       const { body, subresource } = write.patch;
       const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
       const patched = this.#client.patch(kind, namespace, name, { ...body, metadata }, subresource);
-      return subresource ? patched.catch((error: unknown) => this.#explain(error, owned, before)) : patched;
+      return subresource ? patched.catch((error: unknown) => this.#explain(error, kind, before)) : patched;
     }
     if (after) {
       return this.#client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
@@ -234,10 +236,10 @@ export class Writer {
   }
 
   /** The server answers 404 alike for an object that is gone and for a kind without a status subresource. */
-  async #explain(error: unknown, owned: Owned, { metadata }: View): Promise<never> {
+  async #explain(error: unknown, kind: Kind, { metadata }: View): Promise<never> {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
-    const query = { namespace: metadata.namespace, ...owned.query(metadata) };
-    const live = await this.#request(() => this.#client.list(owned.kind, query)).catch(() => undefined);
+    const query = { namespace: metadata.namespace, fieldSelector: `metadata.name=${metadata.name}` };
+    const live = await this.#request(() => this.#client.list(kind, query)).catch(() => undefined);
     if (!live?.items.some((object) => object.metadata.uid === metadata.uid)) throw error;
     const cure = 'it exists, so give its CustomResourceDefinition "subresources: { status: {} }"';
     throw new ApiError(`${error.message}; ${cure}`, { status: 404, reason: NO_SUBRESOURCE });

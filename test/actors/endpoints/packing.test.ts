@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { AddressBook } from '../../../actors/endpoints/address-book.ts';
-import { planEndpoints } from '../../../actors/endpoints/plan-endpoints.ts';
-import { truncate } from '../../../actors/endpoints/truncate.ts';
-import { endpointsKind, podKind, serviceKind } from '../../../src/index.ts';
+import { AddressBook } from '../../../src/endpoints/subsets/address-book.ts';
+import { planEndpoints } from '../../../src/endpoints/subsets/plan-endpoints.ts';
+import { truncate } from '../../../src/endpoints/subsets/truncate.ts';
+import { endpointsKind, endpointsOfPod, Keyed, podKind, serviceKind } from '../../../src/index.ts';
 import { aService } from '../../../src/testing.ts';
 import { subsetsOf, webPod } from './rig.ts';
 
@@ -48,7 +48,7 @@ test('a truncation that was made in any order of the subsets is full, and is lef
           .flat()
           .reduce((sum, count) => sum + count, 0);
       expect(total(stored.subsets)).toBe(Math.min(1000, total(ours)));
-      expect(planEndpoints(service, ours, stored)).toEqual({});
+      expect(planEndpoints(service, ours, stored)).toEqual({ truncated: expect.any(Boolean) });
     }),
     { seed: 1, numRuns: 60 },
   );
@@ -64,11 +64,14 @@ test('after any changes, the book lists exactly the present Pods under the ports
   const changes = fc.array(fc.tuple(fc.nat(7), fc.option(state, { nil: undefined })), { maxLength: 40 });
   fc.assert(
     fc.property(changes, (steps) => {
-      const book = new AddressBook(service);
+      const endpoints = new Keyed<any>();
+      const book = new AddressBook(service, endpoints);
       for (const [n, now] of steps) {
         const offered = now?.port ? [{ name: 'http', containerPort: now.port }] : [];
         const wire = now && webPod(n, { ip: `10.0.0.${now.host}`, ready: now.ready, ports: offered });
-        book.set(`web-${n}`, wire && podKind.fromJson({ ...wire, metadata: { ...wire.metadata, uid: `uid-${n}` } }));
+        const pod = wire && podKind.fromJson({ ...wire, metadata: { ...wire.metadata, uid: `uid-${n}` } });
+        if (pod) endpoints.set(`web-${n}`, endpointsOfPod(service, pod));
+        else endpoints.delete(`web-${n}`);
       }
       const present = [...new Map(steps)].flatMap(([n, now]) => (now ? [{ n, ...now }] : []));
       const lines = new Map<string, { names: string[]; ips: string[] }>();

@@ -36,10 +36,10 @@ test('invalid addresses are skipped with an Event on the Endpoints, and the rest
 
 test('more ports than a slice may have are divided', () => {
   const ports = Array.from({ length: 20_001 }, (_, n) => ({ name: `p${n}`, port: n + 1 }));
-  const { byFamily } = mirrorOf(
+  const { endpoints } = mirrorOf(
     endpointsKind.fromJson(anEndpoints('db', { subsets: [{ addresses: [{ ip: '10.0.0.1' }], ports }] })),
   );
-  expect(byFamily.get('IPv4')?.map((wanted) => wanted.ports.length)).toEqual([20_000, 1]);
+  expect(endpoints.map((wanted) => wanted.ports.length)).toEqual([20_000, 1]);
 });
 
 const CANONICAL = {

@@ -108,10 +108,7 @@ it('names the Pods that it leaves out for a fault, and publishes the rest', () =
   rig.setPod(2, { node: 'absent' });
   rig.setPod(3, { ips: [] });
   const plan = rig.plan();
-  expect(plan.refused.map(({ pod, reason }) => `${pod.metadata.name} ${reason}`)).toEqual([
-    'web-1 InvalidIP',
-    'web-2 NodeMissing',
-  ]);
+  expect(plan.refused.map(({ name, reason }) => `${name} ${reason}`)).toEqual(['web-1 InvalidIP', 'web-2 NodeMissing']);
   expect([rig.sync(plan), rig.sizes]).toEqual([['create'], [1]]);
 });
 

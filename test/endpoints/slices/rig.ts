@@ -10,7 +10,13 @@ import {
   type ServiceOptions,
 } from '../../../src/sim/builders.ts';
 import { ZoneCapacity } from '../../../src/endpoints/slices/hints/zone-capacity.ts';
-import { ServiceSlices } from '../../../src/endpoints/slices/service-slices.ts';
+import { Keyed } from '../../../src/base/keyed.ts';
+import { endpointsOfPod } from '../../../src/endpoints/pods/endpoints-of-pod.ts';
+import { familiesOf } from '../../../src/endpoints/pods/service-traits.ts';
+import { hintPolicyOf } from '../../../src/endpoints/slices/hints/hint-settings.ts';
+import { Packer } from '../../../src/endpoints/slices/packer.ts';
+import { planSlices } from '../../../src/endpoints/slices/plan-slices.ts';
+import { serviceTemplate } from '../../../src/endpoints/slices/service-template.ts';
 import { orderSliceWrites } from '../../../src/endpoints/slices/write-order.ts';
 import { type Json, POD_SLICES, type Snapshot } from '../../oracle/snapshot.ts';
 import { SliceStore } from './slice-store.ts';
@@ -29,7 +35,7 @@ export class Rig {
   readonly #capacity = new ZoneCapacity();
   readonly #wireNodes = new Map<string, Json>();
   #wireService: Json;
-  #planner!: ServiceSlices;
+  #planner!: Json;
   settings: Settings = {};
 
   constructor(settings: Settings = {}, nodes: Record<string, NodeOptions> = { 'node-1': {} }) {
@@ -111,9 +117,32 @@ export class Rig {
     return { services: [this.#wireService], pods: [], nodes, endpoints: [], endpointslices };
   }
 
-  #newPlanner(): ServiceSlices {
-    const planner = new ServiceSlices(serviceKind.fromJson(this.#wireService), this.rules);
-    for (const name of this.pods.keys()) planner.touch(name);
-    return planner;
+  #newPlanner() {
+    const service = serviceKind.fromJson(this.#wireService);
+    const [template, families, endpoints] = [
+      serviceTemplate(service, this.rules),
+      familiesOf(service),
+      new Keyed<Json>(),
+    ];
+    const { pack } = new Packer(template, endpoints, families);
+    const touched = new Set(this.pods.keys());
+    const plan = ({ pods, nodes, capacity, slices, triggerTime }: Json) => {
+      const refused = [];
+      for (const name of touched) {
+        const pod = pods.get(name);
+        if (pod) endpoints.set(name, endpointsOfPod(service, pod, nodes.get(pod.nodeName) ?? null, refused));
+        else endpoints.delete(name);
+      }
+      touched.clear();
+      const [hints, withoutAdding] = [
+        hintPolicyOf(service, capacity),
+        service.metadata.deletionTimestamp !== undefined,
+      ];
+      return {
+        ...planSlices({ template, slices, families, pack, placeholder: true, hints, triggerTime, withoutAdding }),
+        refused,
+      };
+    };
+    return { touch: (name) => touched.add(name), plan };
   }
 }

@@ -38,7 +38,7 @@ it.each<Settings>([{}, { trafficDistribution: 'PreferSameNode' }, { annotations:
     for (const size of [500, 5000]) {
       expect(costs(size, settings)).toEqual({
         readiness: { writes: ['update'], pods: 1, slices: 1 },
-        departure: { writes: ['update'], pods: 100, slices: 1 },
+        departure: { writes: ['update'], pods: 1, slices: 1 },
         // The choice of a host looks at one slice of each size.
         arrival: { writes: ['update'], pods: 1, slices: 1 },
         capacity: { writes: [], pods: 0, slices: 0 },

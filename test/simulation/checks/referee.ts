@@ -9,7 +9,7 @@ import { describeChange } from './describe-change.ts';
 import { SliceWrites } from './slice-writes.ts';
 import type { Write } from './write.ts';
 
-interface Sent extends Pick<Write, 'call' | 'author' | 'told'> {
+interface Sent extends Pick<Write, 'call' | 'author' | 'told' | 'threw'> {
   readonly process: ControllerProcess;
   readonly late: boolean;
 }
@@ -53,9 +53,10 @@ export class Referee {
     if (fault) world.count(fault);
     if (fault) world.note(`${process.name} ${call.verb} ${call.kind} ${call.name}: ${fault}`);
     if (!call.writes) return tag;
-    const { name: author, toldAtPlan } = process;
+    const { name: author, toldAtPlan, threwAtPlan } = process;
+    const threw = (type, namespace, name) => threwAtPlan[`${type} ${namespace}/${name}`] ?? false;
     const told = (type, namespace, name) => toldAtPlan[`${type} ${namespace}/${name}`] ?? {};
-    this.#sent.set(tag, { call, author, told, process, late });
+    this.#sent.set(tag, { call, author, told, threw, process, late });
     if (call.kind !== 'Lease') world.guard(() => this.#checkLease(process, call));
     if (call.kind !== 'Lease' && call.kind !== 'Event') world.guard(() => this.#checkRequest(process, call));
     return tag;

@@ -13,6 +13,14 @@ type MayHaveSeen = (test: (due: Due | undefined) => boolean) => boolean;
 
 const empties = ({ before, after }: Write): boolean => before?.metadata.finalizers?.length && !after.endpoints?.length;
 
+/** No Pod becomes ready, and the owners stay. */
+function readiesNothing({ before, after }: Write): boolean {
+  const ready = (slice: Json) =>
+    entriesOf(slice).flatMap(({ endpoint }) => (endpoint.conditions?.ready === false ? [] : [endpoint.targetRef?.uid]));
+  const owners = (slice: Json) => JSON.stringify(slice.metadata.ownerReferences);
+  return !before || (owners(before) === owners(after) && ready(after).every((uid) => ready(before).includes(uid)));
+}
+
 /** The invariants that hold after every write to a slice. */
 export class SliceWrites {
   readonly #world: World;
@@ -52,7 +60,8 @@ export class SliceWrites {
     checkForeignMetadata(write, !part.slices.exactAnnotations);
     if (write.call.verb !== 'delete' && !empties(write)) {
       if (this.#follows(write, told, part.slices.frozen)) return;
-      this.#checkContent(write, part.slices, mayHaveSeen);
+      if (!(write.threw(part.name, namespace, name) && readiesNothing(write)))
+        this.#checkContent(write, part.slices, mayHaveSeen);
     }
     const held = write.call.verb === 'delete' && after?.endpoints?.length;
     if (held) throw new Violation('no-dead-address', `${slice} is deleted, and a finalizer keeps its endpoints`);

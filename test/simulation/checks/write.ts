@@ -12,4 +12,6 @@ export interface Write {
   readonly author: string;
   /** How far the process's caches had come, at least, when an actor made the plan. */
   told(type: string, namespace: string, name: string): Versions;
+  /** Whether the actor's type had thrown, so that the plan only keeps dead addresses out. */
+  threw(type: string, namespace: string, name: string): boolean;
 }

@@ -15,6 +15,8 @@ export interface ServiceState {
 /** Chooses and makes a change, and gives a line that says which; undefined if there is none of its sort to make. */
 export type Move = (walk: RandomWalk) => Promise<string | undefined>;
 
+const unlessGone = (error) => (error.message.includes('answered 404') ? undefined : Promise.reject(error));
+
 /** A seeded sequence of changes in one namespace. */
 export class RandomWalk {
   readonly pods = new Set<number>();
@@ -63,11 +65,11 @@ export class RandomWalk {
     await this.stage.each(async (api, ns) => {
       for (const { metadata } of await api.list('endpointslices', ns)) {
         const left = metadata.labels[MANAGED_BY] === POD_SLICES && frozen.includes(metadata.labels[SERVICE_NAME]);
-        if (left) await api.delete('endpointslices', ns, metadata.name);
+        if (left) await api.delete('endpointslices', ns, metadata.name).catch(unlessGone);
       }
       for (const { metadata } of await api.list('endpoints', ns)) {
         const left = metadata.labels?.['endpoints.kubernetes.io/managed-by'] && frozen.includes(metadata.name);
-        if (left) await api.delete('endpoints', ns, metadata.name);
+        if (left) await api.delete('endpoints', ns, metadata.name).catch(unlessGone);
       }
     });
   }

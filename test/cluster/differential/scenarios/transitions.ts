@@ -49,10 +49,10 @@ export const transitionScenarios: Scenarios = {
     await published(s, { slices: [1, 2, 3], mirror: [], legacy: [1, 2, 3] });
     await s.patch('services', 'db', { spec: TO_EXTERNAL_NAME });
     await s.caughtUp();
-    await s.pod(4);
+    await s.patch('pods', 'p3', { metadata: { labels: { app: 'other' } } });
     await s.caughtUp();
     await published(s, { slices: [1, 2, 3], mirror: [], legacy: [1, 2, 3] });
     await s.patch('services', 'db', { spec: { type: 'ClusterIP', externalName: null, clusterIP: 'None' } });
-    await published(s, { slices: [1, 2, 3, 4], mirror: [], legacy: [1, 2, 3, 4] });
+    await published(s, { slices: [1, 2], mirror: [], legacy: [1, 2] });
   },
 };

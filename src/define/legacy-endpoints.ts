@@ -1,0 +1,86 @@
+import { AddressBook } from '../endpoints/subsets/address-book.ts';
+import { ENDPOINTS_MANAGER } from '../endpoints/subsets/endpoints-labels.ts';
+import {
+  type EndpointsChangeset,
+  frozenEndpoints,
+  isLabelled,
+  provenanceOf,
+  withSubsets,
+} from '../endpoints/subsets/frozen-endpoints.ts';
+import { planEndpoints } from '../endpoints/subsets/plan-endpoints.ts';
+import { withoutPods } from '../endpoints/subsets/without-pods.ts';
+import { emptiedFirst, inPlainOrder } from '../kube/changeset.ts';
+import { type Endpoints, endpointsKind } from '../kube/kinds/endpoints.ts';
+import { type Service, serviceKind } from '../kube/kinds/service.ts';
+import type { Output, OutputScope } from '../runtime/output.ts';
+import { byName } from './namesake.ts';
+import { type Publication, requirePods, Trigger, type Withdrawal } from './publication.ts';
+
+interface Memory {
+  readonly trigger: Trigger;
+  book?: AddressBook;
+  /**
+   * Someone else's edit is yet to be undone. They may have removed the selector just before, unknown to our cache, so the
+   * Service is read live before their addresses are overwritten. Until it has published, an actor assumes so.
+   */
+  edited: boolean;
+}
+
+/** The Endpoints object of a Service, whoever wrote it. It is the stock controller's, so the type needs `replaces`. */
+export function legacyEndpoints(): Output<Endpoints, Publication | Withdrawal, { readonly truncated: boolean }> {
+  return {
+    ...byName,
+    kind: endpointsKind,
+    manager: ENDPOINTS_MANAGER,
+    owners: [],
+    check(type) {
+      if (type.subject !== serviceKind) throw new TypeError('an Endpoints object needs serviceKind as the subject');
+    },
+    order: (changeset) => [
+      emptiedFirst(inPlainOrder(changeset), (held) => (held.subsets.length > 0 ? withSubsets(held, []) : undefined)),
+    ],
+    plan(want, scope) {
+      const [service, [stored], memory] = [scope.subject as Service, scope.objects, memoryOf(scope)];
+      const { book } = memory;
+      memory.edited ||= scope.edited || typeof want === 'string';
+      if (typeof want === 'string' || book?.service !== service || book.endpoints !== want.endpoints) {
+        book?.stop?.();
+        memory.book = undefined;
+      }
+      if (typeof want === 'string') return withdraw(want, scope);
+      memory.book ??= new AddressBook(service, want.endpoints);
+      const { truncated, ...changeset } = planEndpoints(
+        service,
+        memory.book.subsets(),
+        stored,
+        memory.trigger.of(want),
+      );
+      const ifSubjectAt = memory.edited && stored ? service.metadata.resourceVersion : undefined;
+      return { ...changeset, ifSubjectAt, summary: { truncated } };
+    },
+    /** One that waits for its Service to be applied is left alone. */
+    release([stored], actor) {
+      if (!stored || !actor.abandoned || (stored.metadata.deletionTimestamp && stored.subsets.length === 0)) return {};
+      const belonged = isLabelled(stored) || actor.wentAfter(stored);
+      return belonged ? { delete: [stored], leftover: [stored], ifSubjectGone: true } : {};
+    },
+    report(outcome, scope) {
+      const memory = memoryOf(scope);
+      memory.trigger.report(outcome);
+      if (outcome.result === 'written' && memory.book) memory.edited = false;
+    },
+  };
+}
+
+function memoryOf({ remember, subject }: OutputScope): Memory {
+  return remember(() => ({ trigger: new Trigger(subject), edited: true }));
+}
+
+function withdraw(how: Withdrawal, scope: OutputScope<Endpoints>): EndpointsChangeset {
+  const [stored] = scope.objects;
+  if (!stored || provenanceOf(stored) === 'hand') return {};
+  const frozen = frozenEndpoints(...requirePods(scope), stored);
+  if (how === 'frozen') return { ...frozen, leftover: [stored] };
+  const removal = withoutPods(stored);
+  return { ...removal, leftover: [stored], ifKept: removal.delete && frozen.update };
+}

@@ -1,0 +1,45 @@
+import { sameJson } from '../base/json.ts';
+import { hasLabels } from '../base/labels.ts';
+import { controllerReference } from '../kube/controller-reference.ts';
+import type { Kind, Labels, View } from '../kube/kind.ts';
+import type { Output } from '../runtime/output.ts';
+
+/** The object of the subject's name is the actor's, whoever wrote it. */
+export const byName: Pick<Output, 'subjectOf' | 'query'> = {
+  subjectOf: ({ metadata: { namespace = '', name } }) => (name ? { namespace, name } : undefined),
+  query: ({ name }) => ({ fieldSelector: `metadata.name=${name}` }),
+};
+
+/**
+ * The one object of the subject's name, whose `spec` is compared and replaced whole; `null` deletes it. One that lacks
+ * the labels is someone else's: the actor sees it, and never writes it.
+ */
+export function namesake<V extends View & { readonly spec?: unknown }>(
+  kind: Kind<V>,
+  labels: Labels,
+): Output<V, NonNullable<V['spec']> | null> {
+  return {
+    ...byName,
+    kind,
+    plan(spec, { objects: [before], subject, actor }) {
+      if (before && !hasLabels(before.metadata.labels, labels)) return {};
+      if (!spec) return before && !before.metadata.deletionTimestamp ? { delete: [before] } : {};
+      const { namespace, name, uid, deletionTimestamp } = subject.metadata;
+      const owners = before?.metadata.ownerReferences ?? [];
+      if (owners.some((owner) => owner.uid === uid) ? sameJson(before?.spec, spec) : deletionTimestamp) return {};
+      const ownerReferences = [
+        ...owners.filter(({ controller }) => !controller),
+        controllerReference(actor.type.subject, subject),
+      ];
+      const metadata = {
+        ...before?.metadata,
+        namespace,
+        name,
+        labels: before?.metadata.labels ?? labels,
+        ownerReferences,
+      };
+      const after = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec };
+      return before ? { update: [{ before, after }] } : { create: [after] };
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { POD_SLICES_MANAGER } from '../endpoints/slices/slice-labels.ts';
+import { podSelectorOf } from '../endpoints/pods/service-traits.ts';
+import type { View } from '../kube/kind.ts';
+import type { EndpointSlice } from '../kube/kinds/endpoint-slice.ts';
+import type { Endpoints } from '../kube/kinds/endpoints.ts';
+import type { Output } from '../runtime/output.ts';
+import { endpointSlices } from './endpoint-slices.ts';
+import { legacyEndpoints } from './legacy-endpoints.ts';
+import { requirePods, type Withdrawal } from './publication.ts';
+
+/** The most that the API server allows in a slice. */
+const ANY_LIMIT = 1000;
+
+/**
+ * What the stock controllers left when the Service lost its selector, for a type that publishes in their place. It is
+ * touched only after the plan's earlier writes are made, and a live read has shown that there is still no selector.
+ */
+export function stockLeftovers(): {
+  readonly stockSlices: Output<EndpointSlice, Withdrawal>;
+  readonly stockEndpoints: Output<Endpoints, Withdrawal>;
+} {
+  return {
+    stockSlices: borrow(endpointSlices({ managedBy: POD_SLICES_MANAGER, limit: ANY_LIMIT })),
+    stockEndpoints: borrow(legacyEndpoints()),
+  };
+}
+
+function borrow<V extends View>(output: Output<V, Withdrawal>): Output<V, Withdrawal> {
+  return {
+    ...output,
+    hold: undefined,
+    release: undefined,
+    borrowed: true,
+    verbs: ['update', 'delete'],
+    plan(want, scope) {
+      const [service] = requirePods(scope);
+      if (podSelectorOf(service) || scope.objects.length === 0) return {};
+      const fallback = want === 'removed' ? {} : undefined;
+      return { ...output.plan(want, scope), ifSubjectAt: service.metadata.resourceVersion, fallback };
+    },
+  };
+}

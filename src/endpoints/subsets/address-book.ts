@@ -1,0 +1,82 @@
+import { parseIp } from '../../base/ip.ts';
+import { Keyed } from '../../base/keyed.ts';
+import type { EndpointPort } from '../../kube/kinds/endpoint-port.ts';
+import type { EndpointAddress, EndpointSubset } from '../../kube/kinds/endpoints.ts';
+import type { Service } from '../../kube/kinds/service.ts';
+import { type DesiredEndpoint, type DesiredEndpoints, portsOf } from '../desired-endpoint.ts';
+import { familiesOf } from '../pods/service-traits.ts';
+import { portSetKey } from '../slices/port-set.ts';
+import { addressOrder } from './address-order.ts';
+import { repack } from './repack.ts';
+
+/** The Pods that offer one set of ports. Both lists are in order. */
+interface Page {
+  readonly addresses: EndpointAddress[];
+  readonly notReadyAddresses: EndpointAddress[];
+  readonly ports: readonly EndpointPort[];
+}
+
+/** The addresses of one version of a Service, kept in order, so that a change to one entry looks at no other. */
+export class AddressBook {
+  readonly service: Service;
+  readonly endpoints: DesiredEndpoints;
+  /** Stops following the endpoints. */
+  readonly stop: (() => void) | undefined;
+  readonly #pages = new Map<string, Page>();
+
+  constructor(service: Service, endpoints: DesiredEndpoints) {
+    this.service = service;
+    this.endpoints = endpoints;
+    if (endpoints instanceof Keyed) {
+      this.stop = endpoints.follow((_, before, after) => {
+        this.#file(before?.[0], -1);
+        this.#file(after?.[0], 1);
+      });
+    } else for (const endpoint of endpoints) this.#file(endpoint, 1);
+  }
+
+  /** Packed, and not yet truncated. Later changes to the book leave the result alone. */
+  subsets(): EndpointSubset[] {
+    const pages = [...this.#pages.values()];
+    if (pages.length > 1) return repack(pages);
+    return pages.map(({ addresses, notReadyAddresses, ports }) => ({
+      addresses: addresses.slice(),
+      notReadyAddresses: notReadyAddresses.slice(),
+      ports,
+    }));
+  }
+
+  /** Unlike a slice, the object has one family, and no place for an endpoint that drains or has none of the ports. */
+  #file(desired: DesiredEndpoint | undefined, sign: 1 | -1): void {
+    const ip = desired && parseIp(desired.address);
+    if (!ip?.routable || !desired) return;
+    const { ready = true, terminating, hostname, nodeName, targetRef } = desired;
+    const [{ spec }, families, ports] = [this.service, familiesOf(this.service), portsOf(desired)];
+    if (ip.family !== families[0] && (spec.ipFamilies.length > 0 || families.length === 1)) return;
+    if ((terminating && !ready) || (ports.length === 0 && spec.ports.length > 0)) return;
+    const address = {
+      ip: ip.canonical,
+      ...(targetRef && { targetRef }),
+      ...(nodeName && { nodeName }),
+      ...(hostname && { hostname }),
+    };
+    const key = portSetKey(ports);
+    const page = this.#pages.get(key) ?? { addresses: [], notReadyAddresses: [], ports };
+    const list = ready ? page.addresses : page.notReadyAddresses;
+    if (sign > 0) list.splice(placeOf(address, list), 0, address);
+    else list.splice(placeOf(address, list), 1);
+    if (page.addresses.length + page.notReadyAddresses.length > 0) this.#pages.set(key, page);
+    else this.#pages.delete(key);
+  }
+}
+
+/** The index of the first entry that does not come before `address`. */
+function placeOf(address: EndpointAddress, list: readonly EndpointAddress[]): number {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (addressOrder(list[middle] ?? address, address) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,69 @@
+import { sameLabels, withLabels } from '../../base/labels.ts';
+import type { EndpointAddress, EndpointSubset, Endpoints } from '../../kube/kinds/endpoints.ts';
+import type { Service } from '../../kube/kinds/service.ts';
+import { portSetKey } from '../slices/port-set.ts';
+import { sameReferent } from '../slices/same-referent.ts';
+import { serviceLabels } from '../slices/service-template.ts';
+import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
+import { addressOrder } from './address-order.ts';
+import { ENDPOINTS_MANAGED_BY_LABEL, ENDPOINTS_MANAGER, OVER_CAPACITY_ANNOTATION } from './endpoints-labels.ts';
+import type { EndpointsChangeset, EndpointsManifest } from './frozen-endpoints.ts';
+import { truncate } from './truncate.ts';
+
+/** The write, if any, that makes the Service's Endpoints object hold these packed subsets. */
+export function planEndpoints(
+  service: Service,
+  packed: readonly EndpointSubset[],
+  before: Endpoints | undefined,
+  triggerTime?: string,
+): EndpointsChangeset & { readonly truncated: boolean } {
+  const ordered = inOrderOf(before?.subsets ?? [], packed);
+  const cut = truncate(ordered);
+  const [subsets, truncated, overCapacity] = [cut ?? ordered, cut !== undefined, cut && 'truncated'];
+  const labels = { ...serviceLabels(service), [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER };
+  const { namespace, name } = service.metadata;
+  const { annotations: old, ...metadata } = before?.metadata ?? { namespace, name, annotations: undefined };
+  const sameMetadata = sameLabels(before?.metadata.labels, labels) && old?.[OVER_CAPACITY_ANNOTATION] === overCapacity;
+  if (before && sameMetadata && pairwise(before.subsets, subsets, sameSubset)) return { truncated };
+
+  const annotations = withLabels(old, {
+    [TRIGGER_TIME_ANNOTATION]: triggerTime,
+    [OVER_CAPACITY_ANNOTATION]: overCapacity,
+  });
+  const after: EndpointsManifest = {
+    apiVersion: 'v1',
+    kind: 'Endpoints',
+    metadata: { ...metadata, labels, ...(Object.keys(annotations).length > 0 && { annotations }) },
+    subsets,
+  };
+  return before ? { update: [{ before, after }], truncated } : { create: [after], truncated };
+}
+
+/** The order of subsets means nothing, but it decides the rounding in a truncation. So the stored order is kept. */
+function inOrderOf(stored: readonly EndpointSubset[], subsets: readonly EndpointSubset[]): EndpointSubset[] {
+  const places = new Map(stored.map(({ ports }, at) => [portSetKey(ports), at]));
+  const placeOf = ({ ports }: EndpointSubset): number => places.get(portSetKey(ports)) ?? stored.length;
+  return subsets.toSorted((a, b) => placeOf(a) - placeOf(b));
+}
+
+function sameSubset(stored: EndpointSubset, wanted: EndpointSubset): boolean {
+  return (
+    portSetKey(stored.ports) === portSetKey(wanted.ports) &&
+    sameAddresses(stored.addresses, wanted.addresses) &&
+    sameAddresses(stored.notReadyAddresses, wanted.notReadyAddresses)
+  );
+}
+
+function sameAddresses(stored: readonly EndpointAddress[], wanted: readonly EndpointAddress[]): boolean {
+  return stored.length === wanted.length && pairwise(stored.toSorted(addressOrder), wanted, sameAddress);
+}
+
+function sameAddress(a: EndpointAddress, b: EndpointAddress): boolean {
+  return (
+    a.ip === b.ip && a.hostname === b.hostname && a.nodeName === b.nodeName && sameReferent(a.targetRef, b.targetRef)
+  );
+}
+
+function pairwise<T extends object>(a: readonly T[], b: readonly T[], same: (a: T, b: T) => boolean): boolean {
+  return a.length === b.length && a.every((item, at) => b[at] !== undefined && same(item, b[at]));
+}

@@ -1,0 +1,32 @@
+import type { Clock } from '../../base/clock.ts';
+import type { View } from '../../kube/kind.ts';
+import type { ActorType } from '../actor-type.ts';
+import type { Owner } from '../output.ts';
+import type { ActorScope } from './scope.ts';
+import type { Transition } from './transitions.ts';
+
+/** What a type's code runs on: a live actor, or a copy of one that has no effect. */
+export interface Host extends Owner {
+  readonly type: ActorType;
+  readonly clock: Clock;
+  /** The subject exists and passes the type's filter. */
+  readonly wanted: boolean;
+  readonly mayWrite: boolean;
+  /** What the type's filter or inputs threw. Reading `inputs` throws it again. */
+  readonly fault: Error | undefined;
+  readonly inputs: Readonly<Record<string, unknown>>;
+  readonly owned: Readonly<Record<string, readonly View[]>>;
+  objectsOf(output: string): readonly View[];
+  event(...event: Parameters<ActorScope['event']>): void;
+  measure(...sample: Parameters<ActorScope['measure']>): void;
+  /** Asks for a plan now. */
+  wake(): void;
+  /** Reports the state of the type's own machine: its first, then each step. */
+  show(step: string | Transition): void;
+}
+
+/** Whether the type has nothing more to decide for the subject, and only lets go of it. */
+export function isLeaving({ type, subject, wanted }: Host): boolean {
+  if (!subject || (type.finalize && subject.metadata.deletionTimestamp)) return true;
+  return !wanted && !type.lingers;
+}

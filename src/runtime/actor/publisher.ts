@@ -1,0 +1,135 @@
+import type { AnyStateMachine } from 'xstate';
+import type { Inputs } from '../inputs/input.ts';
+import { TerminalError } from '../terminal-error.ts';
+import type { Host } from './host.ts';
+import type { Changes } from './mailbox.ts';
+import { OwnMachine } from './own-machine.ts';
+
+/** Sent when the machine starts, and then for all that changed since the last one. */
+export type ChangedEvent<I extends Inputs = Inputs> = { readonly type: 'changed' } & Changes<I>;
+
+export interface Decision {
+  readonly desired: unknown;
+  /** That of the subject for which it was made. */
+  readonly generation?: number;
+}
+
+export interface PublisherParts {
+  readonly host: Host;
+  /** Makes the input for a run of the machine. */
+  scope(abort: AbortController, publish: (desired: unknown) => void): unknown;
+  /** Has the next plan throw. */
+  fail(thrown: unknown): void;
+}
+
+/** Runs a `machine` in place of `desired`: holds changes back until a state takes them, and keeps what it publishes. */
+export class Publisher {
+  readonly #definition: AnyStateMachine;
+  readonly #parts: PublisherParts;
+  #run: { readonly machine: OwnMachine; readonly abort: AbortController } | undefined;
+  /** The subject's generation when the machine last heard of a change. It can speak of no later one. */
+  #generation: number | undefined;
+  #published: Decision = { desired: {} };
+  #unsent: Changes | undefined;
+  #deadline: unknown;
+  /** A plan is being made, and will see what the machine does now. */
+  #deciding = false;
+  #stopped = false;
+
+  constructor(definition: AnyStateMachine, parts: PublisherParts) {
+    this.#definition = definition;
+    this.#parts = parts;
+  }
+
+  /** It is in states that take no `changed`. */
+  get busy(): boolean {
+    return this.#deadline !== undefined;
+  }
+
+  decide(changes: Changes): Decision | Promise<Decision> {
+    if (changes.subject || changes.owned || Object.keys(changes.inputs).length > 0) {
+      this.#unsent = merged(this.#unsent, changes);
+    }
+    // XState does not expect one machine to run inside an action of another, so a delivery waits a moment.
+    return this.#unsent ? Promise.resolve().then(() => this.#deliver()) : this.#published;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#end();
+  }
+
+  #deliver(): Decision {
+    if (this.#stopped) return this.#published;
+    this.#deciding = true;
+    const { machine } = this.#run?.machine.snapshot.status === 'active' ? this.#run : this.#start();
+    const unsent = this.#unsent;
+    if (unsent && machine.hears('changed')) {
+      this.#unsent = undefined;
+      this.#generation = this.#parts.host.subject?.metadata.generation;
+      machine.send({ type: 'changed', ...unsent } as ChangedEvent);
+    }
+    this.#deciding = false;
+    return this.#published;
+  }
+
+  #start(): { readonly machine: OwnMachine } {
+    const { host } = this.#parts;
+    const abort = new AbortController();
+    const publish = (desired: unknown): void => {
+      if (abort.signal.aborted) return;
+      this.#published = { desired, generation: this.#generation };
+      if (!this.#deciding) host.wake();
+    };
+    this.#end();
+    this.#generation = host.subject?.metadata.generation;
+    this.#unsent = { subject: true, inputs: {}, owned: false };
+    const machine = new OwnMachine(this.#definition, this.#parts.scope(abort, publish), host);
+    this.#run = { machine, abort };
+    machine.start({ next: () => this.#follow(machine), error: (thrown) => this.#fail(thrown) });
+    return { machine };
+  }
+
+  #follow(machine: OwnMachine): void {
+    const { host } = this.#parts;
+    const { timeoutMs } = host.type;
+    if (machine.snapshot.status === 'active' && !machine.hears('changed')) {
+      this.#deadline ??= host.clock.setTimeout(() => {
+        this.#parts.fail(new Error(`no state has taken "changed" for ${timeoutMs} ms; it is in ${machine.state}`));
+      }, timeoutMs);
+      return;
+    }
+    this.#clearDeadline();
+    // Sending from here could put the event behind one that leads to a deaf state, so the next plan sends it.
+    if (this.#unsent && !this.#deciding) host.wake();
+  }
+
+  #fail(thrown: unknown): void {
+    this.#end();
+    this.#published = { desired: {} };
+    // A change that the machine never saw may be the cure.
+    if (thrown instanceof TerminalError && this.#unsent && !this.#deciding) this.#parts.host.wake();
+    else this.#parts.fail(thrown);
+  }
+
+  #end(): void {
+    const run = this.#run;
+    this.#run = undefined;
+    run?.machine.stop();
+    run?.abort.abort();
+    this.#clearDeadline();
+  }
+
+  #clearDeadline(): void {
+    if (this.#deadline !== undefined) this.#parts.host.clock.clearTimeout(this.#deadline);
+    this.#deadline = undefined;
+  }
+}
+
+function merged(earlier: Changes | undefined, later: Changes): Changes {
+  if (!earlier) return later;
+  const inputs = { ...earlier.inputs };
+  for (const [name, keys = []] of Object.entries(later.inputs))
+    inputs[name] = new Set([...(inputs[name] ?? []), ...keys]);
+  return { subject: earlier.subject || later.subject, owned: earlier.owned || later.owned, inputs };
+}
