@@ -1,10 +1,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
+import { decoderFor } from '../../base/decoder-for.ts';
 import { InputError } from '../../base/input-error.ts';
 import { type Source, unreadable } from './find-sources.ts';
 
 const CHUNK_BYTES = 2 ** 20;
-const ARCHIVE_MAGIC = ['1f8b', '504b0304', '28b52ffd', 'fd377a58'];
+const ARCHIVE = /^(1f8b|504b0304|28b52ffd|fd377a58)/;
+const UTF_32 = /^(fffe0000|0000feff)/;
 
 /** A source's text, in any encoding that editors and shells write, without BOMs and with `\n` for every line end. */
 export function* readChunks(source: Source, onBytes: (count: number) => void): Generator<string> {
@@ -12,7 +13,8 @@ export function* readChunks(source: Source, onBytes: (count: number) => void): G
   let afterReturn = false;
   for (const bytes of readBytes(source)) {
     onBytes(bytes.length);
-    decode ??= decoderFor(bytes, source.name);
+    if (!decode) refuseOtherFormats(bytes, source.name);
+    decode ??= decoderFor(bytes);
     const text = decode(bytes);
     yield (afterReturn && text.startsWith('\n') ? text.slice(1) : text)
       .replace(/\r\n?/g, '\n')
@@ -21,20 +23,10 @@ export function* readChunks(source: Source, onBytes: (count: number) => void): G
   }
 }
 
-function decoderFor(start: Buffer, name: string): (bytes: Buffer) => string {
+function refuseOtherFormats(start: Buffer, name: string): void {
   const magic = start.toString('hex', 0, 4);
-  if (ARCHIVE_MAGIC.some((each) => magic.startsWith(each))) {
-    throw new InputError(`${name} is compressed; unpack it, or pipe its text to "-f -"`);
-  }
-  if (/^(fffe0000|0000feff)/.test(magic)) throw new InputError(`${name} is UTF-32; save it as UTF-8`);
-  // Without a BOM, the zero half of an ASCII character gives UTF-16 away.
-  const utf16 = /^(fffe|..00)/.test(magic) ? 'utf-16le' : /^(feff|00)/.test(magic) ? 'utf-16be' : undefined;
-  if (utf16) {
-    const decoder = new TextDecoder(utf16);
-    return (bytes) => decoder.decode(bytes, { stream: true });
-  }
-  const decoder = new StringDecoder('utf8');
-  return (bytes) => decoder.write(bytes);
+  if (ARCHIVE.test(magic)) throw new InputError(`${name} is compressed; unpack it, or pipe its text to "-f -"`);
+  if (UTF_32.test(magic)) throw new InputError(`${name} is UTF-32; save it as UTF-8`);
 }
 
 /** Every chunk but the last is full. Each is overwritten by the next. */

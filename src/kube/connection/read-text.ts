@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { decoderFor } from '../../base/decoder-for.ts';
 import { InputError } from '../../base/input-error.ts';
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -11,9 +12,7 @@ const REASONS: Readonly<Record<string, string>> = {
 export function readText(file: string, role: string): string {
   try {
     const bytes = readFileSync(file);
-    if ((bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0) bytes.swap16();
-    const wide = (bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0;
-    return bytes.toString(wide ? 'utf16le' : 'utf8').replace(/^\uFEFF/, '');
+    return decoderFor(bytes)(bytes).replace(/^\uFEFF/, '');
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
     const reason = REASONS[code] ?? `it is not a readable text file (${code})`;
