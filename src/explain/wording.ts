@@ -19,11 +19,11 @@ export function selectorText(pairs: Labels): string {
     .join(',');
 }
 
+/** Made on first use, as it takes 10 ms. */
+let collator: Intl.Collator | undefined;
+
 /** Puts `web-2` before `web-10`. */
 export function naturalOrder(a: string, b: string): number {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  const digits = (text: string): number => /^\d*/.exec(text.slice(at))?.[0].length ?? 0;
-  const inNumber = /\d/.test(a.charAt(at - 1)) || (digits(a) > 0 && digits(b) > 0);
-  return (inNumber && digits(a) - digits(b)) || (a < b ? -1 : Number(a > b));
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(a, b);
 }
