@@ -6,16 +6,6 @@ const YOUNG_BYTES = 8 * 2 ** 20;
 /** The old generation is collected once it has grown by the larger of these. V8 would let it grow fourfold. */
 const OLD_GROWTH = { bytes: 32 * 2 ** 20, percent: 30 };
 
-/** The V8 flags that hold the heap in bounds, given the size of the young generation and the use of the old. */
-export function heapFlags(youngBytes: number, oldBytes: number): { young: string; old: string } {
-  const percent = Math.min(300, Math.max(OLD_GROWTH.percent, 10 * Math.floor((10 * OLD_GROWTH.bytes) / oldBytes)));
-  return {
-    // The young generation's limit is fixed when Node starts, but the rate at which it grows is not.
-    young: `--semi-space-growth-factor=${youngBytes < YOUNG_BYTES ? 2 : 1}`,
-    old: `--heap-growing-percent=${percent}`,
-  };
-}
-
 /**
  * Node 20 has no middle tier, and would run a change's code unoptimised for thousands of changes. Call it once the
  * caches are complete, as until then the compiler's threads would hold up the lists.
@@ -33,12 +23,16 @@ export function tuneV8(): void {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=200');
   const ownsYoung = !/semi[-_]space/.test([...process.execArgv, process.env.NODE_OPTIONS].join());
   if (ownsYoung) setFlagsFromString('--no-parallel-scavenge');
-  let inForce = { young: '', old: '' };
+  let inForce: string[] = [];
   new PerformanceObserver(() => {
     const spaces = new Map(getHeapSpaceStatistics().map((space) => [space.space_name, space]));
-    const flags = heapFlags(spaces.get('new_space')?.space_size ?? 0, spaces.get('old_space')?.space_used_size ?? 0);
-    if (ownsYoung && flags.young !== inForce.young) setFlagsFromString(flags.young);
-    if (flags.old !== inForce.old) setFlagsFromString(flags.old);
+    const youngBytes = spaces.get('new_space')?.space_size ?? 0;
+    const oldBytes = spaces.get('old_space')?.space_used_size ?? 0;
+    const percent = Math.min(300, Math.max(OLD_GROWTH.percent, 10 * Math.floor((10 * OLD_GROWTH.bytes) / oldBytes)));
+    const flags = [`--heap-growing-percent=${percent}`];
+    // The young generation's limit is fixed when Node starts, but the rate at which it grows is not.
+    if (ownsYoung) flags.push(`--semi-space-growth-factor=${youngBytes < YOUNG_BYTES ? 2 : 1}`);
+    for (const flag of flags) if (!inForce.includes(flag)) setFlagsFromString(flag);
     inForce = flags;
   }).observe({ entryTypes: ['gc'] });
 }
