@@ -1,10 +1,5 @@
 import { printable } from '../base/printable.ts';
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
 /** Writes `value` as JSON or YAML, or else `lines`, with no character that a terminal would obey. */
 export async function printAnswer(
   format: 'text' | 'json' | 'yaml',

@@ -29,7 +29,7 @@ export interface ServeOptions extends FlagValues<typeof serveFlags> {
   /** The inspector offers its controls. */
   readonly demo?: DemoScenario;
   /** Called once the log exists, and before any request is answered. What it returns is called first at the stop. */
-  onStart?(log: Log, server: HttpServer): () => void;
+  onStart?(log: Log): () => void;
 }
 
 /** The first lists get this long to leave. The log and the metrics then load while the server works on them. */
@@ -67,7 +67,7 @@ export async function serve(runtime: ObservedRuntime, options: ServeOptions): Pr
     subscribe(logListeners(log, runtime), metrics.listeners);
     server.add(statusRoutes(runtime, metrics.registry));
     server.add(inspector);
-    const onStop = options.onStart?.(log, server);
+    const onStop = options.onStart?.(log);
     server.open();
 
     log.info({ signal: await Promise.race([signalled, runtime.ended]) }, 'stopping');

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../base/input-error.ts';
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
+import { apiGroupOf } from '../../kube/resource-name.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import { admit } from './admit.ts';
 import { fileError, type Place } from './file-error.ts';
@@ -82,9 +83,8 @@ function checkSize(bytes: number): void {
 /** Kinds of one name in different API groups, such as Knative's Service, are different kinds. */
 function isOfKind(object: FileObject, kind: Kind): boolean {
   if (object.kind.toLowerCase() !== kind.kind.toLowerCase()) return false;
-  const group = (apiVersion: string): string => apiVersion.slice(0, apiVersion.indexOf('/') + 1);
   // A bare version is the core group's, which has no namesake of another group's kind that could be meant.
-  if (object.apiVersion.includes('/') && group(object.apiVersion) !== group(kind.apiVersion)) return false;
+  if (object.apiVersion.includes('/') && apiGroupOf(object) !== apiGroupOf(kind)) return false;
   if (object.kind !== kind.kind) throw fileError(object.locate('kind'), `kind must be spelled ${kind.kind}`);
   if (object.apiVersion === '' || object.apiVersion === kind.apiVersion) return true;
   throw fileError(object.locate('apiVersion'), `apiVersion must be ${kind.apiVersion} for the kind ${kind.kind}`);

@@ -11,6 +11,7 @@ const ITEMS_KEY = /[\s{,](["']?)items\1\s*:\s*$/;
 /**
  * Cuts the JSON or flow-style YAML document at the window's start, which may be all on one line. It only matches
  * brackets: each piece gets back those that it was cut from, and the parser finds any mistake in it.
+ * @streamparser/json reads no YAML, and takes 1.6 to 2.7 times the CPU.
  */
 export function* splitFlow(window: TextWindow): Generator<Piece> {
   let role: Piece['role'] = 'whole';

@@ -1,4 +1,5 @@
 import type { Resource } from '../kind.ts';
+import { apiGroupOf } from '../resource-name.ts';
 
 export interface StatusCause {
   readonly reason: string;
@@ -72,8 +73,8 @@ export class StatusError extends Error {
 }
 
 /** How a Status names an object. */
-export function detailsOf({ apiVersion, plural }: Resource, name: string): StatusDetails {
-  return { name, group: apiVersion.includes('/') ? apiVersion.split('/')[0] : undefined, kind: plural };
+export function detailsOf(resource: Resource, name: string): StatusDetails {
+  return { name, group: apiGroupOf(resource) || undefined, kind: resource.plural };
 }
 
 function mention(resource: Resource, name: string, noun = resource.plural): string {

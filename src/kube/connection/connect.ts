@@ -2,20 +2,13 @@ import { type Clock, systemClock } from '../../base/clock.ts';
 import type { Transport } from '../transport.ts';
 import { credentialSource } from './credential-source.ts';
 import { Credentials } from './credentials.ts';
-import { findTarget } from './find-target.ts';
+import { findTarget, type Lookup } from './find-target.ts';
 import { readPem } from './read-pem.ts';
 import { ServerTransport } from './server-transport.ts';
 
-export interface ConnectOptions {
-  /** The one file to read. Default: `KUBECONFIG`, then the home file, then the Pod's service account. */
-  readonly kubeconfig?: string;
-  /** Default: the kubeconfig's current context. */
-  readonly context?: string;
-  /** Default: the process's. */
-  readonly env?: NodeJS.ProcessEnv;
+/** The environment and the clock are by default the process's. */
+export interface ConnectOptions extends Partial<Lookup> {
   readonly clock?: Clock;
-  /** Default: where the kubelet mounts it. */
-  readonly serviceAccountDirectory?: string;
 }
 
 export interface Connection {

@@ -9,10 +9,13 @@ import { Section } from './section.ts';
 import type { Target } from './target.ts';
 import { targetOfContext } from './target-of-context.ts';
 
-interface Lookup {
+export interface Lookup {
+  /** The one file to read. Default: `KUBECONFIG`, then the home file, then the Pod's service account. */
   readonly kubeconfig?: string;
+  /** Default: the kubeconfig's current context. */
   readonly context?: string;
   readonly env: NodeJS.ProcessEnv;
+  /** Default: where the kubelet mounts it. */
   readonly serviceAccountDirectory?: string;
 }
 

@@ -22,6 +22,7 @@ const MAX_REFUSALS = 5;
 /**
  * The transport to a real server. It dials on demand, and again when its channels are full, so that watches cannot
  * starve writes. It resends only what the server is known not to have processed.
+ * undici, even bundled, would add 60 ms and 9 MiB to every start.
  */
 export class ServerTransport implements Transport {
   readonly #target: Target;
