@@ -16,8 +16,13 @@ export class TokenBucket {
 
   /** Takes a token and returns 0, or takes none and returns how long until there is one. */
   take(now: number): number {
+    return this.waitMs(now) || this.reserve(now);
+  }
+
+  /** Takes the next token, even one that is still to come, and returns how long until it has. */
+  reserve(now: number): number {
     const waitMs = this.waitMs(now);
-    if (waitMs === 0) this.#fullAt = Math.max(this.#fullAt, now) + this.#refillMs;
+    this.#fullAt = Math.max(this.#fullAt, now) + this.#refillMs;
     return waitMs;
   }
 }

@@ -6,6 +6,7 @@ import { toDefinition } from '../inspector/chart/to-definition.ts';
 import { toMermaid } from '../inspector/chart/to-mermaid.ts';
 import { informerMachine } from '../kube/informer-machine.ts';
 import { syncMachine } from '../runtime/actor/sync-machine.ts';
+import { poolMachine } from '../runtime/root/pool-machine.ts';
 import { rootMachine } from '../runtime/root/root-machine.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { flag } from './flags/flag.ts';
@@ -17,15 +18,16 @@ const formatFlag = flag('--format', oneOf(['mermaid', 'svg', 'json']), "json is 
 const OWN_CHARTS = [
   { name: 'root', machine: rootMachine },
   { name: 'informer', machine: informerMachine },
+  { name: 'pool', machine: poolMachine },
 ];
 
 export function define(command: Command): void {
-  command.argument('<type>', 'an actor type, root or informer');
+  command.argument('<type>', 'an actor type, root, informer or pool');
   formatFlag.addTo(command);
   addTypeFlags(command);
   command.action(async (given: string) => {
     const format = formatFlag.read(command);
-    const { name, machine } = OWN_CHARTS.find(({ name }) => name === given) ?? (await find(given, command));
+    const { name, machine } = await find(given, command);
     if (format === 'json') return printAnswer('json', toDefinition(machine), () => []);
     const chart = chartOf(machine, name);
     const text =
@@ -39,6 +41,8 @@ async function find(given: string, command: Command): Promise<{ name: string; ma
   const types = await chooseTypes(command);
   const type = types.find(({ name }) => name === given) ?? types.find(({ group }) => group === given);
   if (type) return { name: type.name, machine: (!type.desired && type.machine) || syncMachine };
+  const own = OWN_CHARTS.find(({ name }) => name === given);
+  if (own) return own;
   const names = [...OWN_CHARTS, ...types].map(({ name }) => name).join(', ');
   throw new InputError(`there is no actor type "${given}": choose from ${names}, or add yours with --actor`);
 }

@@ -11,7 +11,12 @@ export interface Update<V extends View = View, M extends Manifest = Manifest> {
   readonly after: M;
   /** Sent in place of `after`, which then only shows the expected result. */
   readonly patch?: Patch;
+  /** It stands for a create and a delete. */
+  readonly recycled?: boolean;
 }
+
+/** A changeset would write an object with more endpoints than its kind's limit. */
+export class OverLimitError extends Error {}
 
 /** What an actor wants done to its objects of one kind. The order of the writes is the root's to decide. */
 export interface Changeset<V extends View = View, M extends Manifest = Manifest> {

@@ -99,6 +99,13 @@ test('the linter lets a layer of src/ import only from those below it', () => {
   );
 });
 
+test.each(['src/base', 'actors/a'])('the linter finds a cycle of types alone in %s', (folder) => {
+  const importing = (name, other) =>
+    `import type { ${other} } from './${other}.ts';\nexport type ${name} = [${other}?];\n`;
+  const files = { [`${folder}/A.ts`]: importing('A', 'B'), [`${folder}/B.ts`]: importing('B', 'A') };
+  expect(blamed(files, 'oxlint', '--format=unix', folder)).toEqual(Object.keys(files));
+});
+
 test('the linter keeps actor types to the public API', () => {
   const importing = (from) => `import { x } from '${from}';\nexport default x;\n`;
   const files = {

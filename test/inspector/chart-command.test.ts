@@ -30,7 +30,7 @@ test("the JSON is the machine's definition", async () => {
 });
 
 test.each([
-  [['nothing'], 'there is no actor type "nothing": choose from root, informer, endpointslice'],
+  [['nothing'], 'there is no actor type "nothing": choose from root, informer, pool, endpointslice'],
   [['root', '--format=png'], 'give one of mermaid, svg, json'],
   [[], "missing required argument 'type'"],
 ])('%j is refused with the cause', async (args, cause) => {

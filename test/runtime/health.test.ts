@@ -73,7 +73,7 @@ test('a turn that outlives every deadline is a fault', async () => {
   const { bed, fail, faultsAfter } = await start();
   fail(/^PUT/, () => new Promise(() => {}));
   bed.cluster.create(aPod('web-0'));
-  expect(await faultsAfter(4 * MINUTE)).toEqual(['an actor of the type endpointslice does not finish its turn']);
+  expect(await faultsAfter(4 * MINUTE)).toEqual(['an actor of the type endpointslice does not finish its sync']);
 });
 
 test('an outage is no fault, nor is any moment of the recovery', async () => {

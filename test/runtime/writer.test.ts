@@ -2,7 +2,6 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { jsonKind } from '../../src/kube/kinds/json-kind.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
 import { Bus } from '../../src/runtime/bus.ts';
-import { RateLimiter } from '../../src/runtime/writes/rate-limiter.ts';
 import { Rivalry } from '../../src/runtime/writes/rivalry.ts';
 import { Tracker } from '../../src/runtime/writes/tracker.ts';
 import { Writer } from '../../src/runtime/writes/writer.ts';
@@ -25,8 +24,8 @@ const edit = (name) => ({
 
 function rig(rate = { qps: 0, burst: 1 }) {
   const [server, tracker, gate] = [new ScriptedTransport(), new Tracker(() => '1'), { open: true }];
-  const [client, limiter] = [new ApiClient(server, clock), new RateLimiter(rate, clock)];
-  const writer = new Writer({ client, limiter, clock, bus: new Bus(), mayWrite: () => gate.open });
+  const client = new ApiClient(server, clock);
+  const writer = new Writer({ client, rate, clock, bus: new Bus(), mayWrite: () => gate.open });
   const maps = {
     kind,
     subjectOf: ({ metadata }) => ({ namespace: 'ns', name: metadata.labels.owner }),

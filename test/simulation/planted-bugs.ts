@@ -55,7 +55,7 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'Actors start on the first complete cache',
-    'src/runtime/root/runtime.ts',
+    'src/runtime/root/pool-machine.ts',
     'caches.incomplete(pool.type.kinds).length === 0',
     'caches.incomplete([pool.type.subject]).length === 0',
   ),
@@ -129,13 +129,13 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'The gate trusts the timers after a pause',
-    'src/kube/election/candidate.ts',
+    'src/kube/election/leader-elector.ts',
     'if (this.timeLeftMs > 0 && wallAgeMs < this.election.leaseDurationMs) return true;',
     'if (wallAgeMs < Infinity) return true;',
   ),
   bug(
     'The gate reads only the monotonic clock',
-    'src/kube/election/candidate.ts',
+    'src/kube/election/leader-elector.ts',
     ' && wallAgeMs < this.election.leaseDurationMs',
     '',
   ),

@@ -3,6 +3,7 @@ import {
   type Changeset,
   emptiedFirst,
   inPlainOrder,
+  OverLimitError,
   sizeOf,
   type Update,
   type Write,
@@ -38,7 +39,7 @@ function sequencesOf(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
   const written = [...create, ...update.map(({ after }) => after)];
   for (const { endpoints } of written) {
     if (endpoints.length > rules.limit) {
-      throw new Error(`a slice of ${endpoints.length} endpoints is over the limit of ${rules.limit}`);
+      throw new OverLimitError(`a slice of ${endpoints.length} endpoints is over the limit of ${rules.limit}`);
     }
   }
   if (sizeOf(changeset) === 1) return [inPlainOrder(changeset)];
@@ -69,7 +70,8 @@ function* inSafeOrder(
     return mayAdd;
   }
   function* replace(before: EndpointSlice, fresh: SliceManifest, after = fresh): Sequence {
-    if (yield { verb: 'update', before, after }) copies.record(before, fresh);
+    if (yield { verb: 'update', before, after, ...(after !== fresh && { recycled: true }) })
+      copies.record(before, fresh);
     else allMade = false;
   }
 

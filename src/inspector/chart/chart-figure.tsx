@@ -60,7 +60,7 @@ function State({ box, dashed, overlay }: { box: PlacedBox; dashed: boolean; over
   const isGroup = shape === 'compound' || shape === 'parallel';
   const classes = ['state', isGroup && 'group', lit && 'lit', id === CRASHED_STATE && 'crashed'];
   return (
-    <g class={classes.filter(Boolean).join(' ')} data-state={id} transform={`translate(${x} ${y})`}>
+    <g class={classes.filter(Boolean).join(' ')} data-state={id || undefined} transform={`translate(${x} ${y})`}>
       <rect
         class="outline"
         width={width}

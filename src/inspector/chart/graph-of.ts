@@ -21,6 +21,9 @@ const COMMON: LayoutOptions = {
   'elk.layered.thoroughness': '20',
 };
 
+/** For regions that no arrow joins: they fill rows, in the machine's order. */
+const IN_ROWS: LayoutOptions = { 'elk.algorithm': 'rectpacking', 'elk.aspectRatio': '2.2' };
+
 /** An unseen box around the states that lead from a loop's end back to its start. */
 const RETURN_LANE = 'lane';
 
@@ -57,6 +60,10 @@ export function graphOf(sketch: Sketch, live: boolean): { graph: ElkNode; turns:
     const [from = [], to = []] = [paths.get(arrow.from), paths.get(arrow.to)];
     return connect(`arrow${at}`, from, to, labelsOf(arrow, live), { rank: at, of: sketch.arrows.length });
   });
+  for (const { id, shape } of sketch.boxes) {
+    const node = paths.get(id)?.at(-1);
+    if (shape === 'parallel' && node?.edges?.length === 0) Object.assign(node.layoutOptions ?? {}, IN_ROWS);
+  }
   return { graph: top, turns };
 }
 

@@ -22,7 +22,7 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
       const before = from.split(',');
       for (const state of to.split(',').filter((leaf) => !before.includes(leaf))) {
         const [, region, name] = state.split('.');
-        if (region === 'caches') log.info(name === 'complete' ? 'ready' : 'waiting for caches');
+        if (region === 'pools') log.info(name === 'ready' ? 'ready' : 'waiting for caches');
       }
     },
     role({ role, holder }) {

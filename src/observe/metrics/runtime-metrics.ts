@@ -37,8 +37,13 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
   const histogram = (name: string, help: string, labels: string[], buckets = LATENCY_BUCKETS): Meter =>
     addMeter(registry, { type: 'histogram', name, help, labels, buckets });
 
-  const queued = histogram('workqueue_queue_duration_seconds', 'The wait for a turn.', ['name'], STOCK_QUEUE_BUCKETS);
-  const worked = histogram('workqueue_work_duration_seconds', 'The length of a turn.', ['name'], STOCK_QUEUE_BUCKETS);
+  const queued = histogram(
+    'workqueue_queue_duration_seconds',
+    'The wait in the work queue.',
+    ['name'],
+    STOCK_QUEUE_BUCKETS,
+  );
+  const worked = histogram('workqueue_work_duration_seconds', 'The length of a sync.', ['name'], STOCK_QUEUE_BUCKETS);
   const retries = counter(
     'workqueue_retries_total',
     'Plans and live reads that are tried again.',
@@ -51,7 +56,7 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
     ['type'],
     byType,
   );
-  const waited = histogram('troupe_queue_wait_seconds', 'The wait for a turn, in finer buckets.', ['type']);
+  const waited = histogram('troupe_queue_wait_seconds', 'The wait in the work queue, in finer buckets.', ['type']);
   const restarts = counter(
     'troupe_actor_restarts_total',
     'Crashes, each of which leads to a restart.',

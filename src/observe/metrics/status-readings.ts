@@ -40,12 +40,12 @@ export function statusReadings(runtime: Runtime): Reading[] {
     });
 
   return [
-    queue('depth', 'Actors that wait for a turn.', ({ depth }) => depth),
+    queue('depth', 'Actors in the work queue.', ({ depth }) => depth),
     { ...queue('adds_total', 'Turns asked for.', ({ adds }) => adds), type: 'counter' },
-    queue('unfinished_work_seconds', 'How long the turns under way have lasted, in all.', ({ runningMs }) =>
+    queue('unfinished_work_seconds', 'How long the syncs under way have lasted, in all.', ({ runningMs }) =>
       runningMs.reduce((sum, ms) => sum + ms / 1000, 0),
     ),
-    queue('longest_running_processor_seconds', 'How long the oldest turn under way has lasted.', ({ runningMs }) =>
+    queue('longest_running_processor_seconds', 'How long the oldest sync under way has lasted.', ({ runningMs }) =>
       runningMs.reduce((longest, ms) => Math.max(longest, ms / 1000), 0),
     ),
     watch('age_seconds', 'Time since the server last sent anything on the watch.', ({ ageMs }) => ageMs / 1000),

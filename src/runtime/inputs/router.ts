@@ -13,6 +13,7 @@ export class Router {
   readonly #selectors = new Map<object, unknown>();
   readonly #cleanUps: (() => void)[] = [];
   readonly #onError: (thrown: unknown) => void;
+  #onChange: (() => void) | undefined;
 
   /** `onError` is told what a listener throws, so that one type's input cannot disturb a cache. */
   constructor(storeOf: Router['storeOf'], clock: Clock, onError: (thrown: unknown) => void) {
@@ -38,7 +39,11 @@ export class Router {
 
   /** Listens to a cache until the runtime stops. */
   listen<V extends View>(kind: Kind<V>, listener: StoreListener<V>): void {
-    this.onStop(this.storeOf(kind).subscribe(this.guarded(listener)));
+    const route: StoreListener<V> = (before, after) => {
+      this.#onChange?.();
+      listener(before, after);
+    };
+    this.onStop(this.storeOf(kind).subscribe(this.guarded(route)));
   }
 
   /** A type's function, for use where all actors share the outcome: what it throws is reported, and gives undefined. */
@@ -62,6 +67,12 @@ export class Router {
     let entries = this.bindings;
     for (const index of this.#selectors.values()) entries += (index as SelectorIndex<View>).size;
     return entries;
+  }
+
+  /** Calls back for each change that it routes, and returns the way to stop. */
+  start(onChange: () => void): () => void {
+    this.#onChange = onChange;
+    return () => this.stop();
   }
 
   stop(): void {

@@ -3,7 +3,7 @@ import { Informer, type InformerStatus } from '../../kube/informer.ts';
 import type { Kind, View } from '../../kube/kind.ts';
 import { Store } from '../../kube/store.ts';
 import type { Clock, Random } from '../../base/clock.ts';
-import type { Bus } from '../bus.ts';
+import type { Bus, BusEvents } from '../bus.ts';
 import type { Source } from './handover.ts';
 
 export interface WatchStatus extends InformerStatus {
@@ -13,6 +13,8 @@ export interface WatchStatus extends InformerStatus {
   /** How long ago the server last gave a sign of life on it. */
   readonly ageMs: number;
 }
+
+export type WatchChange = Parameters<BusEvents['watch']>[0];
 
 export interface CachesOptions {
   readonly kinds: readonly Kind[];
@@ -31,7 +33,7 @@ export class Caches {
   readonly #clock: Clock;
   readonly #stores = new Map<Kind, Store>();
   readonly #watches: Source[] = [];
-  #onStatus = (): void => {};
+  #onChange: BusEvents['watch'] | undefined;
 
   constructor({ kinds, exactKinds, namespaces, client, clock, random, bus }: CachesOptions) {
     this.#clock = clock;
@@ -48,8 +50,9 @@ export class Caches {
       const startsFromCache = kind.fromProtobuf !== undefined && !exactKinds.includes(kind);
       for (const namespace of kind.namespaced && namespaces.length > 0 ? new Set(namespaces) : ['']) {
         const onStatus = (status: InformerStatus): void => {
+          // First, so that the bus's listeners find the types' phases up to date.
+          this.#onChange?.({ kind, namespace, status });
           bus.emit('watch', { kind, namespace, status });
-          this.#onStatus();
         };
         const informer = new Informer({ client, store, namespace, startsFromCache, clock, random, onStatus, onRewind });
         this.#watches.push({ kind, namespace, informer });
@@ -82,14 +85,13 @@ export class Caches {
     return this.watches.filter(({ kind, synced }) => !synced && kinds.includes(kind));
   }
 
-  /** Lists all kinds at once. `onStatus` follows every change of an informer's status. */
-  start(onStatus: () => void): void {
-    this.#onStatus = onStatus;
+  /** Lists all kinds at once, and returns the way to stop. */
+  start(onChange: BusEvents['watch']): () => void {
+    this.#onChange = onChange;
     for (const { informer } of this.#watches) informer.start();
-  }
-
-  stop(): void {
-    this.#onStatus = () => {};
-    for (const { informer } of this.#watches) informer.stop();
+    return () => {
+      this.#onChange = undefined;
+      for (const { informer } of this.#watches) informer.stop();
+    };
   }
 }

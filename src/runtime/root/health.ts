@@ -48,7 +48,7 @@ export class Health {
     for (const { type, queue } of this.#parts.pools.values()) {
       const idleMs = now - (this.#lastWrite.get(type.name) ?? -Infinity);
       const stuck = queue.stats.runningMs.some((ms) => Math.min(ms, idleMs) >= STUCK_MS + type.timeoutMs);
-      if (stuck) faults.push(`an actor of the type ${type.name} does not finish its turn`);
+      if (stuck) faults.push(`an actor of the type ${type.name} does not finish its sync`);
     }
     return faults;
   }

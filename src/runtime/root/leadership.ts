@@ -1,5 +1,5 @@
 import type { ApiClient } from '../../kube/api-client.ts';
-import type { Candidate } from '../../kube/election/candidate.ts';
+import type { LeaderElector } from '../../kube/election/leader-elector.ts';
 import type { Bus } from '../bus.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Role } from '../mode.ts';
@@ -9,7 +9,7 @@ import type { Writer } from '../writes/writer.ts';
 
 export interface LeadershipParts {
   /** Undefined without an election. */
-  readonly candidate: Candidate | undefined;
+  readonly elector: LeaderElector | undefined;
   readonly handover: Handover;
   /** Of the types that the mode lets write. */
   readonly pools: readonly Pool[];
@@ -24,7 +24,7 @@ const HEAD_START_MS = 500;
 
 /** What happens when the right to write comes and goes. The `role` region of the root's chart decides when. */
 export class Leadership {
-  readonly candidate: Candidate | undefined;
+  readonly elector: LeaderElector | undefined;
   readonly #parts: LeadershipParts;
   #role: Role;
   /** Those whose actors have been told that they may write. */
@@ -32,7 +32,7 @@ export class Leadership {
 
   constructor(parts: LeadershipParts) {
     this.#parts = parts;
-    this.candidate = parts.candidate;
+    this.elector = parts.elector;
     this.#role = parts.pools.length > 0 ? 'standby' : 'observer';
   }
 
@@ -40,13 +40,8 @@ export class Leadership {
     return this.#role;
   }
 
-  /** It has something to write with. One that is still filling its caches leaves the Lease to a warm standby. */
-  get eligible(): boolean {
-    return this.#parts.pools.some(({ started }) => started);
-  }
-
   get leads(): boolean {
-    return this.#role === 'leader' && (this.candidate?.leads ?? true);
+    return this.#role === 'leader' && (this.elector?.leads ?? true);
   }
 
   /** The gate. */
@@ -56,7 +51,7 @@ export class Leadership {
 
   takeOffice(): void {
     const { handover, writer } = this.#parts;
-    const note = this.candidate?.inheritedNote;
+    const note = this.elector?.inheritedNote;
     handover.begin(note ?? '');
     writer.beginTerm(note !== undefined);
     this.#become('leader');
@@ -79,23 +74,28 @@ export class Leadership {
   async resign(signal: AbortSignal): Promise<void> {
     this.#admitted.clear();
     if (this.#role === 'leader') this.#role = 'standby';
-    if (!this.candidate) return;
+    if (!this.elector) return;
     await this.#parts.client.idle();
-    if (!signal.aborted) await this.candidate.release();
+    if (!signal.aborted) await this.elector.release();
+  }
+
+  stop(): void {
+    this.elector?.stop();
+    this.#parts.client.abandon('the process is stopping');
   }
 
   #admit(): void {
     for (const pool of this.#parts.pools) {
       if (this.#admitted.has(pool.type) || !this.#parts.handover.covers(pool.type.kinds)) continue;
       this.#admitted.add(pool.type);
-      const succeeds = this.candidate?.inheritedNote !== undefined;
-      if (succeeds) for (const actor of pool.allActors()) actor.rivalry.excuseStragglers();
+      const succeeds = this.elector?.inheritedNote !== undefined;
+      if (succeeds) for (const actor of pool.allActors()) actor.rivalry.excuseLateWrites();
       pool.replan((actor) => actor.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
     }
   }
 
   #become(role: Role): void {
     this.#role = role;
-    if (this.candidate) this.#parts.bus.emit('role', { role, holder: this.candidate.holder });
+    if (this.elector) this.#parts.bus.emit('role', { role, holder: this.elector.holder });
   }
 }

@@ -11,17 +11,19 @@ import { wants } from '../wants.ts';
 /** So that a start with many actors does not hold up the event loop. */
 const PER_TICK = { objects: 1000, calls: 50 };
 
-/** The actors of one type. They live in a Map, as XState copies a parent's record of children on every spawn. */
+/**
+ * The actors of one type, which `poolMachine` starts and stops. They live in a Map, as XState copies a parent's record of
+ * children on every spawn.
+ */
 export class Pool implements PoolContext {
   readonly type: ActorType;
   readonly facilities: Facilities;
   readonly queue: WorkQueue;
-  #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
   readonly #actors = new Map<string, Actor>();
   /** By output and subject. */
   readonly #borrowed = new MultiMap<View>();
   /** While it lasts an actor may not know all of its objects, so none is attended to. */
-  #census: Iterator<void> | undefined;
+  #scan: Iterator<void> | undefined;
   readonly #called = new Set<Actor>();
   readonly #unbound = new Set<Actor>();
   readonly #unstarted = new Set<Actor>();
@@ -45,28 +47,22 @@ export class Pool implements PoolContext {
     return this.#actors;
   }
 
-  /** Every actor, each knowing its objects. What remains of a large start's census is done at once. */
+  /** Every actor, each knowing its objects. What remains of a large start's scan is done at once. */
   allActors(): Iterable<Actor> {
-    this.#continueCensus(Infinity);
+    this.#continueScan(Infinity);
     return this.#actors.values();
-  }
-
-  get started(): boolean {
-    return this.#phase !== 'waiting';
   }
 
   /** Makes an actor for each subject and each name that owns objects. The type's caches must be complete. */
   start(): void {
-    if (this.started) return;
-    this.#phase = 'running';
     const { router } = this.facilities;
     this.#startVersion = newestOf(this.type.kinds.map((kind) => router.storeOf(kind).newestVersion));
     router.listen(this.type.subject, (before, after) => this.#onSubject(before, after));
     Object.values(this.type.owns).forEach((output, at) => {
       router.listen(output.kind, (before, after) => this.#onOwned(output, at, before, after));
     });
-    this.#census = this.#takeCensus();
-    this.#continueCensus();
+    this.#scan = this.#scanCaches();
+    this.#continueScan();
     this.#schedule();
   }
 
@@ -102,11 +98,10 @@ export class Pool implements PoolContext {
   }
 
   stop(): void {
-    this.#phase = 'stopped';
     if (this.#headStart !== undefined) this.facilities.clock.clearTimeout(this.#headStart);
     for (const actor of this.#actors.values()) actor.retire();
     this.#actors.clear();
-    this.#census = undefined;
+    this.#scan = undefined;
     for (const waiting of this.#waiting) waiting.clear();
   }
 
@@ -143,7 +138,7 @@ export class Pool implements PoolContext {
   }
 
   /** Pauses after each object. The caches may change meanwhile, which the listeners pass on. */
-  *#takeCensus(): Generator<void> {
+  *#scanCaches(): Generator<void> {
     const { type } = this;
     const { router } = this.facilities;
     for (const subject of router.storeOf(type.subject).all()) {
@@ -160,16 +155,16 @@ export class Pool implements PoolContext {
     }
   }
 
-  #continueCensus(objects: number = PER_TICK.objects): void {
-    for (let left = objects; left > 0 && this.#census; left--) {
-      if (this.#census.next().done) this.#census = undefined;
+  #continueScan(objects: number = PER_TICK.objects): void {
+    for (let left = objects; left > 0 && this.#scan; left--) {
+      if (this.#scan.next().done) this.#scan = undefined;
     }
   }
 
   #ensure(subject: SubjectName): Actor {
     let actor = this.#find(subject);
     if (actor) return actor;
-    const fromStartUp = this.#census !== undefined;
+    const fromStartUp = this.#scan !== undefined;
     actor = new Actor(this, subject, fromStartUp);
     actor.mailbox.fresh = !fromStartUp;
     this.#actors.set(actor.id.key, actor);
@@ -183,10 +178,10 @@ export class Pool implements PoolContext {
   }
 
   #schedule(): void {
-    if (this.#scheduled || !(this.#census || this.#foremost)) return;
+    if (this.#scheduled || !(this.#scan || this.#foremost)) return;
     this.#scheduled = true;
     this.facilities.clock.defer(() => {
-      if (this.#census) this.#continueCensus();
+      if (this.#scan) this.#continueScan();
       else for (let left = PER_TICK.calls; left > 0 && this.#serveNext(); ) left--;
       this.#scheduled = false;
       this.#schedule();
@@ -197,7 +192,7 @@ export class Pool implements PoolContext {
     return this.#waiting.find(({ size }) => size > 0);
   }
 
-  /** Requeue whether any actor was waiting. */
+  /** Returns whether any actor was waiting. */
   #serveNext(): boolean {
     const waiting = this.#foremost;
     const [actor] = waiting ?? [];

@@ -1,92 +1,212 @@
-import { type AnyStateMachine, fromCallback, fromPromise, not, setup, stateIn } from 'xstate';
+import {
+  type AnyActorRef,
+  type AnyStateMachine,
+  assign,
+  enqueueActions,
+  fromCallback,
+  fromPromise,
+  not,
+  raise,
+  setup,
+  stateIn,
+} from 'xstate';
+import type { EventRecorder } from '../../kube/event-recorder.ts';
+import type { ActorType } from '../actor-type.ts';
+import type { Router } from '../inputs/router.ts';
+import { type Mode, writesIn } from '../mode.ts';
+import type { Writer, WriterNews } from '../writes/writer.ts';
+import type { Caches, WatchChange } from './caches.ts';
 import type { Leadership } from './leadership.ts';
+import type { Pool } from './pool.ts';
+import { phaseOf, poolMachine } from './pool-machine.ts';
 
-/** What the root's chart acts on. */
-export interface RootParts {
+export interface RootInput {
+  readonly mode: Mode;
+  readonly caches: Caches;
+  readonly router: Router;
+  readonly pools: readonly Pool[];
+  readonly writer: Writer;
+  readonly recorder: EventRecorder;
   readonly leadership: Leadership;
-  /** Every type has started, but for optional ones whose kinds the cluster does not serve. */
-  readonly ready: boolean;
-  /** Starts the informers, and returns the way to stop them. */
-  watch(onStatus: () => void): () => void;
-  /** Starts each pool whose caches are complete, and lets those that run see how far the caches have come. */
-  startPools(): void;
-  /** Gives no more turns, and resolves when those under way have ended. */
-  drain(): Promise<void>;
-  shutDown(): void;
 }
 
-export type RootEvent =
-  { type: 'watchChanged' } | { type: 'poolsChecked' } | { type: 'leaseChanged' } | { type: 'stop' };
+export interface RootContext extends RootInput {
+  /** Each type's running `poolMachine`. */
+  readonly charts: ReadonlyMap<ActorType, AnyActorRef>;
+}
+
+type News = 'changed' | WriterNews;
+type RootEvent =
+  | ({ type: 'watchChanged' } & WatchChange)
+  | { type: News | 'statusChanged' | 'leaseChanged' | 'tookOffice' | 'stoodDown' | 'stop' | 'drained' };
+type Reporter<Part> = { readonly part: Part; readonly tell: (news: News) => void };
 
 /** Well inside a Pod's default grace period. */
 const DRAIN_MS = 5000;
 const RESIGN_MS = 3000;
 
-const leadershipOf = ({ context }: { context: { root: RootParts } }): Leadership => context.root.leadership;
-const standDown = { target: '#standingBy', actions: 'standDown' } as const;
+const leadershipOf = ({ context }: { context: RootContext }): Leadership => context.leadership;
+const standDown = { target: '#standingBy', actions: ['standDown', 'closeGate'] } as const;
+
+/**
+ * A region that is `busy` for a second after a part has told this news. It hears every one, or only the first of a
+ * `burst`, so that a Pod's change costs the chart next to nothing.
+ */
+function lately(news: News, busy: string, what: string, hears: 'each' | 'burst' = 'each') {
+  const shown = { description: `In the last second ${what}.`, after: { '1 s': 'idle' } };
+  return {
+    initial: 'idle',
+    states: {
+      idle: { on: { [news]: busy } },
+      [busy]:
+        hears === 'burst' ? { ...shown, tags: news } : { ...shown, on: { [news]: { target: busy, reenter: true } } },
+    },
+  };
+}
+
+const reporter = <Part>(part: Part, root: AnyActorRef): Reporter<Part> => ({
+  part,
+  tell: (type) => root.getSnapshot().hasTag(type) || root.send({ type }),
+});
+
+/** Whether an informer is in this phase, but for those that only dormant types read. */
+function someInformer({ caches, charts }: RootContext, phase: string): boolean {
+  const awake = [...charts].flatMap(([type, chart]) => (phaseOf(chart.getSnapshot()) === 'dormant' ? [] : type.kinds));
+  return caches.sources.some(({ kind, informer }) => informer.status.phase === phase && awake.includes(kind));
+}
 
 /** The root actor's chart. */
 export const rootMachine: AnyStateMachine = setup({
-  types: { context: {} as { root: RootParts }, input: {} as RootParts, events: {} as RootEvent },
+  types: { context: {} as RootContext, input: {} as RootInput, events: {} as RootEvent },
   actors: {
-    informers: fromCallback<RootEvent, RootParts>(({ input, sendBack }) =>
-      input.watch(() => sendBack({ type: 'watchChanged' })),
-    ),
-    drain: fromPromise<void, RootParts>(({ input }) => input.drain()),
+    informers: fromCallback<RootEvent, Caches>(({ input, sendBack }) => {
+      sendBack({ type: 'statusChanged' });
+      return input.start((change) => sendBack({ type: 'watchChanged', ...change }));
+    }),
+    router: fromCallback<RootEvent, Reporter<Router>>(({ input }) => input.part.start(() => input.tell('changed'))),
+    pool: poolMachine,
+    writer: fromCallback<RootEvent, Reporter<Writer>>(({ input }) => input.part.start(input.tell)),
+    drain: fromPromise<unknown, readonly Pool[]>(({ input }) => Promise.all(input.map(({ queue }) => queue.drain()))),
     leaseWatch: fromCallback<RootEvent, Leadership>(({ input, sendBack }) =>
-      input.candidate?.watch(() => sendBack({ type: 'leaseChanged' })),
+      input.elector?.watch(() => sendBack({ type: 'leaseChanged' })),
     ),
-    acquire: fromPromise<void, Leadership>(async ({ input }) => input.candidate?.acquire()),
-    renew: fromPromise<void, Leadership>(async ({ input }) => input.candidate?.renew()),
+    acquire: fromPromise<void, Leadership>(async ({ input }) => input.elector?.acquire()),
+    renew: fromPromise<void, Leadership>(async ({ input }) => input.elector?.renew()),
     catchUp: fromPromise<void, Leadership>(({ input, signal }) => input.catchUp(signal)),
     resign: fromPromise<void, Leadership>(({ input, signal }) => input.resign(signal)),
   },
   actions: {
-    startPools: ({ context, self }) => {
-      context.root.startPools();
-      self.send({ type: 'poolsChecked' });
+    spawnPools: assign({
+      charts: ({ context: { pools, caches, mode }, spawn }) =>
+        new Map(
+          pools.map((pool) => {
+            const input = { pool, caches, writes: writesIn(mode, pool.type) };
+            return [pool.type, spawn('pool', { id: `pool ${pool.type.name}`, input })];
+          }),
+        ),
+    }),
+    tellPools: enqueueActions(({ context, event, enqueue, self }) => {
+      for (const chart of context.charts.values()) enqueue.sendTo(chart, event);
+      enqueue.sendTo(self, { type: 'statusChanged' });
+    }),
+    stopPools: enqueueActions(({ context, enqueue }) => context.charts.forEach((chart) => enqueue.stopChild(chart))),
+    takeOffice: ({ context }) => context.leadership.takeOffice(),
+    standDown: ({ context }) => context.leadership.standDown(),
+    openGate: raise({ type: 'tookOffice' }),
+    closeGate: raise({ type: 'stoodDown' }),
+    raiseDrained: raise({ type: 'drained' }),
+    abandonRequests: ({ context }) => {
+      context.recorder.stop();
+      context.leadership.stop();
     },
-    takeOffice: ({ context }) => context.root.leadership.takeOffice(),
-    standDown: ({ context }) => context.root.leadership.standDown(),
-    shutDown: ({ context }) => context.root.shutDown(),
   },
   guards: {
-    ready: ({ context }) => context.root.ready,
-    unready: ({ context }) => !context.root.ready,
+    someRetry: ({ context }) => someInformer(context, 'retrying'),
+    someList: ({ context }) => someInformer(context, 'listing'),
+    someWait: ({ context }) => [...context.charts.values()].some((chart) => phaseOf(chart.getSnapshot()) === 'waiting'),
     serving: stateIn({ running: { work: 'serving' } }),
-    elects: ({ context }) => context.root.leadership.candidate !== undefined,
-    unopposed: ({ context: { root } }) => root.leadership.role !== 'observer' && !root.leadership.candidate,
-    eligible: ({ context }) => context.root.leadership.eligible,
-    holdsLease: ({ context }) => context.root.leadership.candidate?.leads ?? false,
+    elects: ({ context }) => context.leadership.elector !== undefined,
+    unopposed: ({ context: { leadership } }) => leadership.role !== 'observer' && !leadership.elector,
+    // One that is still filling its caches leaves the Lease to a warm standby.
+    eligible: ({ context: { charts, mode } }) =>
+      [...charts].some(([type, chart]) => writesIn(mode, type) && chart.getSnapshot().matches({ actors: 'running' })),
+    holdsLease: ({ context }) => context.leadership.elector?.leads ?? false,
   },
   delays: {
+    '1 s': 1000,
     drainDeadline: DRAIN_MS,
     resignDeadline: RESIGN_MS,
-    standbyDelay: ({ context }) => context.root.leadership.candidate?.standbyDelayMs ?? 0,
-    retryPeriod: ({ context }) => context.root.leadership.candidate?.election.retryPeriodMs ?? 0,
-    renewDeadline: ({ context }) => context.root.leadership.candidate?.timeLeftMs ?? 0,
+    standbyDelay: ({ context }) => context.leadership.elector?.standbyDelayMs ?? 0,
+    retryPeriod: ({ context }) => context.leadership.elector?.election.retryPeriodMs ?? 0,
+    renewDeadline: ({ context }) => context.leadership.elector?.timeLeftMs ?? 0,
   },
 }).createMachine({
   id: 'root',
-  context: ({ input }) => ({ root: input }),
+  context: ({ input }) => ({ ...input, charts: new Map() }),
   initial: 'running',
   states: {
     running: {
       type: 'parallel',
-      invoke: { id: 'informers', src: 'informers', input: ({ context }) => context.root },
+      on: { drained: 'resigning' },
       states: {
-        caches: {
+        informers: {
+          description: 'One for each kind and namespace. This is the worst of those that some type needs.',
+          invoke: { src: 'informers', input: ({ context }) => context.caches },
+          on: {
+            statusChanged: [
+              { guard: 'someRetry', target: '.retrying' },
+              { guard: 'someList', target: '.listing' },
+              { target: '.watching' },
+            ],
+          },
+          initial: 'listing',
+          states: { listing: {}, watching: {}, retrying: {} },
+        },
+        router: {
+          invoke: { src: 'router', input: ({ context, self }) => reporter(context.router, self) },
+          ...lately('changed', 'routing', 'it took a change from a cache to the actors concerned', 'burst'),
+        },
+        pools: {
+          description: 'One for each type. It spawns and retires the actors.',
+          entry: 'spawnPools',
+          exit: 'stopPools',
+          on: { watchChanged: { actions: 'tellPools' } },
           initial: 'waiting',
-          on: { watchChanged: { actions: 'startPools' } },
           states: {
             waiting: {
-              description: 'Some type still waits for its caches. The others have started.',
-              on: { poolsChecked: { guard: 'ready', target: 'complete' } },
+              description: 'Some type waits for its caches or CRDs, or is vetoed. The others run.',
+              on: { statusChanged: { guard: not('someWait'), target: 'ready' } },
             },
-            complete: {
-              description: 'Every type has its caches.',
-              on: { poolsChecked: { guard: 'unready', target: 'waiting' } },
+            ready: {
+              description: 'Every type runs or is dormant.',
+              on: { statusChanged: { guard: 'someWait', target: 'waiting' } },
             },
+          },
+        },
+        writer: {
+          type: 'parallel',
+          invoke: { src: 'writer', input: ({ context, self }) => reporter(context.writer, self) },
+          states: {
+            gate: {
+              on: { stoodDown: '.closed' },
+              initial: 'closed',
+              states: {
+                closed: { description: 'It withholds every write.', on: { tookOffice: 'catchingUp' } },
+                catchingUp: {
+                  description: 'A type writes once its caches show all that the last leader had seen.',
+                  invoke: { id: 'catchUp', src: 'catchUp', input: leadershipOf, onDone: 'open' },
+                },
+                open: { description: 'It makes the writes that the mode allows.' },
+              },
+            },
+            limit: lately('overLimit', 'refusing', 'it refused a whole plan, for a slice over the limit'),
+            recycling: lately('recycled', 'reusing', 'it made a create and a delete as one update'),
+            order: lately(
+              'ordered',
+              'writing',
+              "it began a plan's writes, in an order that loses no endpoint",
+              'burst',
+            ),
           },
         },
         role: {
@@ -94,7 +214,7 @@ export const rootMachine: AnyStateMachine = setup({
           invoke: { id: 'leaseWatch', src: 'leaseWatch', input: leadershipOf },
           states: {
             observing: {
-              description: 'It withholds every write.',
+              description: 'The mode lets no type write, or none that may has started.',
               always: [
                 { guard: 'unopposed', target: 'leading' },
                 { guard: 'eligible', target: 'standingBy' },
@@ -122,38 +242,23 @@ export const rootMachine: AnyStateMachine = setup({
             },
             leading: {
               id: 'leading',
-              type: 'parallel',
-              entry: 'takeOffice',
+              entry: ['takeOffice', 'openGate'],
               on: { leaseChanged: { guard: not('holdsLease'), ...standDown } },
+              initial: 'unelected',
               states: {
-                lease: {
-                  initial: 'unneeded',
+                unelected: { description: 'There is no election.', always: { guard: 'elects', target: 'held' } },
+                held: {
+                  initial: 'resting',
+                  after: { renewDeadline: standDown },
                   states: {
-                    unneeded: { description: 'There is no election.', always: { guard: 'elects', target: 'held' } },
-                    held: {
-                      initial: 'resting',
-                      after: { renewDeadline: standDown },
-                      states: {
-                        resting: { description: 'The last renewal is recent.', after: { retryPeriod: 'renewing' } },
-                        renewing: {
-                          description: 'If no renewal succeeds before the deadline, it stands down.',
-                          invoke: { id: 'renew', src: 'renew', input: leadershipOf, onDone: 'answered' },
-                        },
-                        answered: { type: 'final' },
-                      },
-                      onDone: { target: 'held', reenter: true },
+                    resting: { description: 'The last renewal is recent.', after: { retryPeriod: 'renewing' } },
+                    renewing: {
+                      description: 'If no renewal succeeds before the deadline, it stands down.',
+                      invoke: { id: 'renew', src: 'renew', input: leadershipOf, onDone: 'answered' },
                     },
+                    answered: { type: 'final' },
                   },
-                },
-                writes: {
-                  initial: 'catchingUp',
-                  states: {
-                    catchingUp: {
-                      description: 'A type writes once its caches show all that the last leader had seen.',
-                      invoke: { id: 'catchUp', src: 'catchUp', input: leadershipOf, onDone: 'open' },
-                    },
-                    open: { description: 'It makes the writes that the mode allows.' },
-                  },
+                  onDone: { target: 'held', reenter: true },
                 },
               },
             },
@@ -162,12 +267,13 @@ export const rootMachine: AnyStateMachine = setup({
         work: {
           initial: 'serving',
           states: {
-            serving: { description: 'It routes events and gives turns.', on: { stop: 'draining' } },
+            serving: { description: 'Actors take their places in the work queues.', on: { stop: 'draining' } },
             draining: {
               description: 'It lets the writes under way finish.',
-              invoke: { id: 'drain', src: 'drain', input: ({ context }) => context.root, onDone: '#root.resigning' },
-              after: { drainDeadline: '#root.resigning' },
+              invoke: { id: 'drain', src: 'drain', input: ({ context }) => context.pools, onDone: 'drained' },
+              after: { drainDeadline: 'drained' },
             },
+            drained: { type: 'final', entry: 'raiseDrained' },
           },
         },
       },
@@ -177,6 +283,6 @@ export const rootMachine: AnyStateMachine = setup({
       invoke: { id: 'resign', src: 'resign', input: leadershipOf, onDone: 'stopped' },
       after: { resignDeadline: 'stopped' },
     },
-    stopped: { type: 'final', entry: 'shutDown' },
+    stopped: { type: 'final', entry: 'abandonRequests' },
   },
 });

@@ -1,6 +1,6 @@
-import { type AnyActor, createActor, toPromise } from 'xstate';
+import { type AnyActor, type AnyMachineSnapshot, createActor, toPromise } from 'xstate';
 import { ApiClient } from '../../kube/api-client.ts';
-import { Candidate } from '../../kube/election/candidate.ts';
+import { LeaderElector } from '../../kube/election/leader-elector.ts';
 import { type Election, type ElectionOptions, resolveElection } from '../../kube/election/election-options.ts';
 import { EventRecorder } from '../../kube/event-recorder.ts';
 import type { Transport } from '../../kube/transport.ts';
@@ -17,13 +17,12 @@ import { Health } from './health.ts';
 import { Leadership } from './leadership.ts';
 import { type Mode, type Role, writesIn } from '../mode.ts';
 import { Pool } from './pool.ts';
-import { Prerequisites } from './prerequisites.ts';
-import { type Rate, RateLimiter } from '../writes/rate-limiter.ts';
-import { type RootParts, rootMachine } from './root-machine.ts';
+import { missingIn, phaseOf } from './pool-machine.ts';
+import { type RootContext, type RootInput, rootMachine } from './root-machine.ts';
 import { Router } from '../inputs/router.ts';
 import { stateName, watchTransitions } from '../actor/transitions.ts';
 import type { QueueStats } from '../actor/work-queue.ts';
-import { Writer } from '../writes/writer.ts';
+import { type Rate, Writer } from '../writes/writer.ts';
 
 export interface RuntimeOptions {
   /** The caller closes it, after `stop`. */
@@ -82,7 +81,6 @@ export class Runtime {
   readonly health: Health;
   readonly #root: AnyActor;
   readonly #leadership: Leadership;
-  readonly #prerequisites = new Map<ActorType, Prerequisites>();
   #state = '';
   #stopped: Promise<unknown> | undefined;
 
@@ -96,17 +94,10 @@ export class Runtime {
     const warn = (message: string) => (thrown: unknown) =>
       void bus.emit('warning', { message, error: asError(thrown) });
     const client = new ApiClient(transport, clock);
-    const limiter = new RateLimiter(rate, clock);
     const leads = (): boolean => this.#leadership.leads;
-    const met = (type: ActorType): boolean => this.#prerequisites.get(type)?.met ?? true;
-    const writer = new Writer({
-      client,
-      limiter,
-      clock,
-      bus,
-      namespaces,
-      mayWrite: (type) => this.#leadership.mayWrite(type) && met(type),
-    });
+    const mayWrite = (type: ActorType): boolean =>
+      this.#leadership.mayWrite(type) && this.#chartOf(type).hasTag('mayWrite');
+    const writer = new Writer({ client, rate, clock, bus, namespaces, mayWrite });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
     const kinds = types.flatMap((type) => type.kinds);
     const exactKinds = types.flatMap(({ subject, owns }) => [subject, ...Object.values(owns).map(({ kind }) => kind)]);
@@ -116,51 +107,19 @@ export class Runtime {
     const facilities: Facilities = { clock, random, bus, router, writer, recorder };
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
-    let onChange = (): void => {};
-    for (const pool of pools) {
-      const parts = { bus, caches, clock, writes: writesIn(mode, pool.type), onChange: () => onChange() };
-      this.#prerequisites.set(pool.type, new Prerequisites(pool, parts));
-    }
-
     this.health = new Health(this);
 
     const writing = pools.filter(({ type }) => writesIn(mode, type));
     const election = options.election && resolveElection(options.election);
     const handover = new Handover(caches.sources, clock);
     const dealings = { transport, clock, random, note: () => handover.note(), onError: warn('leader election failed') };
-    const candidate = election && writing.length > 0 ? new Candidate({ election, ...dealings }) : undefined;
-    this.#leadership = new Leadership({ candidate, handover, pools: writing, writer, client, bus });
+    const elector = election && writing.length > 0 ? new LeaderElector({ election, ...dealings }) : undefined;
+    this.#leadership = new Leadership({ elector, handover, pools: writing, writer, client, bus });
 
-    const ready = (): boolean => pools.every((pool) => this.#statusOf(pool).phase !== 'waiting');
-    const input: RootParts = {
-      leadership: this.#leadership,
-      get ready() {
-        return ready();
-      },
-      watch(onStatus) {
-        onChange = onStatus;
-        caches.start(onStatus);
-        onStatus();
-        return () => caches.stop();
-      },
-      startPools() {
-        for (const pool of pools) {
-          if (pool.started) pool.catchUp();
-          else if (caches.incomplete(pool.type.kinds).length === 0 && met(pool.type)) pool.start();
-        }
-      },
-      async drain() {
-        await Promise.all(pools.map(({ queue }) => queue.drain()));
-      },
-      shutDown: () => {
-        for (const part of [router, ...pools, limiter, recorder, candidate]) part?.stop();
-        for (const each of this.#prerequisites.values()) each.stop();
-        client.abandon('the process is stopping');
-      },
-    };
+    const input: RootInput = { mode, caches, router, pools, writer, recorder, leadership: this.#leadership };
     const report = (step: Transition): void => {
       this.#state = step.to;
-      if (step.from !== step.to) bus.emit('root', step);
+      bus.emit('root', step);
     };
     this.#root = createActor(rootMachine, { input, clock, inspect: watchTransitions(() => this.#state, report) });
     this.#state = stateName(this.#root.getSnapshot().value);
@@ -168,7 +127,7 @@ export class Runtime {
 
   /** Undefined if it takes part in none. */
   get election(): Election | undefined {
-    return this.#leadership.candidate?.election;
+    return this.#leadership.elector?.election;
   }
 
   get status(): RuntimeStatus {
@@ -176,9 +135,9 @@ export class Runtime {
     return {
       mode: this.mode,
       role: this.#leadership.role,
-      leader: this.#leadership.candidate?.holder ?? '',
+      leader: this.#leadership.elector?.holder ?? '',
       state: this.#state,
-      ready: snapshot.matches({ running: { caches: 'complete', work: 'serving' } }),
+      ready: snapshot.matches({ running: { pools: 'ready', work: 'serving' } }),
       types: [...this.pools.values()].map((pool) => this.#statusOf(pool)),
       watches: this.caches.watches,
     };
@@ -201,15 +160,21 @@ export class Runtime {
     await this.#stopped;
   }
 
-  #statusOf({ type, started, actors, queue }: Pool): TypeStatus {
-    const { phase = 'waiting', missing = [], veto } = this.#prerequisites.get(type) ?? {};
-    const lost = phase === 'waiting' ? this.caches.watches.filter(({ kind }) => missing.includes(kind)) : [];
+  #chartOf(type: ActorType): AnyMachineSnapshot {
+    return (this.#root.getSnapshot().context as RootContext).charts.get(type)?.getSnapshot();
+  }
+
+  #statusOf({ type, actors, queue }: Pool): TypeStatus {
+    const chart = this.#chartOf(type);
+    const phase = phaseOf(chart);
+    const lost =
+      phase === 'waiting' ? this.caches.watches.filter(({ kind }) => missingIn(chart.context).has(kind)) : [];
     return {
       name: type.name,
       writes: writesIn(this.mode, type),
       phase,
-      waitingFor: started ? lost : this.caches.incomplete(type.kinds),
-      veto,
+      waitingFor: chart.matches({ actors: 'running' }) ? lost : this.caches.incomplete(type.kinds),
+      veto: chart.matches({ veto: 'vetoed' }) ? type.veto?.reason : undefined,
       actors: actors.size,
       queue: queue.stats,
     };

@@ -15,8 +15,8 @@ const YIELD: Backoff = { firstMs: 1000, maxMs: 30_000 };
 const FIGHT = { rounds: 10, withinMs: 1000 };
 /** A rival that has been quiet for this long has gone. */
 const TRUCE_MS = 120_000;
-/** How long a write under our own name may yet turn up: the last leader's, or one of ours whose answer was lost. */
-const STRAGGLER_MS = 35_000;
+/** How long a write under our own name may yet arrive: the last leader's, or one of ours whose answer was lost. */
+const LATE_WRITE_MS = 35_000;
 
 /** A version of one of the actor's objects that a controller wrote. */
 export interface Sighting {
@@ -66,8 +66,8 @@ export class Rivalry {
   }
 
   /** For a while, writes under our own name prove nothing. */
-  excuseStragglers(): void {
-    this.#excusedUntil = this.#clock.monotonic() + STRAGGLER_MS;
+  excuseLateWrites(): void {
+    this.#excusedUntil = this.#clock.monotonic() + LATE_WRITE_MS;
   }
 
   /** The watch shows a change to one of the actor's objects. */

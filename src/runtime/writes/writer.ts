@@ -1,15 +1,16 @@
+import { setMaxListeners } from 'node:events';
 import type { ApiClient } from '../../kube/api-client.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Kind, SubjectName, View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
-import type { Clock } from '../../base/clock.ts';
+import { type Clock, sleep } from '../../base/clock.ts';
+import { TokenBucket } from '../../base/token-bucket.ts';
 import { type ActorId, type Bus } from '../bus.ts';
 import { asError } from '../../base/as-error.ts';
 import type { ActorType } from '../actor-type.ts';
-import { belongsTo, orderPlan } from './order-plan.ts';
+import { belongsTo, type OrderedChangeset, orderPlan } from './order-plan.ts';
 import type { Output } from '../output.ts';
-import { inPlainOrder, type Plan, type Write, type WriteSequence } from '../../kube/changeset.ts';
-import type { RateLimiter } from './rate-limiter.ts';
+import { inPlainOrder, OverLimitError, type Plan, type Write, type WriteSequence } from '../../kube/changeset.ts';
 import type { Rivalry } from './rivalry.ts';
 import type { FailedWrite, Outcome } from './outcome.ts';
 import type { Tracker } from './tracker.ts';
@@ -19,9 +20,18 @@ import { judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
 export interface Author extends SubjectName {
   readonly id: ActorId;
   readonly type: ActorType;
-  readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseStragglers'>;
+  readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseLateWrites'>;
   trackerOf(output: string): Tracker;
 }
+
+export interface Rate {
+  /** Requests a second; 0 or less means no limit. */
+  readonly qps: number;
+  readonly burst: number;
+}
+
+/** A plan was refused for the limit, a plan's writes begin in their order, or a create and a delete were made as one. */
+export type WriterNews = 'overLimit' | 'ordered' | 'recycled';
 
 interface Progress {
   result: Outcome['result'];
@@ -33,35 +43,49 @@ interface Progress {
 
 /** How long to hold off after a 429 that names no time. */
 const THROTTLE_MS = 1000;
+/** A longer wait is made in parts, as a timer that is out of range fires at once. */
+const LONGEST_SLEEP_MS = 3_600_000;
 
 /** The only way by which actors reach the API server. It applies the gate, the rate, the order and the preconditions. */
 export class Writer {
   /** The gate. It is asked again right before every write. */
   readonly mayWrite: (type: ActorType) => boolean;
   readonly #client: ApiClient;
-  readonly #limiter: RateLimiter;
+  readonly #tokens: TokenBucket;
   readonly #clock: Clock;
   readonly #bus: Bus;
   readonly #namespaces: readonly string[];
+  readonly #stopped = new AbortController();
+  #tell: ((news: WriterNews) => void) | undefined;
+  #pausedUntil = -Infinity;
   #term = 0;
   /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
   #pastPredecessor: Map<Kind, string> | undefined;
 
   constructor(options: {
     client: ApiClient;
-    limiter: RateLimiter;
+    rate: Rate;
     clock: Clock;
     bus: Bus;
     /** Default: all. */
     namespaces?: readonly string[];
     mayWrite: Writer['mayWrite'];
   }) {
+    const { qps, burst } = options.rate;
     this.#client = options.client;
-    this.#limiter = options.limiter;
+    this.#tokens = new TokenBucket({ burst, refillMs: qps > 0 ? 1000 / qps : 0 });
     this.#clock = options.clock;
     this.#bus = options.bus;
     this.#namespaces = options.namespaces ?? [];
     this.mayWrite = options.mayWrite;
+    // One listener for each waiting actor is no leak.
+    setMaxListeners(0, this.#stopped.signal);
+  }
+
+  /** Returns the way to stop, which ends every wait for the rate. */
+  start(tell: (news: WriterNews) => void): () => void {
+    this.#tell = tell;
+    return () => this.#stopped.abort();
   }
 
   /** The right to write has come. What remains of a plan from an earlier term is withheld. */
@@ -72,10 +96,11 @@ export class Writer {
 
   /** Carries out a plan, and keeps the author's trackers up to date. Rejects only if the plan breaks a rule. */
   async write(author: Author, plan: Plan): Promise<Outcome> {
-    const ordered = orderPlan(plan, author);
+    const ordered = this.#order(plan, author);
     const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
     if (progress.result === 'withheld') return progress;
     const term = this.#term;
+    this.#tell?.('ordered');
     if (this.#pastPredecessor && !(await this.#confirmBase(author, progress))) return progress;
     for (const { name, output, changeset, sequences } of ordered) {
       const { ifSubjectGone, ifSubjectAt } = changeset;
@@ -93,6 +118,15 @@ export class Writer {
     for (const [name, output] of Object.entries(author.type.owns)) {
       const tracker = author.trackerOf(name);
       if (tracker.inDoubt || tracker.awaitsEcho) await this.#readLive(author, output, tracker);
+    }
+  }
+
+  #order(plan: Plan, author: Author): OrderedChangeset[] {
+    try {
+      return orderPlan(plan, author);
+    } catch (thrown) {
+      if (thrown instanceof OverLimitError) this.#tell?.('overLimit');
+      throw thrown;
     }
   }
 
@@ -171,7 +205,7 @@ export class Writer {
       const write = step.value;
       made = undefined;
       if (forbidden.includes(write.verb)) continue;
-      await this.#limiter.take();
+      await this.#throttle();
       if (!this.mayWrite(author.type) || term !== this.#term) {
         progress.result = 'withheld';
         return false;
@@ -180,6 +214,7 @@ export class Writer {
       if (!(answer instanceof Error)) {
         made = answer;
         progress.made.push(write);
+        if (write.verb === 'update' && write.recycled) this.#tell?.('recycled');
         continue;
       }
       const error = answer;
@@ -188,7 +223,7 @@ export class Writer {
       progress.result = worse(progress.result, result);
       if (result !== 'written') progress.failures.push({ write, error });
       tracker.inDoubt ||= doubt;
-      if (doubt && result === 'failed') author.rivalry.excuseStragglers();
+      if (doubt && result === 'failed') author.rivalry.excuseLateWrites();
       if (goOn === 'otherVerbs') forbidden.push(write.verb);
       else if (goOn !== 'write') return goOn === 'sequence';
     }
@@ -246,14 +281,25 @@ export class Writer {
   }
 
   async #request<T>(send: () => Promise<T>): Promise<T> {
-    await this.#limiter.take();
+    await this.#throttle();
     return send().catch((thrown: unknown) => Promise.reject(this.#heed(thrown)));
+  }
+
+  /** Resolves when one request may be sent. Callers are served in order. */
+  async #throttle(): Promise<void> {
+    const [now, { signal }] = [this.#clock.monotonic(), this.#stopped];
+    const dueAt = now + this.#tokens.reserve(now);
+    while (!signal.aborted) {
+      const waitMs = Math.max(dueAt, this.#pausedUntil) - this.#clock.monotonic();
+      if (waitMs < 1e-3) return;
+      await sleep(this.#clock, Math.min(LONGEST_SLEEP_MS, Math.ceil(waitMs)), signal);
+    }
   }
 
   /** Obeys a request to slow down, for all actors. */
   #heed(thrown: unknown): Error {
     if (thrown instanceof ApiError && (thrown.status === 429 || thrown.retryAfterMs)) {
-      this.#limiter.pause(thrown.retryAfterMs ?? THROTTLE_MS);
+      this.#pausedUntil = Math.max(this.#pausedUntil, this.#clock.monotonic() + (thrown.retryAfterMs ?? THROTTLE_MS));
     }
     return asError(thrown);
   }

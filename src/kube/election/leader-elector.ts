@@ -8,7 +8,7 @@ import type { Transport } from '../transport.ts';
 import { type Election, JITTER } from './election-options.ts';
 import { claimedSpec, type Lease, type LeaseSpec, leaseKind, leaseManifest, releasedSpec } from './lease.ts';
 
-export interface CandidateOptions {
+export interface LeaderElectorOptions {
   readonly election: Election;
   readonly transport: Transport;
   readonly clock: Clock;
@@ -25,9 +25,9 @@ const NOTE = 'kube-troupe.dev/handover';
  * One process's dealings with the Lease; the root's chart decides when they happen. Clocks are never compared across
  * machines: a standby counts from when it saw the Lease change, and a leader from when it sent the change.
  */
-export class Candidate {
+export class LeaderElector {
   readonly election: Election;
-  readonly #options: CandidateOptions;
+  readonly #options: LeaderElectorOptions;
   readonly #client: ApiClient;
   /** The latest version seen. It outlives a deletion, as its holder may not have heard of that. */
   #lease: Lease | undefined;
@@ -41,7 +41,7 @@ export class Candidate {
   #stopped = false;
   #onChange = (): void => {};
 
-  constructor(options: CandidateOptions) {
+  constructor(options: LeaderElectorOptions) {
     this.election = options.election;
     this.#options = options;
     this.#client = new ApiClient(options.transport, options.clock);
@@ -145,7 +145,7 @@ export class Candidate {
     this.#client.abandon('the process is stopping');
   }
 
-  /** Attempts take turns. One that meets a version that it did not know reads the Lease and goes once more. */
+  /** Attempts go one at a time. One that meets a version that it did not know reads the Lease and goes once more. */
   #attempt(step: () => Promise<void>): Promise<void> {
     const { clock } = this.#options;
     const run = async (): Promise<void> => {
