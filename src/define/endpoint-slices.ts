@@ -19,7 +19,7 @@ import type { Kind, Labels, View } from '../kube/kind.ts';
 import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { type Service, serviceKind } from '../kube/kinds/service.ts';
 import type { Output, OutputScope } from '../runtime/output.ts';
-import { type Publication, podsOf, requirePods, Trigger, type Withdrawal } from './publication.ts';
+import { type Publication, podsOf, publicationOf, requirePods, Trigger, type Withdrawal } from './publication.ts';
 
 export interface EndpointSlicesOptions {
   /** The slices' `endpointslice.kubernetes.io/managed-by` label. No other controller may use it. */
@@ -88,7 +88,7 @@ export function endpointSlices(options: EndpointSlicesOptions): Slices {
     plan(want, scope) {
       const { objects } = scope;
       if (want === 'frozen') return { ...frozenSlices(...requirePods(scope), objects, limit), leftover: objects };
-      if (want !== 'removed') return publish('endpoints' in want ? want : { endpoints: want }, scope, options, rules);
+      if (want !== 'removed') return publish(publicationOf(want), scope, options, rules);
       const pods = podsOf(scope);
       return { delete: objects, leftover: objects, ifKept: pods && frozenSlices(...pods, objects, limit).update };
     },

@@ -1,3 +1,4 @@
+import type { DesiredEndpoints } from '../endpoints/desired-endpoint.ts';
 import { AddressBook } from '../endpoints/subsets/address-book.ts';
 import { ENDPOINTS_MANAGER } from '../endpoints/subsets/endpoints-labels.ts';
 import {
@@ -14,7 +15,7 @@ import { type Endpoints, endpointsKind } from '../kube/kinds/endpoints.ts';
 import { type Service, serviceKind } from '../kube/kinds/service.ts';
 import type { Output, OutputScope } from '../runtime/output.ts';
 import { byName } from './namesake.ts';
-import { type Publication, requirePods, Trigger, type Withdrawal } from './publication.ts';
+import { type Publication, publicationOf, requirePods, Trigger, type Withdrawal } from './publication.ts';
 
 interface Memory {
   readonly trigger: Trigger;
@@ -27,7 +28,11 @@ interface Memory {
 }
 
 /** The Endpoints object of a Service, whoever wrote it. It is the stock controller's, so the type needs `replaces`. */
-export function legacyEndpoints(): Output<Endpoints, Publication | Withdrawal, { readonly truncated: boolean }> {
+export function legacyEndpoints(): Output<
+  Endpoints,
+  DesiredEndpoints | Publication | Withdrawal,
+  { readonly truncated: boolean }
+> {
   return {
     ...byName,
     kind: endpointsKind,
@@ -39,11 +44,12 @@ export function legacyEndpoints(): Output<Endpoints, Publication | Withdrawal, {
     order: (changeset) => [
       emptiedFirst(inPlainOrder(changeset), (held) => (held.subsets.length > 0 ? withSubsets(held, []) : undefined)),
     ],
-    plan(want, scope) {
+    plan(given, scope) {
+      const want = given === 'frozen' || given === 'removed' ? given : publicationOf(given);
       const [service, [stored], memory] = [scope.subject as Service, scope.objects, memoryOf(scope)];
       const { book } = memory;
       memory.edited ||= scope.edited || typeof want === 'string';
-      if (typeof want === 'string' || book?.service !== service || book.endpoints !== want.endpoints) {
+      if (typeof want === 'string' || book?.service !== service || !book.follows(want.endpoints)) {
         book?.stop?.();
         memory.book = undefined;
       }

@@ -18,6 +18,16 @@ export interface Publication {
 /** `frozen`: no Pod joins, and those listed follow their readiness and deletion. `removed`: what we published goes. */
 export type Withdrawal = 'frozen' | 'removed';
 
+/** Transpiled TypeScript may desire anything. */
+export function publicationOf<P extends Publication>(want: DesiredEndpoints | P): P | Publication {
+  const isList = (value: unknown): value is DesiredEndpoints => Array.isArray(value) || value instanceof Keyed;
+  if (isList(want)) return { endpoints: want };
+  if (isList(want?.endpoints)) return want;
+  throw new TypeError(
+    'endpoints are desired as a list, as the result of each(), as { endpoints }, or as "frozen" or "removed"',
+  );
+}
+
 /** The Service and its Pods, if that is the actor's subject and it reads them. */
 export function podsOf({ actor, subject }: OutputScope): [Service, PodLookup] | undefined {
   const { subject: kind, kinds } = actor.type;

@@ -141,8 +141,8 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'A retired actor keeps its share of a gauge',
-    'src/runtime/actor/gauges.ts',
-    'for (const metric of this.#shares.keys()) this.set(metric, 0);',
+    'src/runtime/actor/reporter.ts',
+    'for (const metric of this.#shares.keys()) this.measure(metric, 0);',
     'this.#shares.clear();',
   ),
   bug(

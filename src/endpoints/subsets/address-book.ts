@@ -19,20 +19,25 @@ interface Page {
 /** The addresses of one version of a Service, kept in order, so that a change to one entry looks at no other. */
 export class AddressBook {
   readonly service: Service;
-  readonly endpoints: DesiredEndpoints;
   /** Stops following the endpoints. */
   readonly stop: (() => void) | undefined;
+  readonly #endpoints: DesiredEndpoints;
   readonly #pages = new Map<string, Page>();
 
   constructor(service: Service, endpoints: DesiredEndpoints) {
     this.service = service;
-    this.endpoints = endpoints;
+    this.#endpoints = endpoints;
     if (endpoints instanceof Keyed) {
       this.stop = endpoints.follow((_, before, after) => {
         this.#file(before?.[0], -1);
         this.#file(after?.[0], 1);
       });
     } else for (const endpoint of endpoints) this.#file(endpoint, 1);
+  }
+
+  /** Whether it is up to date with these. An array may have been changed in place. */
+  follows(endpoints: DesiredEndpoints): boolean {
+    return endpoints === this.#endpoints && endpoints instanceof Keyed;
   }
 
   /** Packed, and not yet truncated. Later changes to the book leave the result alone. */

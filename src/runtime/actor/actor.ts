@@ -3,13 +3,10 @@ import { asError } from '../../base/as-error.ts';
 import type { Clock } from '../../base/clock.ts';
 import { sameJson } from '../../base/json.ts';
 import { isEmpty } from '../../kube/changeset.ts';
-import { conceal } from '../../kube/conceal.ts';
-import { type Kind, type Labels, objectKey, type SubjectName, type View } from '../../kube/kind.ts';
-import type { ObjectReference } from '../../kube/kinds/object-reference.ts';
+import { type Kind, objectKey, type SubjectName, type View } from '../../kube/kind.ts';
 import { isAtLeast, newestOf } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { ActorId } from '../bus.ts';
-import type { Metric } from '../metric.ts';
 import { TerminalError } from '../terminal-error.ts';
 import type { Outcome } from '../writes/outcome.ts';
 import { Rivalry, rivalMessage } from '../writes/rivalry.ts';
@@ -17,10 +14,10 @@ import { Tracker } from '../writes/tracker.ts';
 import type { Author } from '../writes/writer.ts';
 import { Bindings } from './bindings.ts';
 import type { Facilities } from './facilities.ts';
-import { Gauges } from './gauges.ts';
 import { type Host, isLeaving } from './host.ts';
 import { Instance, type Planned } from './instance.ts';
 import { type Changes, Mailbox } from './mailbox.ts';
+import { Reporter } from './reporter.ts';
 import { type SyncEffects, type SyncEvent, syncMachine } from './sync-machine.ts';
 import { stateName, type Transition, watchTransitions } from './transitions.ts';
 import type { Worker, WorkQueue } from './work-queue.ts';
@@ -33,9 +30,6 @@ export interface PoolContext {
   /** Has `attend` called soon. */
   call(actor: Actor): void;
 }
-
-/** Of its Events, this many are forgotten with its subject. The recorder's own bound takes care of the rest. */
-const MOST_SERIES = 32;
 
 /** One subject's actor: what it knows, and the effects that its `syncMachine` asks for. */
 export class Actor implements Host, Author, SyncEffects, Worker {
@@ -60,15 +54,16 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   /** Its last plan had writes, and they were withheld. */
   hasWithheldWrites = false;
   readonly #pool: PoolContext;
-  readonly #gauges: Gauges;
+  readonly #reporter: Reporter;
   #chart: AnyActor | undefined;
   #bindings: Bindings | undefined;
   #instance: Instance | undefined;
   /** From `planned` until its writes begin. */
-  #planned: (Planned & { readonly repairs: boolean }) | undefined;
+  #planned: Planned | undefined;
+  /** Its last plan was made for no other reason than that its objects were changed. */
+  #repairs = false;
   /** How far the subject's cache had come when it went. */
   #goneAt = '';
-  #series: Set<{ forget(): void }> | undefined;
 
   constructor(pool: PoolContext, { namespace, name }: SubjectName, fromStartUp: boolean) {
     const { type, facilities } = pool;
@@ -80,7 +75,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.clock = facilities.clock;
     this.abandoned = fromStartUp;
     this.rivalry = new Rivalry(facilities.clock);
-    this.#gauges = new Gauges(facilities.bus);
+    this.#reporter = new Reporter(this, facilities);
     this.trackers = Object.values(type.owns).map(({ kind }) => {
       const store = facilities.router.storeOf(kind);
       return new Tracker((within) => store.versionOf(within));
@@ -127,6 +122,10 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   lookUp<V extends View>(kind: Kind<V>, name: string): V | undefined {
     return this.#bindings?.lookUp(kind, name);
+  }
+
+  prepareInputs(): void {
+    this.#bindings?.prepare(this.mayWrite);
   }
 
   wentAfter({ metadata }: View): boolean {
@@ -213,26 +212,19 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#pool.queue.leave(this);
     this.#dropInstance();
     this.#bindings?.release();
-    this.#gauges.clear();
-    if (!this.subject) for (const series of this.#series ?? []) series.forget();
+    this.#reporter.leaveGauges();
+    if (!this.subject) this.#reporter.forgetEvents();
     if (this.state !== '') this.#pool.facilities.bus.emit('retire', { actor: this.id });
   }
 
   // What its type's code may do.
 
-  event(type: 'Normal' | 'Warning', reason: string, text: string, about = this.#reference()): void {
-    if (!this.mayWrite) return;
-    const { router, recorder, bus } = this.#pool.facilities;
-    const message = conceal(text, this.namespace, this.type.kinds, router);
-    const component = this.type.replaces?.eventSource ?? `kube-troupe/${this.type.name}`;
-    const series = recorder.record({ component, about, type, reason, message });
-    if ((this.#series ??= new Set()).size < MOST_SERIES) this.#series.add(series);
-    bus.emit('event', { actor: this.id, about, type, reason, message });
+  event(...event: Parameters<Host['event']>): void {
+    if (this.mayWrite) this.#reporter.event(...event);
   }
 
-  measure(metric: Metric, value: number, labels?: Labels): void {
-    if (metric.type === 'gauge') this.#gauges.set(metric, value, labels);
-    else this.#pool.facilities.bus.emit('measure', { metric, value, labels });
+  measure(...sample: Parameters<Host['measure']>): void {
+    this.#reporter.measure(...sample);
   }
 
   wake(): void {
@@ -268,46 +260,23 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   plan(): void {
     this.review();
-    const instance = (this.#instance ??= new Instance(this));
-    const repairs = this.mailbox.repairOnly === true;
-    const changes = this.takeChanges();
-    const accept = (planned: Planned, error?: Error): void => this.#accept({ ...planned, repairs }, changes, error);
-    const refuse = (thrown: unknown): void => {
-      const stillHolds = instance.holds;
-      this.#dropInstance();
-      accept(stillHolds ? instance.hold() : { plan: {} }, stillHolds ? asError(thrown) : undefined);
-    };
-    if (isLeaving(this)) this.#gauges.clear();
-    let answer: Planned | Promise<Planned>;
-    try {
-      this.prepareInputs();
-      answer = instance.plan(changes);
-    } catch (thrown) {
-      return refuse(thrown);
-    }
-    if (!(answer instanceof Promise)) return accept(answer);
+    if (isLeaving(this)) this.#reporter.leaveGauges();
+    this.#repairs = this.mailbox.repairOnly === true;
+    const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
+    const answer = (this.#instance ??= new Instance(this)).plan(changes);
+    if (!(answer instanceof Promise)) return this.#accept(answer, changes);
     this.#send({ type: 'promised' });
-    void Promise.allSettled([answer]).then(([result]) => {
+    void answer.then((planned) => {
       if (this.syncState === 'timedOut') this.#send({ type: 'callEnded' });
-      else if (result.status === 'rejected') refuse(result.reason);
-      else accept(instance.holds ? result.value : { plan: {} });
+      else if (this.#chart) this.#accept(planned, changes);
       this.#pool.call(this);
     });
-  }
-
-  takeChanges(): Changes {
-    return this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
-  }
-
-  /** Throws what the type's filter or inputs threw. */
-  prepareInputs(): void {
-    this.#bindings?.prepare(this.mayWrite);
   }
 
   write(): void {
     const planned = this.#planned;
     this.#planned = undefined;
-    if (planned?.repairs) this.rivalry.repairing();
+    if (this.#repairs) this.rivalry.repairing();
     this.#pool.facilities.writer.write(this, planned?.plan ?? {}).then(
       (outcome) => this.#send({ type: 'answered', outcome, error: this.#tell(planned, outcome) }),
       (thrown: unknown) => this.#send({ type: 'answered', error: asError(thrown) }),
@@ -358,19 +327,16 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#chart?.send(event);
   }
 
-  #accept(planned: Planned & { readonly repairs: boolean }, changes: Changes, thrown: Error | undefined): void {
-    if (!this.#chart) return;
-    const { plan, dueAt } = planned;
+  #accept(planned: Planned, changes: Changes): void {
+    const { plan, dueAt, error } = planned;
     const [withheld, writes] = [!this.mayWrite, !isEmpty(plan)];
-    if (thrown instanceof TerminalError) this.event('Warning', thrown.reason, thrown.message);
+    if (error) this.#dropInstance();
+    if (error instanceof TerminalError) this.event('Warning', error.reason, error.message);
     this.hasWithheldWrites = withheld && writes;
-    if (writes || !thrown)
-      this.#pool.facilities.bus.emit('plan', { actor: this.id, changes, plan, withheld, error: thrown });
+    if (writes || !error) this.#pool.facilities.bus.emit('plan', { actor: this.id, changes, plan, withheld, error });
     this.#planned = writes ? planned : undefined;
-    const late = writes
-      ? undefined
-      : this.#tell(planned, { result: withheld ? 'withheld' : 'written', made: [], failures: [] });
-    this.#send({ type: 'planned', writes, dueAt, error: thrown ?? late });
+    const nothing: Outcome = { result: withheld ? 'withheld' : 'written', made: [], failures: [] };
+    this.#send({ type: 'planned', writes, dueAt, error: error ?? (writes ? undefined : this.#tell(planned, nothing)) });
   }
 
   /** Returns what the type's `written` threw. */
@@ -420,12 +386,6 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     const { uid, resourceVersion = '' } = subject?.metadata ?? {};
     const expected = this.trackers.flatMap((tracker) => tracker.expectations());
     return expected.some(({ object, version }) => object?.metadata.uid === uid && isAtLeast(version, resourceVersion));
-  }
-
-  #reference(): ObjectReference {
-    const { apiVersion, kind } = this.type.subject;
-    const { uid, resourceVersion } = this.subject?.metadata ?? {};
-    return { apiVersion, kind, namespace: this.namespace, name: this.name, uid, resourceVersion };
   }
 }
 

@@ -6,6 +6,7 @@ import type { Changes } from './mailbox.ts';
 /** What one call of `each` has answered. */
 interface Memo {
   readonly input: string;
+  readonly selection: object;
   /** The function's text. It is a new closure each time, so that and its place among the calls identify it. */
   readonly source: string;
   readonly dependsOn: readonly unknown[] | undefined;
@@ -44,7 +45,7 @@ export class Each {
     dependsOn: readonly unknown[] | undefined,
   ): Keyed<unknown> {
     const source = work.toString();
-    const known = this.#memos.find((memo) => !memo.taken && memo.input === input && memo.source === source);
+    const known = this.#memos.find((memo) => !memo.taken && memo.selection === selection && memo.source === source);
     const put = (results: Keyed<unknown>, key: string, object: V | undefined): void => {
       const result = object && work(object);
       if (result === undefined) results.delete(key);
@@ -61,7 +62,7 @@ export class Each {
       put(results, objectKey(wide ? object.metadata.namespace : '', object.metadata.name), object);
     }
     if (input === undefined) return results;
-    const memo = { input, source, dependsOn, results, stale: new Set<string>(), taken: true };
+    const memo = { input, selection, source, dependsOn, results, stale: new Set<string>(), taken: true };
     if (known) this.#memos[this.#memos.indexOf(known)] = memo;
     else if (this.#memos.length < MOST_MEMOS) this.#memos.push(memo);
     return results;

@@ -16,6 +16,8 @@ export interface Host extends Owner {
   readonly fault: Error | undefined;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly owned: Readonly<Record<string, readonly View[]>>;
+  /** Call it before each plan. It throws as `inputs` does. */
+  prepareInputs(): void;
   objectsOf(output: string): readonly View[];
   event(...event: Parameters<ActorScope['event']>): void;
   measure(...sample: Parameters<ActorScope['measure']>): void;

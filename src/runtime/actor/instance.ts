@@ -1,17 +1,14 @@
-import type { StateValue } from 'xstate';
 import { asError } from '../../base/as-error.ts';
-import { isRecord } from '../../base/json.ts';
-import { ApiError } from '../../kube/api-error.ts';
-import type { Changeset, Plan } from '../../kube/changeset.ts';
+import type { Plan } from '../../kube/changeset.ts';
 import type { View } from '../../kube/kind.ts';
 import { FINALIZER, hasFinalizer, isFinalizing } from '../finalizer.ts';
-import type { OutputScope } from '../output.ts';
 import type { Outcome } from '../writes/outcome.ts';
 import { after } from './after.ts';
 import { Each } from './each.ts';
 import { type Host, isLeaving } from './host.ts';
 import type { Changes } from './mailbox.ts';
 import { makeScope } from './make-scope.ts';
+import { OutputPlans, summariesOf } from './output-plans.ts';
 import { OwnMachine } from './own-machine.ts';
 import { type Decision, Publisher } from './publisher.ts';
 import type { DesiredScope } from './scope.ts';
@@ -19,13 +16,20 @@ import type { DesiredScope } from './scope.ts';
 /** The state of a type's own machine while that does not run. */
 const INACTIVE = 'inactive';
 
-/** A plan, with what its report needs. */
 export interface Planned {
   readonly plan: Plan;
+  /** What the type's code threw. The plan then only keeps dead addresses out. */
+  readonly error?: Error;
   /** When the type has asked to run again, in monotonic time. */
   readonly dueAt?: number;
-  /** Tells the outputs and the type what became of it. */
+  /** Tells the outputs and the type what became of the plan. Throws what the type's `written` throws. */
   report?(outcome: Outcome): void;
+}
+
+/** What one call of `desired` has asked for. */
+interface Asked {
+  dueAt?: number;
+  warned?: boolean;
 }
 
 /**
@@ -34,36 +38,38 @@ export interface Planned {
  */
 export class Instance {
   readonly #host: Host;
-  readonly #premise: string;
+  readonly #premise: { readonly uid: string | undefined; readonly leaving: boolean; readonly mayWrite: boolean };
   readonly #each = new Each();
-  /** By output. */
-  readonly #memories = new Map<string, unknown>();
+  readonly #outputs: OutputPlans;
   readonly #publisher: Publisher | undefined;
-  #states: OwnMachine | undefined;
-  #context: { readonly value: unknown } | undefined;
-  /** The latest call of the type's code. */
+  /** Made at the first call of `desired`. */
+  #own: { readonly states: OwnMachine | undefined; readonly context: unknown } | undefined;
+  /** For the latest call of the type's code. */
   #call: AbortController | undefined;
   /** What its machine threw between plans. */
   #failure: Error | undefined;
-  #phase: 'new' | 'resting' | 'deciding' | 'stopped' = 'new';
-  #nameWasTaken = false;
+  /** A decision is under way, and will throw `#failure` as it ends. */
+  #deciding = false;
+  #stopped = false;
 
   constructor(host: Host) {
-    this.#host = host;
-    this.#premise = premiseOf(host);
     const { machine, desired } = host.type;
-    this.#publisher =
-      machine && !desired
-        ? new Publisher(machine, {
-            host,
-            scope: (abort, publish) => makeScope(host, this.#each, abort, { publish }),
-            fail: (thrown) => this.fail(thrown),
-          })
-        : undefined;
+    this.#host = host;
+    this.#premise = { uid: host.subject?.metadata.uid, leaving: isLeaving(host), mayWrite: host.mayWrite };
+    this.#outputs = new OutputPlans(host);
+    if (!machine || desired) return;
+    this.#publisher = new Publisher(machine, {
+      host,
+      scope: (abort, publish) => makeScope(host, this.#each, abort, { publish }),
+      fail: (thrown) => this.fail(thrown),
+    });
   }
 
   get holds(): boolean {
-    return this.#phase !== 'stopped' && this.#premise === premiseOf(this.#host);
+    const [host, { uid, leaving, mayWrite }] = [this.#host, this.#premise];
+    return (
+      !this.#stopped && uid === host.subject?.metadata.uid && leaving === isLeaving(host) && mayWrite === host.mayWrite
+    );
   }
 
   /** It is at work between plans. */
@@ -71,88 +77,89 @@ export class Instance {
     return this.#publisher?.busy ?? false;
   }
 
-  /** The writes that would make the actor's objects right. Throws, or rejects, with what the type's code threw. */
-  plan(given: Changes): Planned | Promise<Planned> {
-    if (this.#failure) throw this.#failure;
-    const host = this.#host;
-    const { subject, type } = host;
-    if (!subject || isLeaving(host)) return this.#leave();
-    const held = this.#held;
-    const guard = held && !hasFinalizer(type, held) ? this.#setFinalizer(true) : undefined;
-    // Nothing is made before the finalizer is in place. The echo of that write brings the next plan.
-    if (guard && host.mayWrite) return this.#plainly(guard);
-    const changes = this.#phase === 'new' ? { ...given, subject: true } : given;
-    this.#phase = 'deciding';
-    this.#each.note(changes);
-    const startedAt = host.clock.monotonic();
-    const asked: { dueAt?: number; warned?: boolean } = {};
-    const scope = this.#publisher ? undefined : this.#desiredScope(subject, changes, asked);
-    const { generation } = subject.metadata;
-    const decision = scope
-      ? after(type.desired?.(scope), (desired) => ({ desired, generation }))
-      : this.#publisher?.decide(changes);
-    return after(decision, (decided) => {
-      if (this.#phase === 'stopped') return { plan: {} };
+  /** The writes that would make the actor's objects right. It never throws, and an answer that is void is empty. */
+  plan(changes: Changes): Planned | Promise<Planned> {
+    const failed = (thrown: unknown): Planned => {
+      const { subject } = this.#host;
+      if (!this.holds) return { plan: {} };
+      return { ...this.#plainly(subject ? this.#outputs.hold(subject) : {}), error: asError(thrown) };
+    };
+    try {
       if (this.#failure) throw this.#failure;
-      this.#phase = 'resting';
-      const { plan, report } = this.#toward(decided as Decision, subject, changes.owned);
-      return {
-        plan: { ...guard, ...plan },
-        dueAt: asked.dueAt,
-        report: (outcome) => {
-          report(outcome);
-          asked.warned = false;
-          const durationMs = host.clock.monotonic() - startedAt;
-          if (scope && this.holds) type.written?.(scope, { ...outcome, durationMs, summaries: summariesOf(plan) });
-          if (!asked.warned) this.#warn(outcome);
-        },
-      };
-    });
+      this.#host.prepareInputs();
+      const { subject } = this.#host;
+      const planned = subject && !this.#premise.leaving ? this.#decide(subject, changes) : this.#leave();
+      return planned instanceof Promise ? planned.then((it) => (this.holds ? it : { plan: {} }), failed) : planned;
+    } catch (thrown) {
+      return failed(thrown);
+    }
   }
 
-  /** What the outputs must still write while the type's code throws. */
-  hold(): Planned {
-    const { subject, type } = this.#host;
-    if (!subject) return { plan: {} };
-    const holds = Object.entries(type.owns).map(([name, output]) => [
-      name,
-      output.hold?.(this.#scopeOf(name, subject)),
-    ]);
-    return this.#plainly(Object.fromEntries(holds));
-  }
-
-  /** Has the next plan throw. */
+  /** Has the plan under way fail, or else the next. */
   fail(thrown: unknown): void {
     this.#failure ??= asError(thrown);
-    if (this.#phase !== 'deciding') this.#host.wake();
+    if (!this.#deciding) this.#host.wake();
   }
 
   stop(): void {
-    this.#phase = 'stopped';
+    this.#stopped = true;
     this.#call?.abort();
     this.#publisher?.stop();
-    this.#states?.stop();
+    this.#own?.states?.stop();
   }
 
   /** The subject with our own writes to its finalizers, and never a namesake that the cache has yet to show. */
   get #held(): View | undefined {
-    const { type, subject } = this.#host;
-    return (
-      type.finalize && this.#host.objectsOf(FINALIZER).find(({ metadata }) => metadata.uid === subject?.metadata.uid)
-    );
+    const { type } = this.#host;
+    return type.finalize && this.#host.objectsOf(FINALIZER).find(({ metadata }) => metadata.uid === this.#premise.uid);
   }
 
-  #desiredScope(subject: View, changes: Changes, asked: { dueAt?: number; warned?: boolean }): DesiredScope {
+  #decide(subject: View, given: Changes): Planned | Promise<Planned> {
+    const [host, held, outputs] = [this.#host, this.#held, this.#outputs];
+    const { type, clock } = host;
+    const guard = held && !hasFinalizer(type, held) ? outputs.setFinalizer(held, true) : undefined;
+    // Nothing is made before the finalizer is in place. The echo of that write brings the next plan.
+    if (guard && host.mayWrite) return this.#plainly(guard);
+    const changes = this.#own || this.#publisher?.started ? given : { ...given, subject: true };
+    this.#each.note(changes);
+    const [startedAt, asked] = [clock.monotonic(), {} as Asked];
+    const scope = type.desired && this.#desiredScope(subject, changes, asked);
+    this.#deciding = true;
+    const decision = scope
+      ? after(type.desired?.(scope), (desired) => ({ desired, generation: subject.metadata.generation }))
+      : this.#publisher?.decide(changes);
+    return after(decision, (decided): Planned => {
+      this.#deciding = false;
+      if (this.#failure) throw this.#failure;
+      if (this.#stopped) return { plan: {} };
+      const plan = outputs.toward(decided as Decision, subject, changes.owned);
+      const report = (outcome: Outcome): void => {
+        outputs.report(plan, subject, outcome);
+        asked.warned = false;
+        if (scope && !this.#stopped) {
+          type.written?.(scope, {
+            ...outcome,
+            durationMs: clock.monotonic() - startedAt,
+            summaries: summariesOf(plan),
+          });
+        }
+        if (!asked.warned) outputs.warn(outcome);
+      };
+      return { plan: guard ? { ...guard, ...plan } : plan, dueAt: asked.dueAt, report };
+    });
+  }
+
+  #desiredScope(subject: View, changes: Changes, asked: Asked): DesiredScope {
     const host = this.#host;
-    const states = this.#startStates();
+    const { states, context } = (this.#own ??= { context: host.type.context?.(), states: this.#startStates() });
     const scope = makeScope(host, this.#each, (this.#call = new AbortController()), {
       subject,
       changes,
-      context: (this.#context ??= { value: host.type.context?.() }).value,
-      state: {},
+      context,
+      state: states?.regions ?? {},
       send(event) {
         const sent = states?.send(typeof event === 'string' ? { type: event } : event) ?? false;
-        if (sent) scope.state = regionsOf(states);
+        if (sent && states) scope.state = states.regions;
         return sent;
       },
       requeueAfter(ms) {
@@ -164,104 +171,31 @@ export class Instance {
         host.event(...event);
       },
     } satisfies Partial<DesiredScope>) as DesiredScope & { state: DesiredScope['state'] };
-    scope.state = regionsOf(states);
     return scope;
   }
 
   /** A step that they take by themselves, as after a delay, has `desired` called. */
   #startStates(): OwnMachine | undefined {
     const host = this.#host;
-    if (this.#states || !host.type.machine) return this.#states;
-    this.#states = new OwnMachine(host.type.machine, { namespace: host.namespace, name: host.name }, host);
-    this.#states.start({
-      next: () => this.#phase === 'resting' && host.wake(),
-      error: (thrown) => this.fail(thrown),
-    });
-    return this.#states;
-  }
-
-  #toward(
-    { desired, generation }: Decision,
-    subject: View,
-    edited: boolean,
-  ): { plan: Plan; report(this: void, outcome: Outcome): void } {
-    const { owns } = this.#host.type;
-    if (!isRecord(desired)) {
-      const what = Array.isArray(desired) ? 'a list' : JSON.stringify(desired);
-      throw new TypeError(`the desired state must be an object, not ${what}`);
-    }
-    const stray = Object.keys(desired).find((name) => name === FINALIZER || !Object.hasOwn(owns, name));
-    if (stray) throw new Error(`the desired state has "${stray}", which the type does not declare in "owns"`);
-    const plan: Record<string, Changeset> = {};
-    let incomplete = false;
-    for (const [name, output] of Object.entries(owns)) {
-      if (desired[name] === undefined) continue;
-      const changeset = output.plan(desired[name], this.#scopeOf(name, subject, generation, edited));
-      plan[name] = (incomplete && changeset.fallback) || changeset;
-      incomplete ||= changeset.incomplete ?? false;
-    }
-    const report = (outcome: Outcome): void => {
-      for (const name in plan) owns[name]?.report?.(outcome, this.#scopeOf(name, subject));
-    };
-    return { plan, report };
+    const { machine } = host.type;
+    const states = machine && new OwnMachine(machine, { namespace: host.namespace, name: host.name }, host);
+    states?.start({ next: (byItself) => byItself && host.wake(), error: (thrown) => this.fail(thrown) });
+    return states;
   }
 
   /** Releases the objects of a subject that has gone or fails the filter, and its finalizer once `finalize` has succeeded. */
   #leave(): Planned | Promise<Planned> {
-    const host = this.#host;
+    const [host, held, outputs] = [this.#host, this.#held, this.#outputs];
     const { type, subject } = host;
     if (type.machine) host.show(INACTIVE);
-    const release = (): Plan => {
-      const outputs = host.wanted ? [] : Object.entries(type.owns);
-      return Object.fromEntries(outputs.map(([name, output]) => [name, output.release?.(host.objectsOf(name), host)]));
-    };
-    const held = this.#held;
+    const release = (): Plan => (host.wanted ? {} : outputs.release());
     if (!subject || !held || !isFinalizing(type, subject) || !hasFinalizer(type, held)) return this.#plainly(release());
-    const done = (): Planned =>
-      this.#plainly(this.#phase === 'stopped' ? {} : { ...release(), ...this.#setFinalizer(false) });
+    const done = (): Planned => this.#plainly({ ...release(), ...outputs.setFinalizer(this.#held ?? held, false) });
     if (!host.mayWrite) return done();
     return after(type.finalize?.(makeScope(host, new Each(), (this.#call = new AbortController()), {})), done);
   }
 
-  #setFinalizer(on: boolean): Plan {
-    const held = this.#held;
-    return { [FINALIZER]: held && this.#host.type.owns[FINALIZER]?.plan(on, this.#scopeOf(FINALIZER, held)) };
-  }
-
   #plainly(plan: Plan): Planned {
-    return { plan, report: (outcome) => this.#warn(outcome) };
+    return { plan, report: (outcome) => this.#outputs.warn(outcome) };
   }
-
-  #scopeOf(output: string, subject: View, generation?: number, edited = false): OutputScope {
-    const [actor, memories] = [this.#host, this.#memories];
-    const remember = <T>(create: () => T): T => {
-      if (!memories.has(output)) memories.set(output, create());
-      return memories.get(output) as T;
-    };
-    return { actor, subject, generation, edited, objects: actor.objectsOf(output), now: actor.clock.now(), remember };
-  }
-
-  #warn({ result, failures: [failure] }: Outcome): void {
-    // A name can be taken by our own create, whose reply was lost. The second time it is someone else's.
-    const taken = failure?.error instanceof ApiError && failure.error.reason === 'AlreadyExists';
-    if (failure && (result === 'failed' || (taken && this.#nameWasTaken))) {
-      this.#host.event('Warning', taken ? 'NameTaken' : 'WriteFailed', failure.error.message);
-    }
-    this.#nameWasTaken = taken;
-  }
-}
-
-function premiseOf(host: Host): string {
-  return `${host.subject?.metadata.uid} ${isLeaving(host)} ${host.mayWrite}`;
-}
-
-function regionsOf(states: OwnMachine | undefined): Readonly<Record<string, StateValue | undefined>> {
-  const { value = {}, machine } = states?.snapshot ?? {};
-  return machine?.root.type === 'parallel' || !machine ? value : { [machine.id]: value };
-}
-
-export function summariesOf(plan: Plan): Record<string, unknown> {
-  const summaries: Record<string, unknown> = {};
-  for (const name in plan) summaries[name] = (plan[name] as { summary?: unknown } | undefined)?.summary;
-  return summaries;
 }

@@ -5,6 +5,7 @@ import {
   createActor,
   type EventObject,
   getNextTransitions,
+  type StateValue,
 } from 'xstate';
 import type { Host } from './host.ts';
 import { stopActor } from './stop-actor.ts';
@@ -16,6 +17,8 @@ export class OwnMachine {
   /** The event types of the active states' transitions, whatever their guards would say. */
   #heard: Set<string> | undefined;
   #state: string;
+  /** It is handling its start, or an event from `send`. */
+  #prompted = true;
 
   constructor(machine: AnyStateMachine, input: unknown, host: Host) {
     const inspect = watchTransitions(
@@ -41,13 +44,20 @@ export class OwnMachine {
     return this.#state;
   }
 
-  /** `next` follows each event that the machine has handled. */
-  start(observer: { next(): void; error(thrown: unknown): void }): void {
+  /** The active state of each region. A machine that is not parallel is one region, named by its id. */
+  get regions(): Readonly<Record<string, StateValue | undefined>> {
+    const { value, machine } = this.snapshot;
+    return machine.root.type === 'parallel' ? value : { [machine.id]: value };
+  }
+
+  /** `next` follows each event that the machine has handled, `byItself` if that was a timer's or a child's. */
+  start(observer: { next(byItself: boolean): void; error(thrown: unknown): void }): void {
     this.#actor.subscribe({
-      next: () => ((this.#heard = undefined), observer.next()),
+      next: () => observer.next(!this.#prompted),
       error: (thrown) => observer.error(thrown),
     });
     this.#actor.start();
+    this.#prompted = false;
   }
 
   hears(type: string): boolean {
@@ -59,7 +69,9 @@ export class OwnMachine {
   /** Returns whether the machine heard it. */
   send(event: EventObject): boolean {
     if (!this.hears(event.type)) return false;
+    this.#prompted = true;
     this.#actor.send(event);
+    this.#prompted = false;
     return true;
   }
 

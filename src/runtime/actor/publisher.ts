@@ -35,6 +35,8 @@ export class Publisher {
   /** A plan is being made, and will see what the machine does now. */
   #deciding = false;
   #stopped = false;
+  /** It has been asked to decide. */
+  started = false;
 
   constructor(definition: AnyStateMachine, parts: PublisherParts) {
     this.#definition = definition;
@@ -47,6 +49,7 @@ export class Publisher {
   }
 
   decide(changes: Changes): Decision | Promise<Decision> {
+    this.started = true;
     if (changes.subject || changes.owned || Object.keys(changes.inputs).length > 0) {
       this.#unsent = merged(this.#unsent, changes);
     }

@@ -6,7 +6,8 @@ import type { Store } from '../../kube/store.ts';
 import type { Actor } from '../actor/actor.ts';
 import type { Facilities } from '../actor/facilities.ts';
 import type { Host } from '../actor/host.ts';
-import { Instance, summariesOf } from '../actor/instance.ts';
+import { Instance } from '../actor/instance.ts';
+import { summariesOf } from '../actor/output-plans.ts';
 import type { ActorType } from '../actor-type.ts';
 import { Bus } from '../bus.ts';
 import type { Finding } from '../explanation.ts';
@@ -70,11 +71,11 @@ export async function rehearse(live: Host): Promise<Rehearsal> {
   const instance = new Instance(actor);
   let timer: NodeJS.Timeout | undefined;
   try {
-    if (actor.fault) throw actor.fault;
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer came in ${type.timeoutMs} ms`)), type.timeoutMs);
     });
-    const { plan } = await Promise.race([instance.plan({ subject: true, inputs: {}, owned: false }), late]);
+    const { plan, error } = await Promise.race([instance.plan({ subject: true, inputs: {}, owned: false }), late]);
+    if (error) throw error;
     const writes = orderPlan(plan, actor).flatMap(({ output: { kind }, sequences }) =>
       writesOf(sequences).map((write) => ({ kind, write })),
     );
@@ -101,6 +102,9 @@ function muted(live: Host, warn: (finding: Finding) => void): Host {
     wentAfter: (object) => live.wentAfter(object),
     lookUp: (kind, key) => live.lookUp(kind, key),
     event: (level, reason, message) => (level === 'Warning' ? warn({ reason, message }) : undefined),
+    prepareInputs() {
+      if (fault) throw fault;
+    },
     measure() {},
     wake() {},
     show() {},
