@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 const read = (folder, ending) =>
   readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith(ending))
-    .map((file) => readFileSync(`${folder}/${file}`, 'utf8'))
+    .map((file) => readFileSync(`${folder}/${String(file)}`, 'utf8'))
     .join('\n');
 
 test('all that the built-in types import from kube-troupe is named in the manual', () => {

@@ -123,7 +123,7 @@ test('slices from each() list what slices from an array do, after any changes', 
           .list('EndpointSlice')
           .filter(({ metadata }) => metadata.labels['endpointslice.kubernetes.io/managed-by'] === manager)
           .flatMap(({ endpoints }) => endpoints.map((endpoint) => JSON.stringify(endpoint)))
-          .sort(),
+          .sort((a, b) => a.localeCompare(b)),
       );
       expect(keyed).toEqual(whole);
     }

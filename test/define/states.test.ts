@@ -85,7 +85,7 @@ test('written hears the outcome, and its Warning takes the place of WriteFailed'
   expect([results.at(-1), reasons()]).toEqual(['failed 0 1', ['Mine']]);
   cluster.create(aWidget('c', { part: 'No Name' }));
   await bed.clock.advance(10);
-  expect(reasons().sort()).toEqual(['Mine', 'WriteFailed']);
+  expect(reasons().sort((a, b) => a.localeCompare(b))).toEqual(['Mine', 'WriteFailed']);
 });
 
 test('a type that lingers goes on deciding for a subject that fails the filter, until it owns nothing', async () => {
