@@ -10,9 +10,18 @@ const SOURCE = 'src/inspector/page';
 
 /** Laying out takes longer than all the rest, so the result is kept for as long as the code that made it is the same. */
 async function preparedLayouts(root) {
-  const entry = `import { preparedLayouts } from './src/inspector/chart/prepared-layouts.ts';
-    console.log(JSON.stringify(await preparedLayouts()));`;
-  const options = { bundle: true, format: 'esm', platform: 'node', write: false, logLevel: 'warning' };
+  const entry = `import * as actors from './actors/index.ts';
+    import { preparedLayouts } from './src/inspector/chart/prepared-layouts.ts';
+    const types = Object.values(actors).flatMap((make) => make());
+    console.log(JSON.stringify(await preparedLayouts(types)));`;
+  const options = {
+    bundle: true,
+    packages: 'external',
+    format: 'esm',
+    platform: 'node',
+    write: false,
+    logLevel: 'warning',
+  };
   const [{ text }] = (await build({ stdin: { contents: entry, resolveDir: root }, ...options })).outputFiles;
   const elk = fs.readFileSync(join(root, 'node_modules/elkjs/package.json'));
   const folder = join(root, 'node_modules/.cache/kube-troupe');

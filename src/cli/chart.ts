@@ -4,8 +4,8 @@ import { InputError } from '../base/input-error.ts';
 import { chartOf } from '../inspector/chart/chart-of.ts';
 import { toDefinition } from '../inspector/chart/to-definition.ts';
 import { toMermaid } from '../inspector/chart/to-mermaid.ts';
+import { typeMachine } from '../inspector/chart/type-machine.ts';
 import { informerMachine } from '../kube/informer-machine.ts';
-import { syncMachine } from '../runtime/actor/sync-machine.ts';
 import { poolMachine } from '../runtime/root/pool-machine.ts';
 import { rootMachine } from '../runtime/root/root-machine.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
@@ -40,7 +40,7 @@ export function define(command: Command): void {
 async function find(given: string, command: Command): Promise<{ name: string; machine: AnyStateMachine }> {
   const types = await chooseTypes(command);
   const type = types.find(({ name }) => name === given) ?? types.find(({ group }) => group === given);
-  if (type) return { name: type.name, machine: (!type.desired && type.machine) || syncMachine };
+  if (type) return { name: type.name, machine: typeMachine(type) };
   const own = OWN_CHARTS.find(({ name }) => name === given);
   if (own) return own;
   const names = [...OWN_CHARTS, ...types].map(({ name }) => name).join(', ');

@@ -38,6 +38,26 @@ describeBrowser("the demo's controls", () => {
     expect(await page.locator('.heading').innerText()).toContain('1 restart');
   });
 
+  it("show each built-in type's regions with no need for ELK", async () => {
+    const { page, requests } = await open(`${demo.url}/`);
+    const regions = {
+      mirroring: 'traffic',
+      endpoints: 'source',
+      selector: 'source',
+      catalog: 'traffic',
+      'catalog-workload': 'probes',
+      'catalog-node': 'sync',
+    };
+    for (const [type, region] of Object.entries(regions)) {
+      await page.goto(`${demo.url}/#/fleet/${type}`);
+      await page
+        .getByRole('group', { name: `The statechart of ${type}.` })
+        .locator(`[data-state=${region}]`)
+        .waitFor();
+    }
+    expect(requests.map(({ pathname }) => pathname)).not.toContain('/assets/elk.js');
+  });
+
   it('leave room for every tab, the wiring and full rows of tiles, at any width', async () => {
     const { page } = await open(`${demo.url}/`);
     await page.locator('.wiring').waitFor();

@@ -14,15 +14,19 @@ describeBrowser('the page', () => {
     const { page, requests } = await open(url);
     await page.getByRole('img', { name: 'running.work.serving, active' }).waitFor();
     await page.getByRole('region', { name: 'Wiring' }).getByRole('link').click();
-    await page.getByRole('link', { name: 'idle: 2 actors' }).click();
-    expect(page.url()).toBe(`${url}#/fleet/endpointslice?state=idle`);
+    await page.getByRole('link', { name: 'sync.idle: 2 actors' }).click();
+    expect(page.url()).toBe(`${url}#/fleet/endpointslice?state=sync.idle`);
 
     cluster.apply(aPod('web-2', { ip: '10.0.0.2', ready: false }));
     await page.locator('.label', { hasText: /\[hasWrites\][\d.]+\/s/ }).waitFor();
+    await page
+      .getByRole('link', { name: 'traffic.degraded: 1 actor' })
+      .getByText(/someUnready [\d.]+\/s/)
+      .waitFor();
     await page.getByRole('link', { name: 'default/web' }).click();
     const latest = page.getByRole('region', { name: 'Timeline' }).getByRole('listitem').first();
     await expectText(latest).toMatch(
-      /pods changed: web-2\s+idle → queued → planning → writing → .*idle.*web-2 10.0.0.2: ready → not ready.*update EndpointSlice web-\w+: OK/s,
+      /pods changed: web-2\s+serving → degraded\s+idle → queued → planning → writing → .*idle.*web-2 10.0.0.2: ready → not ready.*update EndpointSlice web-\w+: OK/s,
     );
     await page.getByRole('img', { name: 'idle, active' }).waitFor();
     await page.getByRole('img', { name: 'zone-a: 1 ready, 1 not ready' }).waitFor();
@@ -33,12 +37,30 @@ describeBrowser('the page', () => {
     await page.reload();
     await expectText(latest).toContain('pods changed: web-2');
     await page.goBack();
-    await page.getByRole('link', { name: 'Only in idle' }).waitFor();
+    await page.getByRole('link', { name: 'Only in sync.idle' }).waitFor();
     expect(
       requests.map(({ pathname }) => pathname),
       'the built-in charts come laid out',
     ).not.toContain('/assets/elk.js');
   });
+
+  it.each(['replace', 'shadow'] as const)(
+    'in %s mode, leads with what the regions say, in its colour',
+    async (mode) => {
+      const { cluster, url } = await served(undefined, undefined, mode);
+      const rest = mode === 'shadow' ? 'observing' : 'idle';
+      cluster.create(aService('web'));
+      cluster.create(aPod('web-1', { ready: false }));
+      cluster.create(aService('other'));
+      const { page } = await open(`${url}#/fleet/endpointslice?state=traffic.down`);
+      await expectText(page.locator('.actor-list .tag.bad')).toMatch(`down · selecting · ${rest}`);
+      await page.locator('[aria-current] .state.lit.bad[data-state="traffic.down"]').waitFor();
+      await page.getByRole('link', { name: 'default/web' }).click();
+      cluster.create(aPod('web-2'));
+      await page.locator('.state.lit.warn[data-state="traffic.degraded"]').waitFor();
+      await expectText(page.locator('.path.warn')).toBe('down → degraded');
+    },
+  );
 
   it('says that there is no drift only where it would be seen', async () => {
     const tile = async (url: string) => (await open(url)).page.locator('.tiles .card', { hasText: 'Drift' });
@@ -82,7 +104,7 @@ describeBrowser('the page', () => {
     cluster.create(aService('web'));
     const { page, requests } = await open(`${url}#/fleet/player`);
     await page.getByRole('link', { name: 'on.track.loading: 1 actor' }).waitFor();
-    await page.getByRole('link', { name: 'off: 0 actors' }).focus();
+    await page.getByRole('link', { name: 'player.off: 0 actors' }).focus();
     await expectText(page.locator('.caption')).toBe('off It waits for <b>power</b>.');
     expect(requests.map(({ pathname }) => pathname)).toContain('/assets/elk.js');
   });

@@ -38,6 +38,27 @@ describeCluster('troupe run', () => {
       expect(await page.getByRole('button', { name: 'Crash' }).count()).toBe(0);
     });
 
+    it.each(['replace', 'shadow'])('in %s mode, sees a Service serve, degrade, go down and empty', async (mode) => {
+      const { ns, page } = await start(`--mode=${mode}`, '--drift-grace=1h');
+      await plane.api.createPod(ns, { name: 'web-2', labels: { app: 'web' }, node: 'n1', ips: ['10.0.0.2'] });
+      await page.goto(new URL(`#/actor/endpointslice/${ns}/web`, page.url()).href);
+      await expectText(page.getByRole('region', { name: 'Explanation' })).toMatch(/web-2\s+✓\s*ready/);
+      const reaches = async (state: string, tone: string) => {
+        await page.getByRole('img', { name: `traffic.${state}, active` }).waitFor();
+        await page.locator(`.heading .tag.${tone}`, { hasText: `${state} · selecting` }).waitFor();
+      };
+      await reaches('serving', 'good');
+      await plane.api.setPod(ns, 'web-1', { ready: false });
+      await reaches('degraded', 'warn');
+      await plane.api.setPod(ns, 'web-2', { ready: false });
+      await reaches('down', 'bad');
+      for (const name of ['web-1', 'web-2']) await plane.api.delete('pods', ns, name);
+      await reaches('empty', 'plain');
+      await expectText(page.getByRole('region', { name: 'Timeline' })).toMatch(
+        /down → empty.*degraded → down.*serving → degraded/s,
+      );
+    });
+
     it('leads from the drift in the overview to the Service that has it', async () => {
       const { ns, page } = await start('--drift-grace=1s');
       await page.getByRole('link', { name: 'See what is published wrongly' }).click();

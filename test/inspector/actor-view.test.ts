@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
 import { endpointsType } from '../../actors/endpoints/index.ts';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
-import { children, defineActor, defineKind } from '../../src/index.ts';
+import leader from '../../actors/examples/leader.ts';
+import { children, defineActor, defineKind, serviceKind } from '../../src/index.ts';
 import { roundsOf } from '../../src/inspector/history/rounds-of.ts';
 import { aNode, aPod, aService } from '../../src/sim/builders.ts';
 import { inspected } from './rig.ts';
 
 const WEB = { type: 'endpointslice', key: 'default/web' };
+const inSync = (state: string) => `traffic.serving,source.selecting,sync.${state}`;
 
 async function web(...options: Parameters<typeof inspected>) {
   const rig = inspected(...options);
@@ -27,14 +29,16 @@ test('a round tells the cause, the transitions, the planned diff and the result'
   const { name } = cluster.list('EndpointSlice')[0].metadata;
   const round = (await rounds()).at(-1)!;
   expect(round).toMatchObject({
-    from: 'idle',
     cause: ['pods changed: web-2'],
     notes: [
       { type: 'plan', diff: `update EndpointSlice ${name}\n~ web-2 10.0.0.2: ready → not ready`, withheld: false },
       { type: 'write', request: `update EndpointSlice ${name}`, error: undefined },
     ],
   });
-  expect(round.steps.map(({ to }) => to).join(' ')).toMatch(/^queued syncing.planning syncing.writing .*idle$/);
+  expect(round.paths.map((path) => path.join(' '))).toEqual([
+    'traffic.serving traffic.degraded',
+    expect.stringMatching(/^sync.idle sync.queued sync.syncing.planning sync.syncing.writing .*idle$/),
+  ]);
   expect((await rounds({ ...WEB, type: 'endpoints' })).at(-1)!.notes[0]).toMatchObject({
     diff: 'update Endpoints web\n~ web-2 10.0.0.2: ready → not ready',
   });
@@ -80,7 +84,7 @@ test('a refused write shows its error and the next retry, and the actor counts a
   fault = 'no room';
   cluster.delete('Pod', 'default', 'web-3', { gracePeriodSeconds: 0 });
   await bed.clock.advance(5000);
-  expect(await view(WEB)).toMatchObject({ active: ['backingOff'], unsettledMs: 5000, writes: 1 });
+  expect(await view(WEB)).toMatchObject({ state: inSync('backingOff'), unsettledMs: 5000, writes: 1 });
   const { cause, notes } = (await rounds()).at(-1)!;
   expect(cause).toEqual(['after retryDelay']);
   expect(notes).toContainEqual(expect.objectContaining({ error: expect.stringMatching(/^422 Invalid: .*no room/) }));
@@ -90,18 +94,51 @@ test('a refused write shows its error and the next retry, and the actor counts a
   });
   fault = undefined;
   await bed.settle();
-  expect(await view(WEB)).toMatchObject({ active: ['idle'], unsettledMs: undefined, writes: 2 });
+  expect(await view(WEB)).toMatchObject({ state: inSync('idle'), unsettledMs: undefined, writes: 2 });
 });
 
 test('a crash and the restart are rounds of their own', async () => {
   const { bed, actor, rounds, view } = await web();
   actor.fail(new Error('boom'));
   await bed.clock.flush();
-  expect(await view(WEB)).toMatchObject({ active: ['crashed'], unsettledMs: 0 });
+  expect(await view(WEB)).toMatchObject({ state: inSync('crashed'), unsettledMs: 0 });
   await bed.settle();
   expect((await rounds()).slice(-2)).toMatchObject([
     { cause: ['it crashed'], notes: [{ type: 'crash', error: 'boom' }] },
-    { cause: ['the root restarted it'], from: 'crashed' },
+    { cause: ['the root restarted it'] },
+  ]);
+  const [crash, restart] = (await rounds()).slice(-2).map(({ paths }) => paths.at(-1)!.join(' '));
+  expect(`${crash} | ${restart}`).toMatch(/^sync.idle .*sync.crashed \| sync.crashed sync.queued .*sync.idle$/);
+});
+
+test('a call that times out ends its round with the crash', async () => {
+  const desired = ({ signal }) => new Promise<never>((_, reject) => signal.addEventListener('abort', reject));
+  const { bed, cluster, feed } = inspected([defineActor({ name: 'slow', subject: serviceKind, owns: {}, desired })]);
+  cluster.create(aService('web'));
+  await bed.clock.advance(31_000);
+  const { body, chart } = await feed({ ...WEB, type: 'slow' })();
+  const rounds = roundsOf(body.timeline, chart);
+  expect(rounds.map(({ cause }) => cause)).toEqual([['it started', 'it crashed'], ['the root restarted it']]);
+  expect(rounds[0].paths[0].slice(-2)).toEqual(['sync.timedOut', 'sync.crashed']);
+});
+
+test("a round of a user's machine has its steps beside those of sync", async () => {
+  const { bed, cluster, feed } = inspected([leader]);
+  const renewTime = new Date(bed.clock.now()).toISOString().replace('Z', '000Z');
+  const spec = { holderIdentity: 'web-0', renewTime, leaseDurationSeconds: 60 };
+  cluster.apply({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: 'lock' }, spec });
+  cluster.create(aPod('web-0'));
+  cluster.create(aService('web', { selector: null, annotations: { 'example.com/lease': 'lock' } }));
+  await bed.clock.advance(70_000);
+  const { body, chart } = await feed({ ...WEB, type: 'leader' })();
+  expect(body.state).toBe('leader.vacant,sync.idle');
+  expect(roundsOf(body.timeline, chart)).toMatchObject([
+    { cause: ['it started'] },
+    { cause: ['after expiry'], paths: { 0: ['leader.routing', 'leader.grace'] } },
+    {
+      cause: ['after grace'],
+      paths: [['leader.grace', 'leader.vacant'], expect.arrayContaining(['sync.syncing.writing'])],
+    },
   ]);
 });
 

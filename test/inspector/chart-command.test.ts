@@ -15,17 +15,27 @@ test.each([...new Set(['root', 'endpointslice', ...diagrams])])('docs/chart-%s.s
   expect(readFileSync(`docs/chart-${type}.svg`, 'utf8') === stdout, 'run "npm run diagrams"').toBe(true);
 });
 
-test("a user's type is drawn from its own machine, as Mermaid by default", async () => {
+test("a user's type is drawn from its own machine beside sync, as Mermaid by default", async () => {
   const { stdout } = await chart('leader', '--actor=actors/examples/leader.ts');
-  expect(stdout).toMatch(/^stateDiagram-v2\n.*state "vacant" as s4\n.*s3 --> s4 : after grace\n/s);
+  expect(stdout).toMatch(/^stateDiagram-v2\n.*state "vacant" as s5\n.*--\n *state "sync .*s4 --> s5 : after grace\n/s);
+});
+
+test("a Service's chart says what happens to the Service", async () => {
+  const states = [...(await chart('endpointslice')).stdout.matchAll(/state "(\w+)/g)].map(([, name]) => name);
+  expect(states.join(' ')).toMatch(
+    /traffic empty serving degraded down source selecting frozen handingOver .*sync idle/,
+  );
 });
 
 test("the JSON is the machine's definition", async () => {
   const definition = JSON.parse((await chart('mirroring', '--format=json')).stdout);
   expect(definition).toMatchObject({
     id: 'mirroring',
-    initial: 'idle',
-    states: { batching: { after: { batchPeriod: 'queued' } } },
+    type: 'parallel',
+    states: {
+      traffic: { states: { serving: { on: { noneReady: 'down' } } } },
+      sync: { initial: 'idle', states: { batching: { after: { batchPeriod: 'queued' } } } },
+    },
   });
 });
 

@@ -1,17 +1,25 @@
 import { expect, test } from 'vitest';
 import { createActor, createMachine } from 'xstate';
+import { endpointSliceType } from '../../actors/endpointslice/index.ts';
+import { defineActor, serviceKind } from '../../src/index.ts';
 import { activeStates, labelOf } from '../../src/inspector/chart/chart.ts';
 import { chartOf } from '../../src/inspector/chart/chart-of.ts';
 import { sketchChart } from '../../src/inspector/chart/sketch-chart.ts';
 import { toDefinition } from '../../src/inspector/chart/to-definition.ts';
 import { toMermaid } from '../../src/inspector/chart/to-mermaid.ts';
 import { toSvg } from '../../src/inspector/chart/to-svg.tsx';
+import { typeMachine } from '../../src/inspector/chart/type-machine.ts';
 import { rootMachine } from '../../src/runtime/root/root-machine.ts';
 import { syncMachine } from '../../src/runtime/actor/sync-machine.ts';
 import { playerMachine } from './player.ts';
 
 const player = chartOf(playerMachine(), 'player');
-const MACHINES = { player: playerMachine(), root: rootMachine, standard: syncMachine };
+const MACHINES = {
+  player: playerMachine(),
+  root: rootMachine,
+  standard: syncMachine,
+  service: typeMachine(endpointSliceType()),
+};
 
 test('a chart has every state, with its kind, its actions and what it invokes', () => {
   expect(player.states.map(({ id, type, initial, notes }) => [id, type, initial, ...notes])).toEqual([
@@ -34,7 +42,7 @@ test('a chart has every transition, with its trigger and its guard in words', ()
   expect(player.transitions.map((one) => `${one.source}: ${labelOf(one)} > ${one.targets.join()}`)).toEqual([
     ': unplug > broken',
     'off: changed [and(loaded, not(muted))] > on',
-    'off: changed [else] > ',
+    'off: changed [else] / note > ',
     'off: after patience > on.last',
     'on: changed > ',
     'on: say "hi"; <i> > off',
@@ -57,7 +65,7 @@ test.each(Object.entries(MACHINES))('every transition of the %s machine is drawn
   const { boxes, arrows } = sketchChart(chart);
   const drawn = [
     ...arrows.flatMap(({ transitions }) => transitions),
-    ...boxes.flatMap(({ lines }) => lines.flatMap((line) => line.transition ?? [])),
+    ...boxes.flatMap(({ lines }) => lines.flatMap((line) => line.transitions ?? [])),
   ];
   expect([...new Set(drawn)].sort()).toEqual(chart.transitions.map(({ id }) => id).sort());
 });
@@ -89,6 +97,47 @@ test('states with the same answer to an event share a junction', () => {
     '[fast],a 0 0,b 0 0,c 0 0',
     '[else],a 0 1,b 0 1,c 0 1',
   ]);
+});
+
+test('an event that leads to a state from all of its siblings is one line there, and no arrow', () => {
+  const chart = chartOf(MACHINES.service, 'endpointslice');
+  const { boxes, arrows } = sketchChart(chart);
+  expect(boxes.find(({ id }) => id === 'traffic.down')?.lines).toMatchObject([
+    { text: '← noneReady', transitions: { length: 3 } },
+  ]);
+  expect(arrows.filter(({ from }) => from.startsWith('traffic.'))).toEqual([]);
+  expect(toMermaid(chart).match(/noneReady/g)).toHaveLength(1);
+});
+
+test("a type's chart has its own regions, and then sync, which says what the actor owns", () => {
+  const regions = chartOf(MACHINES.service, 'endpointslice').states.filter(({ parent }) => parent === '');
+  expect(regions.map(({ id, notes }) => [id, ...notes])).toEqual([
+    ['traffic'],
+    ['source'],
+    ['sync', 'owns slices (EndpointSlice)', 'the tracker entry is its own'],
+  ]);
+});
+
+const toggle = { initial: 'a', states: { a: {}, b: {} } };
+
+test.each([
+  ['has no regions', { id: 'gate', ...toggle, on: { go: '#gate.b' } }, 'gate', 'gate.b'],
+  ['has no id', { ...toggle, on: { go: '.b' } }, 'machine', 'machine.b'],
+  ['has the id sync', { id: 'sync', ...toggle, on: { go: '#sync.b' } }, 'machine', 'machine.b'],
+  ['answers above its regions', { id: 'm', type: 'parallel', states: { x: toggle }, on: { go: '.x.b' } }, 'm', 'm.x.b'],
+  [
+    'has a region named sync',
+    { id: 'm', type: 'parallel', states: { sync: { ...toggle, on: { go: '.b' } } } },
+    'm',
+    'm.sync.b',
+  ],
+])('a machine that %s is one region beside sync', (_, config, region, target) => {
+  const states = createMachine(config as never);
+  const type = defineActor({ name: 't', subject: serviceKind, owns: {}, states, desired: () => ({}) });
+  const chart = chartOf(createMachine(toDefinition(typeMachine(type))), 't');
+  const targetsOf = (event: string) => chart.transitions.find(({ trigger }) => trigger === event)?.targets;
+  expect(chart.states.filter(({ parent }) => parent === '').map(({ id }) => id)).toEqual([region, 'sync']);
+  expect([targetsOf('go'), targetsOf('after timeout')]).toEqual([[target], ['sync.timedOut']]);
 });
 
 test('Mermaid gets nesting and regions, and names stay text', () => {

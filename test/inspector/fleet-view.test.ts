@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { createMachine } from 'xstate';
+import { defineActor, serviceKind } from '../../src/index.ts';
 import { WINDOW } from '../../src/inspector/views/fleet-view.ts';
 import { aPod, aService } from '../../src/sim/builders.ts';
 import { inspected, playerType } from './rig.ts';
@@ -21,7 +23,7 @@ test('a frame holds one window of the list, wherever it is asked to start', asyn
   expect(await view({ type })).toMatchObject({
     matching: 250,
     offset: 0,
-    counts: { idle: 250 },
+    counts: { 'sync.idle': 250 },
     rows: { length: WINDOW },
   });
   expect((await names({ offset: '120' }))[0]).toBe('s120');
@@ -41,7 +43,7 @@ test('the list sorts by longest unsettled, restarts or writes, and filters by st
   await bed.clock.advance(10);
   expect(await names({})).toEqual(['s004', 's001', 's000', 's002', 's003']);
   expect(await names({ state: 'crashed', sort: 'name' })).toEqual(['s001', 's004']);
-  expect(await view({ type })).toMatchObject({ counts: { idle: 3, crashed: 2 }, type: { unsettled: 2 } });
+  expect(await view({ type })).toMatchObject({ counts: { 'sync.idle': 3, 'sync.crashed': 2 }, type: { unsettled: 2 } });
   await bed.settle();
   expect(await names({ sort: 'restarts' })).toEqual(['s001', 's004', 's000', 's002', 's003']);
   expect(await names({ sort: 'writes' })).toEqual(['s002', 's000', 's001', 's003', 's004']);
@@ -56,7 +58,9 @@ test('an open list follows actors that come and go, and each transition is count
   await bed.settle();
   const { body, chart: again } = await next();
   expect([body.rows.map(({ key }) => key), again]).toEqual([['default/new', 'default/s001'], undefined]);
-  const writing = chart.transitions.find(({ source, guard }) => source === 'syncing.planning' && guard === 'hasWrites');
+  const writing = chart.transitions.find(
+    ({ source, guard }) => source === 'sync.syncing.planning' && guard === 'hasWrites',
+  );
   expect(body.taken[writing.id]).toBe(3);
   expect(chart.transitions.map(({ id }) => id)).toEqual(expect.arrayContaining(Object.keys(body.taken)));
 });
@@ -65,9 +69,53 @@ test("an actor in a user's parallel machine counts in each of its states", async
   const { bed, cluster, view } = inspected([playerType()]);
   cluster.create(aService('a'));
   await bed.settle();
-  const { counts, rows } = await view({ type: 'player', state: 'on.volume' });
-  expect(counts).toEqual({ on: 1, 'on.track': 1, 'on.track.loading': 1, 'on.volume': 1, 'on.volume.loud': 1 });
+  const { counts, rows, taken } = await view({ type: 'player', state: 'on.volume' });
+  const own = ['', '.on', '.on.track', '.on.track.loading', '.on.volume', '.on.volume.loud'].map((id) => `player${id}`);
+  expect(counts).toEqual(Object.fromEntries([...own, 'sync', 'sync.idle'].map((id) => [id, 1])));
+  expect(taken).toMatchObject({ 'player.off 0 0': 1 });
   expect(rows).toMatchObject([{ key: 'default/a', unsettledMs: undefined }]);
+});
+
+test("an address means a user's own state before the one of that name in sync", async () => {
+  const { bed, cluster, view } = inspected([
+    defineActor({
+      name: 'own',
+      subject: serviceKind,
+      owns: {},
+      machine: () => createMachine({ initial: 'busy', states: { busy: { on: { changed: {} } }, idle: {} } }) as never,
+    }),
+  ]);
+  cluster.create(aService('a'));
+  await bed.settle();
+  const matching = async (state: string) => (await view({ type: 'own', state })).matching;
+  expect(await Promise.all(['busy', 'idle', 'sync.idle', 'crashed', 'absent'].map(matching))).toEqual([1, 0, 1, 0, 0]);
+  bed.runtime.pools.get('own')!.actors.get('default/a')!.fail(new Error('boom'));
+  await bed.clock.flush();
+  expect(await matching('crashed')).toBe(1);
+});
+
+test.each([
+  ['replace', 'idle'],
+  ['shadow', 'observing'],
+] as const)('in %s mode, every region has its counts, its filter and its transitions', async (mode, rest) => {
+  const { bed, cluster, feed, view } = inspected(undefined, { mode });
+  for (const name of ['db', 'idle', 'web']) cluster.create(aService(name));
+  for (const name of ['db-1', 'web-1']) cluster.create(aPod(name));
+  await bed.settle();
+  cluster.apply(aPod('db-1', { ready: false }));
+  await bed.settle();
+  const { chart, body } = await feed({ type, state: 'traffic.down' })();
+  expect(body.rows).toMatchObject([{ key: 'default/db', state: `traffic.down,source.selecting,sync.${rest}` }]);
+  expect(body.counts).toMatchObject({
+    'traffic.down': 1,
+    'traffic.serving': 1,
+    'traffic.empty': 1,
+    'source.selecting': 3,
+  });
+  const fall = chart.transitions.find(({ source, trigger }) => source === 'traffic.serving' && trigger === 'noneReady');
+  expect(body.taken[fall.id]).toBe(1);
+  expect(await view({ type, state: rest })).toMatchObject({ state: `sync.${rest}`, matching: 3 });
+  expect(await view({ type, state: 'syncing.writing' })).toMatchObject({ state: 'sync.syncing.writing', matching: 0 });
 });
 
 test('the overview has the wiring, the watches and the write rate', async () => {

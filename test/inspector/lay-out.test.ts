@@ -1,14 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createMachine } from 'xstate';
-import { supervised } from '../../src/inspector/chart/chart.ts';
+import { catalogTypes, endpointSliceType, selectorType } from '../../actors/index.ts';
 import { chartOf } from '../../src/inspector/chart/chart-of.ts';
 import { layOut } from '../../src/inspector/chart/lay-out.ts';
+import { preparedLayouts } from '../../src/inspector/chart/prepared-layouts.ts';
 import { runElk } from '../../src/inspector/chart/run-elk.ts';
-import { sketchChart } from '../../src/inspector/chart/sketch-chart.ts';
+import { typeMachine } from '../../src/inspector/chart/type-machine.ts';
 import { rootMachine } from '../../src/runtime/root/root-machine.ts';
-import { syncMachine } from '../../src/runtime/actor/sync-machine.ts';
 import { playerMachine } from './player.ts';
+import { playerType } from './rig.ts';
 
 /** With room for rounding where `by` is positive. */
 const within = ({ x, y }, area, by) =>
@@ -20,7 +21,7 @@ const overlap = (a, b) =>
   a.x + 1 < b.x + b.width && b.x + 1 < a.x + a.width && a.y + 1 < b.y + b.height && b.y + 1 < a.y + a.height;
 
 async function faultsOf(machine): Promise<string[]> {
-  const layout = await layOut(sketchChart(supervised(chartOf(machine, 'm'), true)), true, runElk);
+  const layout = await layOut(chartOf(machine, 'm'), true, runElk);
   const { boxes, arrows } = layout;
   const boxOf = (id) => boxes.find((box) => box.id === id);
   const leaves = boxes.filter(({ id }) => !boxes.some(({ parent }) => parent === id));
@@ -46,14 +47,26 @@ async function faultsOf(machine): Promise<string[]> {
 test.each([
   ['player', playerMachine()],
   ['root', rootMachine],
-  ['standard', syncMachine],
+  ["player type's", typeMachine(playerType())],
+  ...[endpointSliceType(), ...catalogTypes()].map((type) => [type.name, typeMachine(type)] as const),
   ['looping', createMachine({ id: 'm', initial: 'x', states: { x: {} }, on: { a: '#m', b: '#m' } })],
   ['stateless', createMachine({ on: { changed: {} } })],
 ])('in the %s chart, arrows join their states and nothing covers a label', async (_, machine) => {
   expect(await faultsOf(machine)).toEqual([]);
 });
 
-test('so it is for any machine', async () => {
+test('ELK is asked only for the parts of a chart that were not prepared, and the picture is the same', async () => {
+  const known = new Map(JSON.parse(JSON.stringify(await preparedLayouts([endpointSliceType()]))) as [string, never][]);
+  let asked = 0;
+  const draw = async (type, layouts?) => {
+    const elk = (graph) => (asked++, runElk(graph));
+    return layOut(chartOf(typeMachine(type), type.name), true, elk, layouts);
+  };
+  const drawn = [await draw(selectorType(), known), asked, await draw(playerType(), known), asked];
+  expect(drawn).toEqual([await draw(selectorType()), 0, await draw(playerType()), 1]);
+});
+
+test('arrows and labels are as sound in any machine', async () => {
   const states = fc.array(fc.record({ parent: fc.nat(), parallel: fc.boolean() }), { minLength: 1, maxLength: 8 });
   const moves = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.constantFrom('a', 'b', 'aLongEventName')), { maxLength: 12 });
   const property = fc.asyncProperty(states, moves, async (children, transitions) => {

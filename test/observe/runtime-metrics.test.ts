@@ -74,6 +74,25 @@ describe('metrics', () => {
     expect(await live()).toEqual([]);
   });
 
+  it.each(['replace', 'shadow'])("count actors in each of their type's own regions, in %s mode", async (mode) => {
+    const { bed, scrape } = start(endpointSliceType(), { mode });
+    const names = ['a', 'b', 'c'];
+    for (const object of [aNode('node-1'), ...names.map((name) => aService(name))]) bed.cluster.create(object);
+    for (const name of names) bed.cluster.create(aPod(`${name}-1`, { ready: name === 'a' }));
+    const states = async () => {
+      await bed.settle();
+      const samples = (await scrape()).samples.filter(({ name }) => name === 'troupe_actor_states');
+      return samples.map(({ labels, value }) => `${labels.type} ${labels.state} ${value}`).sort();
+    };
+    expect(await states()).toEqual([
+      'endpointslice source.selecting 3',
+      'endpointslice traffic.down 2',
+      'endpointslice traffic.serving 1',
+    ]);
+    for (const name of names) bed.cluster.delete('Service', 'default', name);
+    expect(await states()).toEqual([]);
+  });
+
   it('show crashed actors and their restarts', async () => {
     const { bed, scrape } = start(measuring('faulty', [], () => JSON.parse('')));
     let crashes = 0;

@@ -30,6 +30,16 @@ it('goes on by itself with a bounded number of Pods, and leaves no timer when st
   expect(clock.pendingTimers).toBe(0);
 });
 
+it('begins with a Service that degrades, goes down and recovers', async () => {
+  const { clock, ready } = started();
+  const counts: number[] = [];
+  for (let act = 0; act < 4; act++) {
+    counts.push(ready('checkout').length);
+    await clock.advance(4000);
+  }
+  expect(counts).toEqual([6, 5, 0, 6]);
+});
+
 it('rolls every Pod without dropping below the number asked for', async () => {
   const { clock, demo, pods, ready } = started();
   demo.roll('shop/search');

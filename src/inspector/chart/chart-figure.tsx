@@ -1,5 +1,4 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { CRASHED_STATE, INACTIVE_STATE } from './chart.ts';
 import type { Layout, Point } from './lay-out.ts';
 import { FONT, TYPE, textWidth } from './typography.ts';
 
@@ -8,8 +7,8 @@ type PlacedArrow = Layout['arrows'][number];
 
 /** What a live page adds to the drawing. */
 export interface Overlay {
-  /** Whether some actor is in the state, and the text of its badge. */
-  state(id: string): { readonly lit: boolean; readonly badge?: string };
+  /** Whether some actor is in the state, the text of its badge, and a class for its colour. */
+  state(id: string): { readonly lit: boolean; readonly badge?: string; readonly tone?: string };
   /** Whether any of these transitions is in use, and their rate. */
   flow(transitions: readonly string[]): { readonly lit: boolean; readonly badge?: string };
   /** Makes a state's drawing a link, or gives it a tooltip. */
@@ -22,22 +21,19 @@ const CORNER = 7;
 
 /** A laid-out chart as an SVG group. */
 export function ChartFigure({ layout, overlay }: { layout: Layout; overlay?: Overlay }): JSX.Element {
-  const regions = new Set(layout.boxes.filter(({ shape }) => shape === 'parallel').map(({ id }) => id));
   return (
     <g font-family={FONT} font-size={TYPE.small}>
       {layout.boxes.map((box) => {
         if (box.shape === 'start') return <circle class="start" cx={box.x + 5} cy={box.y + 5} r={5} fill={INK.text} />;
         if (box.shape === 'junction') return <Junction box={box} />;
-        const dashed =
-          [CRASHED_STATE, INACTIVE_STATE].includes(box.id) || (box.parent !== undefined && regions.has(box.parent));
-        const drawing = <State box={box} dashed={dashed} overlay={overlay} />;
+        const drawing = <State box={box} overlay={overlay} />;
         return overlay ? overlay.wrap(box.id, drawing) : drawing;
       })}
       {layout.arrows.map((arrow) => (
         <Line arrow={arrow} lit={overlay?.flow(arrow.transitions).lit} />
       ))}
       {layout.arrows.map((arrow) => (
-        <Label arrow={arrow} layout={layout} overlay={overlay} />
+        <Label arrow={arrow} layout={layout} rate={overlay?.flow(arrow.transitions).badge} />
       ))}
     </g>
   );
@@ -54,11 +50,11 @@ function Junction({ box: { x, y, width, height, title } }: { box: PlacedBox }): 
   );
 }
 
-function State({ box, dashed, overlay }: { box: PlacedBox; dashed: boolean; overlay?: Overlay }): JSX.Element {
-  const { id, x, y, width, height, shape, title, lines } = box;
-  const { lit, badge } = overlay?.state(id) ?? {};
+function State({ box, overlay }: { box: PlacedBox; overlay?: Overlay }): JSX.Element {
+  const { id, x, y, width, height, shape, isRegion, title, lines } = box;
+  const { lit, badge, tone } = overlay?.state(id) ?? {};
   const isGroup = shape === 'compound' || shape === 'parallel';
-  const classes = ['state', isGroup && 'group', lit && 'lit', id === CRASHED_STATE && 'crashed'];
+  const classes = ['state', isGroup && 'group', lit && 'lit', tone];
   return (
     <g class={classes.filter(Boolean).join(' ')} data-state={id || undefined} transform={`translate(${x} ${y})`}>
       <rect
@@ -68,7 +64,7 @@ function State({ box, dashed, overlay }: { box: PlacedBox; dashed: boolean; over
         rx={8}
         fill={isGroup ? INK.group : INK.box}
         stroke={INK.line}
-        stroke-dasharray={dashed ? '5 3' : undefined}
+        stroke-dasharray={isRegion ? '5 3' : undefined}
       />
       {shape === 'final' && (
         <rect class="ring" x={3} y={3} width={width - 6} height={height - 6} rx={5} fill="none" stroke={INK.line} />
@@ -76,10 +72,10 @@ function State({ box, dashed, overlay }: { box: PlacedBox; dashed: boolean; over
       <text class="title" x={TYPE.inset} y={21} font-size={TYPE.title} font-weight={600} fill={INK.text}>
         {title}
       </text>
-      {badge && <Badge text={badge} right={width + 6} top={-9} />}
-      {lines.map(({ text, transition }, at) => {
+      {badge && !isRegion && <Badge text={badge} right={width + 6} top={-9} />}
+      {lines.map(({ text, transitions }, at) => {
         const baseline = TYPE.titleHeight + 7 + at * TYPE.lineHeight;
-        const rate = transition && overlay?.flow([transition]).badge;
+        const rate = transitions && overlay?.flow(transitions).badge;
         return (
           <text class="note" x={TYPE.inset} y={baseline} fill={INK.quiet}>
             {text}
@@ -120,19 +116,10 @@ function Line({ arrow: { points }, lit }: { arrow: PlacedArrow; lit?: boolean })
   );
 }
 
-function Label({
-  arrow,
-  layout,
-  overlay,
-}: {
-  arrow: PlacedArrow;
-  layout: Layout;
-  overlay?: Overlay;
-}): JSX.Element | null {
+function Label({ arrow, layout, rate }: { arrow: PlacedArrow; layout: Layout; rate?: string }): JSX.Element | null {
   if (!arrow.labelArea) return null;
   const { x, y, width, height } = arrow.labelArea;
-  const { badge } = overlay?.flow(arrow.transitions) ?? {};
-  const lines = badge ? [...arrow.label, badge] : arrow.label;
+  const lines = rate ? [...arrow.label, rate] : arrow.label;
   const top = y + (height - lines.length * TYPE.lineHeight) / 2;
   const nested = layout.boxes.some(
     (box) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height,

@@ -1,7 +1,7 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
-import type { Chart, ChartState, ChartTransition } from './chart.ts';
+import { type Chart, type ChartState, type ChartTransition, SYNC } from './chart.ts';
+import { transitionId } from './ids.ts';
 import { nameOf } from './name-of.ts';
-import { transitionId } from './transition-id.ts';
 
 /** Reads a machine's states and transitions. It runs none of the machine's code. */
 export function chartOf(machine: AnyStateMachine, name: string): Chart {
@@ -30,6 +30,7 @@ function stateOf(node: AnyStateNode, chartName: string): ChartState {
     const name = [src, id].find((given) => typeof given === 'string' && !/^(xstate\.invoke|\d+)\./.test(given));
     return `invoke ${typeof name === 'string' ? name : 'inline'}`;
   });
+  const { notes = [] } = (idOf(node) === SYNC ? (node.meta ?? {}) : {}) as { notes?: string[] };
   return {
     id: idOf(node),
     key: parent ? node.key : chartName,
@@ -37,7 +38,7 @@ function stateOf(node: AnyStateNode, chartName: string): ChartState {
     type,
     initial: parent?.type === 'compound' && parent.initial.target.includes(node),
     description,
-    notes: [...actions('entry', own(node.entry)), ...invokes, ...actions('exit', own(node.exit))],
+    notes: [...notes, ...actions('entry', own(node.entry)), ...invokes, ...actions('exit', own(node.exit))],
   };
 }
 

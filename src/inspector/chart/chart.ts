@@ -10,12 +10,12 @@ export interface ChartState {
   /** The dotted path. */
   readonly id: string;
   readonly key: string;
-  /** Absent for the machine itself, and for the supervisor's states. */
+  /** Absent for the machine itself. */
   readonly parent?: string;
   readonly type: 'atomic' | 'compound' | 'parallel' | 'final' | 'history';
   readonly initial: boolean;
   readonly description?: string;
-  /** Entry and exit actions, and invoked actors. */
+  /** Entry and exit actions, and invoked actors. For `sync`, what the actor owns. */
   readonly notes: readonly string[];
 }
 
@@ -31,24 +31,10 @@ export interface ChartTransition {
   readonly actions: readonly string[];
 }
 
-/** The ids of two states that belong to the supervisor, and are in no machine. */
-export const CRASHED_STATE = '(crashed)';
-export const INACTIVE_STATE = '(inactive)';
+/** In a type's chart, the id of the region that every actor has. */
+export const SYNC = 'sync';
 
-/** The chart as its actors live it. A type's own machine runs only while there is a subject. */
-export function supervised(chart: Chart, ownMachine: boolean): Chart {
-  const outside = (id: string, description: string): ChartState => {
-    return { id, key: id.slice(1, -1), type: 'atomic', initial: false, description, notes: [] };
-  };
-  const crashed = outside(
-    CRASHED_STATE,
-    'It threw, in whatever state. The root restarts it from the caches, with back-off.',
-  );
-  const inactive = outside(INACTIVE_STATE, 'Its subject is gone or filtered out, so its machine does not run.');
-  return { ...chart, states: [...chart.states, crashed, ...(ownMachine ? [inactive] : [])] };
-}
-
-/** The ids of all states that are active, ancestors included. `leaves` is a state's name as the runtime reports it. */
+/** The ids of all states that are active, ancestors included. `leaves` are ids, joined by commas. */
 export function activeStates(chart: Chart, leaves: string): Set<string> {
   const active = new Set<string>();
   for (const { id, parent } of chart.states.toReversed()) {
@@ -59,7 +45,23 @@ export function activeStates(chart: Chart, leaves: string): Set<string> {
   return active;
 }
 
-/** Such as `changed [canWait]`. */
-export function labelOf({ trigger, guard }: ChartTransition): string {
-  return guard === undefined ? trigger : `${trigger} [${guard}]`;
+/**
+ * The events that lead to a state from each of its several siblings, with no guard and no action. Each is shown as one
+ * line in that state, in place of an arrow from every sibling.
+ */
+export function waysIn({ states, transitions }: Chart, state: ChartState): { text: string; transitions: string[] }[] {
+  const siblings = states.filter((other) => other.parent === state.parent && other !== state);
+  const plain = transitions.filter(
+    ({ source, targets, guard, actions }) =>
+      targets.join() === state.id && !guard && actions.length === 0 && siblings.some(({ id }) => id === source),
+  );
+  return [...new Set(plain.map(({ trigger }) => trigger))].flatMap((trigger) => {
+    const ids = plain.filter((one) => one.trigger === trigger).map(({ id }) => id);
+    return ids.length > 1 && ids.length === siblings.length ? { text: `← ${trigger}`, transitions: ids } : [];
+  });
+}
+
+/** Such as `changed [canWait] / note`. */
+export function labelOf({ trigger, guard, actions }: ChartTransition): string {
+  return [trigger, guard && `[${guard}]`, actions.length > 0 && `/ ${actions.join(', ')}`].filter(Boolean).join(' ');
 }

@@ -24,11 +24,18 @@ const COMMON: LayoutOptions = {
 /** For regions that no arrow joins: they fill rows, in the machine's order. */
 const IN_ROWS: LayoutOptions = { 'elk.algorithm': 'rectpacking', 'elk.aspectRatio': '2.2' };
 
+/** The lane sets the chart's width, and with it the size of the text on a screen. */
+const COMPACT: LayoutOptions = {
+  'elk.layered.layering.strategy': 'LONGEST_PATH_SOURCE',
+  'elk.layered.edgeLabels.centerLabelPlacementStrategy': 'SPACE_EFFICIENT_LAYER',
+  'elk.layered.compaction.postCompaction.strategy': 'LEFT',
+};
+
 /** An unseen box around the states that lead from a loop's end back to its start. */
 const RETURN_LANE = 'lane';
 
 /** The part of an arrow between a port of the loop and one of the lane. ELK would tangle these, so they are not its job. */
-export interface Turn {
+export interface Connector {
   readonly id: string;
   readonly source: string;
   readonly target: string;
@@ -38,7 +45,7 @@ export interface Turn {
  * The question for ELK; `live` leaves room for rates. Box `n` is the node `boxN`. ELK lays out each level
  * apart, so arrow `n` is cut at each border that it crosses, into the edges `arrowN.0`, `arrowN.1` and so on.
  */
-export function graphOf(sketch: Sketch, live: boolean): { graph: ElkNode; turns: Turn[] } {
+export function graphOf(sketch: Sketch, live: boolean): { graph: ElkNode; connectors: Connector[] } {
   const loop = loopOf(sketch);
   const top = holder(
     'chart',
@@ -47,6 +54,7 @@ export function graphOf(sketch: Sketch, live: boolean): { graph: ElkNode; turns:
   );
   if (loop) Object.assign(top.layoutOptions ?? {}, { 'elk.layered.crossingMinimization.strategy': 'NONE' });
   const lane = holder(RETURN_LANE, 'LEFT', '[top=0,left=0,bottom=0,right=0]', 'FIXED_ORDER');
+  Object.assign(lane.layoutOptions ?? {}, COMPACT);
   /** For each box, the nodes from the outermost down to its own. */
   const paths = new Map<string | undefined, ElkNode[]>([[undefined, loop ? [top, lane] : [top]]]);
   sketch.boxes.forEach((box, at) => {
@@ -56,15 +64,23 @@ export function graphOf(sketch: Sketch, live: boolean): { graph: ElkNode; turns:
     paths.set(box.id, [...outer, node]);
   });
   if (loop) top.children?.push(lane);
-  const turns = sketch.arrows.flatMap((arrow, at) => {
+  const connectors = sketch.arrows.flatMap((arrow, at) => {
     const [from = [], to = []] = [paths.get(arrow.from), paths.get(arrow.to)];
     return connect(`arrow${at}`, from, to, labelsOf(arrow, live), { rank: at, of: sketch.arrows.length });
   });
   for (const { id, shape } of sketch.boxes) {
     const node = paths.get(id)?.at(-1);
     if (shape === 'parallel' && node?.edges?.length === 0) Object.assign(node.layoutOptions ?? {}, IN_ROWS);
+    if (shape === 'compound' && node?.edges?.length === 1) lineUp(node);
   }
-  return { graph: top, turns };
+  return { graph: top, connectors };
+}
+
+/** States with no arrow but the start's would form a column. Unseen edges put them in a row, in their order. */
+function lineUp({ children = [], edges }: ElkNode): void {
+  children
+    .slice(1)
+    .forEach(({ id }, at) => edges?.push({ id: `to ${id}`, sources: [children[at]?.id ?? ''], targets: [id] }));
 }
 
 /**
@@ -86,7 +102,7 @@ function connect(
   to: ElkNode[],
   labels: ElkLabel[],
   order: { rank: number; of: number },
-): Turn[] {
+): Connector[] {
   const isSelf = from.at(-1) === to.at(-1);
   const shared = from.filter((node, depth) => node === to[depth]).length - (isSelf ? 1 : 0);
   const around = from[shared - 1];
@@ -111,10 +127,10 @@ function connect(
   const stops = [...starts, ...ends];
   const holders = [...leaves.slice(1), around, ...enters.slice(0, -1)];
   const labelled = holders.find((node) => node?.id === RETURN_LANE) ?? around;
-  const turns: Turn[] = [];
+  const connectors: Connector[] = [];
   holders.forEach((node, at) => {
     const [source = '', target = ''] = stops.slice(at);
-    if (node === around && labelled !== around) turns.push({ id: `${id}.${at}`, source, target });
+    if (node === around && labelled !== around) connectors.push({ id: `${id}.${at}`, source, target });
     else
       node?.edges?.push({
         id: `${id}.${at}`,
@@ -123,7 +139,7 @@ function connect(
         labels: node === labelled ? labels : [],
       });
   });
-  return turns;
+  return connectors;
 }
 
 function labelsOf({ label, from, to }: Arrow, live: boolean): ElkLabel[] {
@@ -139,7 +155,7 @@ function nodeOf(id: string, box: Box, live: boolean, ports: string): ElkNode {
   if (shape === 'start') return { id, width: 10, height: 10 };
   if (shape === 'junction') return { id, width: textWidth(title, TYPE.small) + 16, height: 44 };
   const spare = live ? LIVE_WIDTH : 0;
-  const widths = lines.map(({ text, transition }) => textWidth(text, TYPE.small) + (transition ? spare : 0));
+  const widths = lines.map(({ text, transitions }) => textWidth(text, TYPE.small) + (transitions ? spare : 0));
   const width = Math.max(textWidth(title, TYPE.title), ...widths) + 2 * TYPE.inset;
   const height = TYPE.titleHeight + (lines.length > 0 ? lines.length * TYPE.lineHeight + 3 : 0);
   if (!hasChildren(box)) return { id, width, height };

@@ -1,4 +1,4 @@
-import { type Chart, type ChartState, type ChartTransition, labelOf } from './chart.ts';
+import { type Chart, type ChartState, type ChartTransition, labelOf, waysIn } from './chart.ts';
 
 /** What to draw for a chart, before anything has a place. */
 export interface Sketch {
@@ -11,14 +11,15 @@ export interface Box {
   readonly parent?: string;
   /** `start` is the dot before an initial state. At a `junction`, several states share their answer to one event. */
   readonly shape: ChartState['type'] | 'start' | 'junction';
+  readonly isRegion?: boolean;
   readonly title: string;
   readonly lines: readonly Line[];
 }
 
-/** Text inside a box. A transition that stays in its state is such a line. */
+/** Text inside a box. It may stand for a transition that stays there, or for the ways in from all siblings. */
 export interface Line {
   readonly text: string;
-  readonly transition?: string;
+  readonly transitions?: readonly string[];
 }
 
 export interface Arrow {
@@ -35,7 +36,7 @@ const LONGEST_TEXT = 40;
 
 export function sketchChart(chart: Chart): Sketch {
   const { states, transitions } = chart;
-  const framed = states[0]?.type !== 'compound' || states[0].notes.length > 0 || transitions.some(touchesRoot);
+  const framed = states.length === 1 || states[0]?.notes.length || transitions.some(touchesRoot);
   const parentOf = ({ parent }: ChartState): string | undefined => (parent === '' && !framed ? undefined : parent);
   const boxes: Box[] = [];
   const arrows: Arrow[] = [];
@@ -49,13 +50,21 @@ export function sketchChart(chart: Chart): Sketch {
     }
     const stays = transitions.filter(({ source, targets }) => source === id && targets.length === 0);
     const lines = [
-      ...(shape === 'history' ? ['history'] : notes).map((note) => ({ text: clip(note) })),
-      ...stays.map(lineOf),
-    ];
-    boxes.push({ id, parent, shape, title: clip(key), lines });
+      ...(shape === 'history' ? ['history'] : notes.flatMap((note) => note.split(/(?<=,)(?= )/))).map((text) => ({
+        text,
+      })),
+      ...waysIn(chart, state),
+      ...stays.map((stay) => ({ text: labelOf(stay), transitions: [stay.id] })),
+    ].map((line) => ({ ...line, text: clip(line.text) }));
+    const isRegion = states.some((outer) => outer.id === state.parent && outer.type === 'parallel');
+    boxes.push({ id, parent, shape, isRegion, title: clip(key), lines });
   }
 
-  for (const { sources, answers } of answersAlike(chart)) {
+  const listed = boxes.flatMap(({ lines }) => lines.flatMap((line) => line.transitions ?? []));
+  for (const { sources, answers } of answersAlike(
+    states,
+    transitions.filter(({ id }) => !listed.includes(id)),
+  )) {
     const [[first], [source]] = [answers, sources];
     if (!first?.[0] || !source) continue;
     if (sources.length < JUNCTION_FROM) {
@@ -76,10 +85,12 @@ export function sketchChart(chart: Chart): Sketch {
 }
 
 /** Sibling states that answer one trigger with the same guards and targets, and each one's answer. */
-function answersAlike({ states, transitions }: Chart): { sources: ChartState[]; answers: ChartTransition[][] }[] {
-  const groups = new Map<string, { sources: ChartState[]; answers: ChartTransition[][] }>();
+type Alike = { sources: ChartState[]; answers: ChartTransition[][] };
+
+function answersAlike(states: Chart['states'], transitions: Chart['transitions']): Alike[] {
+  const groups = new Map<string, Alike>();
   for (const state of states) {
-    const moves = transitions.filter(({ source, targets }) => source === state.id && targets.length > 0);
+    const moves = transitions.filter(({ source }) => source === state.id);
     for (const trigger of new Set(moves.map((move) => move.trigger))) {
       const answer = moves.filter((move) => move.trigger === trigger);
       const key = JSON.stringify([state.parent, trigger, answer.map(({ guard, targets }) => [guard, targets])]);
@@ -97,14 +108,6 @@ function arrowsOf({ targets, guard }: ChartTransition, from: string, head: strin
     .flatMap((line) => (line.startsWith('after ') && line.length > 14 ? ['after', line.slice(6)] : line))
     .map(clip);
   return targets.map((to) => ({ from, to, label, transitions }));
-}
-
-function lineOf(transition: ChartTransition): Line {
-  const { id, actions } = transition;
-  return {
-    text: clip(`${labelOf(transition)}${actions.length > 0 ? ` / ${actions.join(', ')}` : ''}`),
-    transition: id,
-  };
 }
 
 function touchesRoot({ source, targets }: ChartTransition): boolean {

@@ -1,7 +1,9 @@
-import { type Chart, type ChartState, type ChartTransition, labelOf } from './chart.ts';
+import { type Chart, type ChartState, labelOf, waysIn } from './chart.ts';
 
 /** A Mermaid state diagram. States are numbered, as Mermaid's ids are global and allow few characters. */
-export function toMermaid({ states, transitions }: Chart): string {
+export function toMermaid(chart: Chart): string {
+  const { states, transitions } = chart;
+  const listed = states.flatMap((state) => waysIn(chart, state)).flatMap((way) => way.transitions);
   const ids = new Map(states.map(({ id }, at) => [id, `s${at}`]));
   const childrenOf = (id: string): ChartState[] => states.filter(({ parent }) => parent === id);
   const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
@@ -18,7 +20,7 @@ export function toMermaid({ states, transitions }: Chart): string {
     const id = ids.get(state.id);
     const stays = transitions.filter(({ source, targets }) => source === state.id && targets.length === 0);
     const title = state.type === 'history' ? `${state.key} (history)` : state.key;
-    const notes = [...state.notes, ...stays.map(caption)].map(text);
+    const notes = [...state.notes, ...waysIn(chart, state).map((way) => way.text), ...stays.map(labelOf)].map(text);
     const body = inside(state);
     // Mermaid allows a state with children no description.
     if (body.length > 0) return [`state "${[text(title), ...notes].join(' · ')}" as ${id} {`, ...indent(body), '}'];
@@ -27,19 +29,16 @@ export function toMermaid({ states, transitions }: Chart): string {
 
   const [root] = states;
   const framed = root?.type === 'parallel' || root?.notes.length || transitions.some(({ source }) => source === '');
-  const arrows = transitions.flatMap((transition) =>
-    transition.targets.map((to) => `${ids.get(transition.source)} --> ${ids.get(to)} : ${text(caption(transition))}`),
-  );
+  const arrows = transitions
+    .filter(({ id }) => !listed.includes(id))
+    .flatMap((transition) =>
+      transition.targets.map((to) => `${ids.get(transition.source)} --> ${ids.get(to)} : ${text(labelOf(transition))}`),
+    );
   const body = root ? (framed ? declare(root) : inside(root)) : [];
   return `${['stateDiagram-v2', ...indent([...body, ...arrows])].join('\n')}\n`;
 }
 
-function caption(transition: ChartTransition): string {
-  const { actions } = transition;
-  return actions.length > 0 ? `${labelOf(transition)} / ${actions.join(', ')}` : labelOf(transition);
-}
-
 /** Whatever could be Mermaid's syntax, or markup, becomes an entity. */
 function text(given: string): string {
-  return given.replace(/[^\p{L}\p{N} _.,/()[\]-]|(?<=\[)\[|(?<=direction) /gu, (sign) => `#${sign.codePointAt(0)};`);
+  return given.replace(/[^\p{L}\p{N} _.,/←()[\]-]|(?<=\[)\[|(?<=direction) /gu, (sign) => `#${sign.codePointAt(0)};`);
 }

@@ -3,11 +3,10 @@ import type { Chart } from './chart.ts';
 import { ChartFigure } from './chart-figure.tsx';
 import { layOut } from './lay-out.ts';
 import { runElk } from './run-elk.ts';
-import { sketchChart } from './sketch-chart.ts';
 
 /** A standalone picture, drawn as the inspector draws it. */
 export async function toSvg(chart: Chart): Promise<string> {
-  const layout = await layOut(sketchChart(chart), false, runElk);
+  const layout = await layOut(chart, false, runElk);
   const { x, width, height } = layout;
   const svg = renderToString(
     <svg

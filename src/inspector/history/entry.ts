@@ -3,8 +3,9 @@ export type Entry = { readonly at: number } & (Step | Note);
 
 export interface Step {
   readonly type: 'step';
+  /** The ids of the leaf states that one machine is then in, joined by commas. */
   readonly to: string;
-  /** Ids in the type's chart. None for a start, a crash or a restart. */
+  /** Ids in the type's chart. None where a machine starts or stops. */
   readonly transitions: readonly string[];
 }
 

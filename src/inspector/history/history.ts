@@ -1,6 +1,6 @@
 import { ApiError } from '../../kube/api-error.ts';
-import { intern } from '../../kube/wire/intern.ts';
 import { concealFor } from '../../observe/log/conceal-for.ts';
+import { syncMachine } from '../../runtime/actor/sync-machine.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
@@ -8,7 +8,7 @@ import { Activity } from './activity.ts';
 import { describeCause, describePlan } from './describe-plan.ts';
 import type { Entry, Note } from './entry.ts';
 import { type Tally, Trails } from './trails.ts';
-import { TypeRecord } from './type-record.ts';
+import { MachineRecord, TypeRecord } from './type-record.ts';
 
 type Heard<Name extends keyof BusEvents> = Parameters<BusEvents[Name]>[0];
 
@@ -20,7 +20,7 @@ const NO_TRANSITION: readonly Tally[] = [];
  * counters and short text only, within a fixed budget, and sets no timer. Make it before the runtime starts.
  */
 export class History {
-  readonly root: TypeRecord = new TypeRecord();
+  readonly root: MachineRecord = new MachineRecord('');
   readonly activity: Activity = new Activity();
   readonly #runtime: Runtime;
   readonly #trails = new Trails();
@@ -34,19 +34,16 @@ export class History {
     this.#epoch = runtime.clock.now();
     runtime.bus
       .on('spawn', ({ actor, state }) => {
-        this.of(actor.type).census++;
-        this.#trails.step(actor, this.now, intern(state), NO_TRANSITION);
+        const machine = this.of(actor.type)[runtime.pools.get(actor.type)?.type.desired ? 'sync' : 'own'];
+        this.#trails.step(actor, this.now, machine.idsOf(state), NO_TRANSITION);
       })
-      .on('transition', (event) => this.#onTransition(event))
+      .on('transition', (event) => this.#onStep(event))
+      .on('region', (event) => this.#onStep(event))
       .on('plan', (event) => this.#onPlan(event))
       .on('write', (event) => this.#onWrite(event))
       .on('retry', (event) => this.#onRetry(event))
-      .on('crash', ({ actor, error, restartInMs }) =>
-        this.#announce(actor, {
-          type: 'crash',
-          error: this.#safe(actor, error.message),
-          inMs: Math.round(restartInMs),
-        }),
+      .on('crash', ({ actor, error, restartInMs: ms }) =>
+        this.#announce(actor, { type: 'crash', error: this.#safe(actor, error.message), inMs: Math.round(ms) }),
       )
       .on('event', ({ actor, type, reason, message }) =>
         this.#note(actor, { type: 'event', warning: type === 'Warning', reason, message: clip(message) }),
@@ -70,19 +67,21 @@ export class History {
 
   of(type: string): TypeRecord {
     let record = this.#types.get(type);
-    if (!record) this.#types.set(type, (record = new TypeRecord()));
+    if (!record) this.#types.set(type, (record = new TypeRecord(this.#runtime.pools.get(type)?.type.machine)));
     return record;
   }
 
-  /** Oldest first. `actor` is the very object that the bus carries: `member.id`. */
+  /** Oldest first. `actor` is the very object that the bus carries: `actor.id`. */
   timeline(actor: ActorId): Entry[] {
     return this.#trails.of(actor, this.epoch);
   }
 
-  #onTransition({ actor, to, taken }: Heard<'transition'>): void {
+  #onStep({ actor, to, taken }: Heard<'transition'>): void {
     const record = this.of(actor.type);
-    const tallies = taken.length === 1 && taken[0] ? record.count(taken[0]) : taken.map((one) => record.count(one));
-    this.#trails.step(actor, this.now, intern(to), tallies);
+    const first = taken[0];
+    const machine = first?.source.machine === syncMachine ? record.sync : record.own;
+    const tallies = first && taken.length === 1 ? machine.count(first) : taken.map((one) => machine.count(one));
+    this.#trails.step(actor, this.now, machine.idsOf(to), tallies);
   }
 
   #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>): void {
@@ -126,7 +125,7 @@ export class History {
 
   #forget(actor: ActorId): void {
     const record = this.of(actor.type);
-    record.census++;
+    record.retirements++;
     record.writes.delete(actor);
     record.drift.delete(actor);
     this.#trails.forget(actor);

@@ -1,33 +1,50 @@
-import type { AnyTransitionDefinition } from 'xstate';
+import type { AnyStateMachine, AnyTransitionDefinition } from 'xstate';
 import type { ActorId } from '../../runtime/bus.ts';
-import { transitionId } from '../chart/transition-id.ts';
+import { SYNC } from '../chart/chart.ts';
+import { idsIn, ownRegionOf, transitionId } from '../chart/ids.ts';
 import type { Tally } from './trails.ts';
 
-/** The counters of one actor type, or of the root. */
-export class TypeRecord {
-  /** Rises whenever an actor comes or goes. */
-  census = 0;
-  /** Only actors that have written are here. */
-  readonly writes: Map<ActorId, number> = new Map();
-  /** Only actors that have drift now are here, with the number of their differences. */
-  readonly drift: Map<ActorId, number> = new Map();
-  readonly #tallies = new Map<string, Tally>();
-  readonly #byDefinition = new WeakMap<AnyTransitionDefinition, Tally>();
+/** What is counted of one machine, under the ids that it has as a region of a chart. */
+export class MachineRecord {
+  readonly region: string;
+  readonly #tallies = new Map<AnyTransitionDefinition, Tally>();
+  readonly #ids = new Map<string, string>();
 
-  /** How often each transition has been taken, by its id in the chart. */
+  constructor(region: string) {
+    this.region = region;
+  }
+
+  /** How often each transition has been taken. */
   get taken(): Record<string, number> {
     return Object.fromEntries([...this.#tallies.values()].map(({ id, count }) => [id, count]));
   }
 
   count(transition: AnyTransitionDefinition): Tally {
-    let tally = this.#byDefinition.get(transition);
-    if (!tally) {
-      const id = transitionId(transition);
-      tally = this.#tallies.get(id) ?? { id, count: 0 };
-      this.#tallies.set(id, tally);
-      this.#byDefinition.set(transition, tally);
-    }
+    let tally = this.#tallies.get(transition);
+    if (!tally) this.#tallies.set(transition, (tally = { id: transitionId(transition, this.region), count: 0 }));
     tally.count++;
     return tally;
+  }
+
+  /** All actors in one state share the string. */
+  idsOf(state: string): string {
+    let ids = this.#ids.get(state);
+    if (ids === undefined) this.#ids.set(state, (ids = idsIn(this.region, state)));
+    return ids;
+  }
+}
+
+/** The counters of one actor type. */
+export class TypeRecord {
+  readonly own: MachineRecord;
+  readonly sync: MachineRecord = new MachineRecord(SYNC);
+  /** Only actors that have written are here. */
+  readonly writes: Map<ActorId, number> = new Map();
+  /** Only actors that have drift now are here, with the number of their differences. */
+  readonly drift: Map<ActorId, number> = new Map();
+  retirements = 0;
+
+  constructor(machine: AnyStateMachine | undefined) {
+    this.own = new MachineRecord(ownRegionOf(machine));
   }
 }

@@ -2,10 +2,10 @@ import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { ActorSummary, Fleet } from '../views/frame.ts';
 import { duration, plural, shortState } from './format.ts';
-import { Tag, type Tone } from './parts.tsx';
+import { Tag, toneOf } from './parts.tsx';
 import { hrefOf } from './place.ts';
 
-const ROW_PX = 54;
+const ROW_PX = 74;
 /** The window of rows moves in steps of this many, and starts one step above the screen. */
 const STRIDE = 25;
 
@@ -49,7 +49,8 @@ export function ActorList({ fleet, onWindow }: { fleet: Fleet; onWindow: (offset
 }
 
 export function StateTag({ actor: { state, unsettledMs, drift } }: { actor: ActorSummary }): JSX.Element {
-  const tone: Tone = drift > 0 || state === 'crashed' ? 'bad' : unsettledMs === undefined ? 'good' : 'warn';
+  const told = drift > 0 ? 'bad' : toneOf(state);
+  const tone = unsettledMs !== undefined && told !== 'bad' ? 'warn' : (told ?? 'good');
   return <Tag tone={tone}>{shortState(state)}</Tag>;
 }
 

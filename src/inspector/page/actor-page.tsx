@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Chart } from '../chart/chart.ts';
+import { activeStates, type Chart } from '../chart/chart.ts';
 import { roundsOf } from '../history/rounds-of.ts';
 import type { ActorDetail, Pairs } from '../views/frame.ts';
 import { factsOf, StateTag } from './actor-list.tsx';
@@ -13,11 +13,12 @@ import { Timeline } from './timeline.tsx';
 import { TrackerCard } from './tracker-card.tsx';
 
 export function ActorPage({ actor, now, chart }: { actor: ActorDetail; now: number; chart: Chart }): JSX.Element {
-  const { type, key, active, subject } = actor;
+  const { type, key, subject } = actor;
+  const active = activeStates(chart, actor.state);
   const [pointedAt, setPointedAt] = useState<number | undefined>(undefined);
   const rounds = roundsOf(actor.timeline, chart);
   const pointed = rounds.find(({ at }) => at === pointedAt);
-  const path = new Set((pointed ?? rounds.at(-1))?.steps.flatMap(({ transitions }) => transitions));
+  const path = new Set((pointed ?? rounds.at(-1))?.transitions);
   return (
     <div class="split actor">
       <header class="heading">
@@ -28,7 +29,6 @@ export function ActorPage({ actor, now, chart }: { actor: ActorDetail; now: numb
         {!actor.mayWrite && <Tag tone="plain">writes withheld</Tag>}
         <p>
           {factsOf(actor)}
-          {actor.syncState && ` · its writes: ${actor.syncState}`}
           {actor.siblings.map((other) => (
             <>
               {' · '}
@@ -42,9 +42,9 @@ export function ActorPage({ actor, now, chart }: { actor: ActorDetail; now: numb
           <ChartPane
             chart={chart}
             rates={false}
-            state={(id) => ({ lit: active.includes(id) })}
+            state={(id) => ({ lit: active.has(id) })}
             flow={(ids) => ({ lit: ids.some((id) => path.has(id)) })}
-            caption={`The filled state is active. Thick arrows trace ${pointed ? 'the round that you point at' : 'the latest round'} in the timeline.`}
+            caption={`Filled states are active. Thick arrows trace ${pointed ? 'the round that you point at' : 'the latest round'} in the timeline.`}
           />
         </Card>
         {actor.owned.map((owned) => (

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Chart, ChartState } from '../chart/chart.ts';
 import { ChartFigure, type Overlay } from '../chart/chart-figure.tsx';
 import { PanZoom } from './pan-zoom.tsx';
-import { Empty } from './parts.tsx';
+import { Empty, pointing, toneOf } from './parts.tsx';
 import { useLayout } from './use-layout.ts';
 
 interface Props extends Omit<Overlay, 'wrap'> {
@@ -23,9 +23,10 @@ export function ChartPane({ chart, rates = true, state, flow, link, caption }: P
   if (layout instanceof Error) return <Empty title="The chart could not be laid out">{layout.message}</Empty>;
 
   const wrap: Overlay['wrap'] = (id, drawing) => {
-    const point = (): void => setPointed(chart.states.find((each) => each.id === id));
-    const leave = (): void => setPointed(undefined);
-    const handlers = { onPointerEnter: point, onPointerLeave: leave, onFocus: point, onBlur: leave };
+    const handlers = pointing<ChartState>(
+      setPointed,
+      chart.states.find((each) => each.id === id),
+    );
     if (link && id !== '') {
       const { href, label, current } = link(id);
       return (
@@ -43,7 +44,7 @@ export function ChartPane({ chart, rates = true, state, flow, link, caption }: P
   return (
     <>
       <PanZoom area={layout} label={`The statechart of ${chart.name}`}>
-        <ChartFigure layout={layout} overlay={{ state, flow, wrap }} />
+        <ChartFigure layout={layout} overlay={{ state: (id) => ({ ...state(id), tone: toneOf(id) }), flow, wrap }} />
       </PanZoom>
       <p class="caption">
         {pointed?.description ? (

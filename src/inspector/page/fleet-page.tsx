@@ -51,9 +51,9 @@ export function FleetPage({ fleet, now, chart, place, refine, onWindow }: Props)
           state={(id) => (countIn(id) > 0 ? { lit: true, badge: number(countIn(id)) } : { lit: false })}
           flow={flow}
           link={(id) => ({
-            href: hrefOf({ ...place, state: id === place.state ? undefined : id }),
+            href: hrefOf({ ...place, state: id === fleet.state ? undefined : id }),
             label: `${id}: ${plural(countIn(id), 'actor')}`,
-            current: id === place.state,
+            current: id === fleet.state,
           })}
           caption="A badge counts the actors in a state. A thick arrow was taken in the last ten seconds, at the rate shown."
         />

@@ -23,5 +23,5 @@ export function timeOfDay(at: number): string {
 
 /** Only the last part of each dotted path. */
 export function shortState(state: string): string {
-  return state.replace(/[^,]*\./g, '').replaceAll(',', ' + ');
+  return state.replace(/[^,]*\./g, '').replaceAll(',', ' · ');
 }

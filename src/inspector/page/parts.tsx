@@ -5,6 +5,24 @@ export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 /** Each tone has a sign, so that none is told by its colour alone. */
 const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', warn: '▲', bad: '✕', plain: '○' };
 
+/** The states whose names say how things stand, the worst first. */
+const STATE_TONES: readonly [Tone, RegExp][] = [
+  ['bad', /\.(down|critical|failing|crashed|timedOut)(,|$)/],
+  ['warn', /\.(degraded|warning|frozen|handingOver|blocked|backingOff)(,|$)/],
+  ['plain', /\.(empty|maintenance)(,|$)/],
+];
+
+/** `ids` are joined by commas. */
+export function toneOf(ids: string): Tone | undefined {
+  return STATE_TONES.find(([, names]) => names.test(ids))?.[0];
+}
+
+/** Handlers that set `value` while an element is pointed at or has the focus. */
+export function pointing<T>(set: (value: T | undefined) => void, value: T | undefined): Record<string, () => void> {
+  const [point, leave] = [() => set(value), () => set(undefined)];
+  return { onPointerEnter: point, onFocus: point, onPointerLeave: leave, onBlur: leave };
+}
+
 export function Sign({ tone }: { tone: Tone }): JSX.Element {
   return (
     <span class={`sign ${tone}`} aria-hidden="true">

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Round } from '../history/rounds-of.ts';
 import { duration, shortState, timeOfDay } from './format.ts';
 import { NoteLine } from './note-line.tsx';
-import { Empty } from './parts.tsx';
+import { Empty, pointing, toneOf } from './parts.tsx';
 
 interface Props {
   readonly rounds: readonly Round[];
@@ -20,26 +20,22 @@ export function Timeline({ rounds, now, onPoint }: Props): JSX.Element {
   }
   return (
     <ol class="timeline">
-      {rounds.toReversed().map(({ at, ms, from, cause, steps, notes }, age) => {
-        const [point, leave] = [() => onPoint(at), () => onPoint(undefined)];
-        const path = [from, ...steps.map(({ to }) => to)].filter(
-          (state, n, all): state is string => !!state && state !== all[n - 1],
-        );
-        return (
-          <li key={at} tabIndex={0} onPointerEnter={point} onFocus={point} onPointerLeave={leave} onBlur={leave}>
-            <div class="quiet when">
-              <time>{timeOfDay(at)}</time> {ms > 0 && <span>took {duration(ms)}</span>}
-            </div>
-            {cause.map((line) => (
-              <strong>{line}</strong>
-            ))}
-            {steps.length > 0 && <div class="path">{path.map(shortState).join(' → ')}</div>}
-            {notes.map((note) => (
-              <NoteLine note={note} agoMs={age === 0 ? now - note.at : undefined} />
-            ))}
-          </li>
-        );
-      })}
+      {rounds.toReversed().map(({ at, ms, cause, paths, notes }, age) => (
+        <li key={at} tabIndex={0} {...pointing(onPoint, at)}>
+          <div class="quiet when">
+            <time>{timeOfDay(at)}</time> {ms > 0 && <span>took {duration(ms)}</span>}
+          </div>
+          {cause.map((line) => (
+            <strong>{line}</strong>
+          ))}
+          {paths.map((path) => (
+            <div class={`path ${toneOf(path.at(-1) ?? '') ?? ''}`}>{path.map(shortState).join(' → ')}</div>
+          ))}
+          {notes.map((note) => (
+            <NoteLine note={note} agoMs={age === 0 ? now - note.at : undefined} />
+          ))}
+        </li>
+      ))}
     </ol>
   );
 }

@@ -1,13 +1,12 @@
 import Elk, { type ELK, type ElkNode } from 'elkjs/lib/elk-api.js';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Chart } from '../chart/chart.ts';
-import { type Layout, layOut, layoutKey } from '../chart/lay-out.ts';
-import { sketchChart } from '../chart/sketch-chart.ts';
+import { type Layout, layOut } from '../chart/lay-out.ts';
 
 /** The build puts the result of `preparedLayouts` here. */
 declare const PREPARED_LAYOUTS: [string, Layout][];
 
-const layouts = new Map<string, Layout | Error>(PREPARED_LAYOUTS);
+const known = new Map(PREPARED_LAYOUTS);
 let elk: ELK | undefined;
 
 function runInWorker(graph: ElkNode): Promise<ElkNode> {
@@ -15,19 +14,11 @@ function runInWorker(graph: ElkNode): Promise<ElkNode> {
   return elk.layout(graph);
 }
 
-/** Undefined while a chart that has not been seen before is laid out. */
+/** Undefined while it is laid out, which for a chart that is known ends before the page is painted. */
 export function useLayout(chart: Chart, live: boolean): Layout | Error | undefined {
-  const sketch = useMemo(() => sketchChart(chart), [chart]);
-  const key = useMemo(() => layoutKey(sketch, live), [sketch, live]);
-  const [, setDone] = useState('');
-  useEffect(() => {
-    if (layouts.has(key)) return;
-    void layOut(sketch, live, runInWorker)
-      .catch((thrown: unknown) => new Error((thrown as Error).message))
-      .then((layout) => {
-        layouts.set(key, layout);
-        setDone(key);
-      });
-  }, [key]);
-  return layouts.get(key);
+  const [layout, setLayout] = useState<Layout | Error | undefined>(undefined);
+  useLayoutEffect(() => {
+    layOut(chart, live, runInWorker, known).then(setLayout, ({ message }: Error) => setLayout(new Error(message)));
+  }, [chart, live]);
+  return layout;
 }

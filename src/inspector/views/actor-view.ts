@@ -5,20 +5,20 @@ import { clip } from '../clip.ts';
 import type { History } from '../history/history.ts';
 import { Explainer } from './explainer.ts';
 import type { ActorDetail, Missing, Pairs } from './frame.ts';
-import type { Roster } from './roster.ts';
 import { summariseOwned } from './summarise-owned.ts';
+import type { TypeView } from './type-view.ts';
 
 const SHOWN = 50;
 /** It repeats the whole object. */
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export function actorView(
-  roster: Roster,
+  view: TypeView,
   key: string,
   runtime: ObservedRuntime,
   history: History,
 ): () => Promise<ActorDetail | Missing> {
-  const { type, actors } = roster.pool;
+  const { type, actors } = view.pool;
   const explainer = new Explainer(runtime);
   return async () => {
     const actor = actors.get(key);
@@ -31,14 +31,10 @@ export function actorView(
     const { labels, annotations } = actor.subject?.metadata ?? {};
     return {
       view: 'actor',
-      ...roster.summaryOf(actor),
+      ...view.summaryOf(actor),
       type: type.name,
-      active: [...roster.activeIn(roster.stateOf(actor))],
-      syncState: type.desired ? undefined : actor.syncState,
       mayWrite: actor.mayWrite,
-      siblings: [...runtime.pools].flatMap(([name, pool]) =>
-        pool !== roster.pool && pool.actors.has(key) ? name : [],
-      ),
+      siblings: [...runtime.pools].flatMap(([name, pool]) => (pool !== view.pool && pool.actors.has(key) ? name : [])),
       subject: {
         kind: type.subject.kind,
         exists: actor.subject !== undefined,

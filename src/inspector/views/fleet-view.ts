@@ -1,59 +1,68 @@
+import { countBy } from '../../base/count-by.ts';
 import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
 import type { Actor } from '../../runtime/actor/actor.ts';
+import { activeStates } from '../chart/chart.ts';
+import { idsIn } from '../chart/ids.ts';
 import { type Fleet, SORTS, type Sort } from './frame.ts';
-import type { Roster } from './roster.ts';
 import { summariseType } from './summarise-type.ts';
+import type { TypeView } from './type-view.ts';
 
 /** The rows in one frame: several screens' worth. */
 export const WINDOW = 100;
 
-/** `query` has `state` (an id in the chart), `q` (part of a key), `sort` and `offset`, each optional. */
-export function fleetView(roster: Roster, query: URLSearchParams): (status: RuntimeStatus) => Fleet {
-  const [state, search] = [query.get('state'), query.get('q')?.trim().toLowerCase()];
+/** `query` has `state` (see `idOf`), `q` (part of a key), `sort` and `offset`, each optional. */
+export function fleetView(view: TypeView, query: URLSearchParams): (status: RuntimeStatus) => Fleet {
+  const { pool, record, chart } = view;
+  const [state, search] = [idOf(view, query.get('state')), query.get('q')?.trim().toLowerCase()];
   const sort = SORTS.find((known) => known === query.get('sort')) ?? SORTS[0];
   const asked = Math.max(0, Math.floor(Number(query.get('offset'))) || 0);
   let all: readonly Actor[] = [];
   let found = all;
 
   return (status) => {
-    if (all !== roster.byName()) {
-      all = roster.byName();
+    if (all !== view.byName()) {
+      all = view.byName();
       found = search ? all.filter((actor) => actor.id.key.toLowerCase().includes(search)) : all;
     }
-    const groups = groupByState(roster, all);
     const counts = new Map<string, number>();
-    for (const { active, count } of groups.values()) {
-      for (const id of active) counts.set(id, (counts.get(id) ?? 0) + count);
-    }
-    const matching = state ? found.filter((actor) => groups.get(roster.stateOf(actor))?.active.has(state)) : found;
+    const [own, sync] = (['own', 'sync'] as const).map((machine) => {
+      const chosen = new Set<string>();
+      for (const [name, count] of countBy(
+        all,
+        machine === 'own' ? (actor) => actor.ownState : (actor) => actor.syncState,
+      )) {
+        const active = activeStates(chart, record[machine].idsOf(name));
+        for (const id of active) counts.set(id, (counts.get(id) ?? 0) + count);
+        if (state && active.has(state)) chosen.add(name);
+      }
+      return chosen;
+    });
+    const matching = state ? found.filter((actor) => own?.has(actor.ownState) || sync?.has(actor.syncState)) : found;
     const offset = Math.min(asked, Math.max(0, matching.length - WINDOW));
     return {
       view: 'fleet',
-      type: summariseType(roster.pool, roster.record, status),
+      type: summariseType(pool, record, status),
+      state,
       counts: Object.fromEntries(counts),
-      taken: roster.record.taken,
+      taken: { ...record.own.taken, ...record.sync.taken },
       matching: matching.length,
       offset,
-      rows: ranked(matching, scorer(roster, sort), offset + WINDOW)
+      rows: ranked(matching, scorer(view, sort), offset + WINDOW)
         .slice(offset)
-        .map((actor) => roster.summaryOf(actor)),
+        .map((actor) => view.summaryOf(actor)),
     };
   };
 }
 
-function groupByState(roster: Roster, actors: readonly Actor[]): Map<string, { active: Set<string>; count: number }> {
-  const groups = new Map<string, { active: Set<string>; count: number }>();
-  for (const actor of actors) {
-    const state = roster.stateOf(actor);
-    const group = groups.get(state);
-    if (group) group.count++;
-    else groups.set(state, { active: roster.activeIn(state), count: 1 });
-  }
-  return groups;
+/** An address may leave out the region. Where that is ambiguous, it means the state that `troupe_actors` has. */
+function idOf({ pool, record: { own, sync }, chart }: TypeView, given: string | null): string | undefined {
+  if (!given) return undefined;
+  const regions = [pool.type.desired ? sync.region : own.region, '', own.region, sync.region];
+  return regions.map((region) => idsIn(region, given)).find((id) => chart.states.some((it) => it.id === id)) ?? given;
 }
 
 /** Higher comes first. Most actors score 0. */
-function scorer({ pool, record }: Roster, sort: Sort): (actor: Actor) => number {
+function scorer({ pool, record }: TypeView, sort: Sort): (actor: Actor) => number {
   const now = pool.facilities.clock.monotonic();
   const scorers: Record<Sort, (actor: Actor) => number> = {
     unsettled: ({ unsettledSince }) => (unsettledSince === undefined ? 0 : 1 + now - unsettledSince),

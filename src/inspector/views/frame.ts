@@ -76,6 +76,8 @@ export type Sort = (typeof SORTS)[number];
 export interface Fleet {
   readonly view: 'fleet';
   readonly type: TypeSummary;
+  /** The id of the state that the query names. */
+  readonly state?: string;
   /** Actors by the id of each state that they are in. */
   readonly counts: Readonly<Record<string, number>>;
   readonly taken: Readonly<Record<string, number>>;
@@ -87,6 +89,7 @@ export interface Fleet {
 
 export interface ActorSummary {
   readonly key: string;
+  /** The ids of its leaf states in all regions, joined by commas. */
   readonly state: string;
   readonly unsettledMs?: number;
   readonly restarts: number;
@@ -97,10 +100,6 @@ export interface ActorSummary {
 export interface ActorDetail extends ActorSummary {
   readonly view: 'actor';
   readonly type: string;
-  /** Ids in the chart. */
-  readonly active: readonly string[];
-  /** For a type with its own machine, the state of the chart that writes for it. */
-  readonly syncState?: string;
   readonly mayWrite: boolean;
   /** Other types that have an actor of this name. */
   readonly siblings: readonly string[];

@@ -12,7 +12,7 @@ import { actorView } from './actor-view.ts';
 import { fleetView } from './fleet-view.ts';
 import type { DemoStatus, Frame, Shell } from './frame.ts';
 import { overview } from './overview.ts';
-import { Roster } from './roster.ts';
+import { TypeView } from './type-view.ts';
 
 export interface Sources {
   readonly runtime: ObservedRuntime;
@@ -28,7 +28,7 @@ interface View {
 /** Turns the runtime's present state into frames. It only reads. */
 export class Views {
   readonly #sources: Sources;
-  readonly #rosters = new Map<Pool, Roster>();
+  readonly #types = new Map<Pool, TypeView>();
 
   constructor(sources: Sources) {
     this.#sources = sources;
@@ -54,11 +54,11 @@ export class Views {
     const pool = runtime.pools.get(name);
     if (!pool)
       return { body: () => ({ view: 'missing', message: `This process runs no actor type named ${clip(name)}.` }) };
-    const roster = this.#rosters.get(pool) ?? new Roster(pool, history.of(name));
-    this.#rosters.set(pool, roster);
+    const type = this.#types.get(pool) ?? new TypeView(pool, history.of(name));
+    this.#types.set(pool, type);
     return {
-      chart: roster.chart,
-      body: key === null ? fleetView(roster, query) : actorView(roster, key, runtime, history),
+      chart: type.chart,
+      body: key === null ? fleetView(type, query) : actorView(type, key, runtime, history),
     };
   }
 

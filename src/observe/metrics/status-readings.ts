@@ -1,4 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import { countBy } from '../../base/count-by.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Labels } from '../../kube/kind.ts';
 import { resourceName } from '../../kube/resource-name.ts';
@@ -41,7 +42,7 @@ export function statusReadings(runtime: Runtime): Reading[] {
 
   return [
     queue('depth', 'Actors in the work queue.', ({ depth }) => depth),
-    { ...queue('adds_total', 'Turns asked for.', ({ adds }) => adds), type: 'counter' },
+    { ...queue('adds_total', 'Syncs asked for.', ({ adds }) => adds), type: 'counter' },
     queue('unfinished_work_seconds', 'How long the syncs under way have lasted, in all.', ({ runningMs }) =>
       runningMs.reduce((sum, ms) => sum + ms / 1000, 0),
     ),
@@ -52,9 +53,18 @@ export function statusReadings(runtime: Runtime): Reading[] {
     watch('up', '1 while the watch is open.', ({ phase }) => Number(phase === 'watching')),
     gauge('troupe_actors', 'Actors, by the state that they are in.', ['type', 'state'], (add) => {
       for (const { type, actors } of pools) {
+        for (const [state, count] of countBy(actors.values(), (actor) => actor.state)) {
+          add(count, { type: type.name, state: state || 'unstarted' });
+        }
+      }
+    }),
+    gauge('troupe_actor_states', "Actors in each state of their type's own regions.", ['type', 'state'], (add) => {
+      for (const { type, actors } of pools.filter((pool) => pool.type.machine)) {
         const counts = new Map<string, number>();
-        for (const { state } of actors.values()) counts.set(state, (counts.get(state) ?? 0) + 1);
-        for (const [state, count] of counts) add(count, { type: type.name, state: state || 'unstarted' });
+        for (const [leaves, count] of countBy(actors.values(), (actor) => actor.ownState)) {
+          for (const state of leaves ? leaves.split(',') : []) counts.set(state, (counts.get(state) ?? 0) + count);
+        }
+        for (const [state, count] of counts) add(count, { type: type.name, state });
       }
     }),
     gauge(

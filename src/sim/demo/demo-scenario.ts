@@ -174,10 +174,11 @@ export class DemoScenario {
       this.scale(name, size === this.#find(name).workload.replicas ? size + 1 : size);
     };
     for (;;) {
+      yield* this.#collapse('checkout');
       for (const { name } of DEMO_SERVICES) {
         yield this.roll(name);
         yield resize(anyone());
-        yield this.#stumble(anyone().name);
+        yield this.#stumble(anyone().name, STEPS_PER_ACT - 2);
         if (name === 'storefront' || name === 'search') yield* this.#outage(pick(DEMO_ZONES, random));
         else yield this.tamper(anyone().name);
       }
@@ -193,8 +194,17 @@ export class DemoScenario {
     if (this.#nodes.isFailed(zone)) yield this.restoreZone(zone);
   }
 
-  #stumble(service: string): void {
-    const replica = this.#find(service).workload.stumble();
+  /** The Service is degraded for one act, down for the next, and then recovers. */
+  *#collapse(service: string): Generator<void, void> {
+    const { workload } = this.#find(service);
+    yield this.#stumble(service, 2 * STEPS_PER_ACT + 1);
+    for (let n = 0; n < workload.replicas; n++) workload.stumble(STEPS_PER_ACT + 1);
+    yield this.narrate(`Every Pod of ${service} is unready.`);
+    yield this.narrate(`The Pods of ${service} recover.`);
+  }
+
+  #stumble(service: string, steps: number): void {
+    const replica = this.#find(service).workload.stumble(steps);
     if (replica) this.narrate(`${replica} of ${service} is unready for a moment.`);
   }
 

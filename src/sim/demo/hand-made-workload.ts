@@ -1,7 +1,7 @@
 import { anEndpoints } from '../builders.ts';
 import type { EmbeddedCluster } from '../embedded-cluster.ts';
 import { DEMO_NAMESPACE, type DemoService } from './demo-services.ts';
-import { STUMBLE_STEPS, type Workload } from './workload.ts';
+import type { Workload } from './workload.ts';
 
 /** Plays the administrator who lists machines outside the cluster in an Endpoints object. */
 export class HandMadeWorkload implements Workload {
@@ -34,8 +34,8 @@ export class HandMadeWorkload implements Workload {
     this.#cluster.apply(anEndpoints(this.#name, { namespace: DEMO_NAMESPACE, subsets }));
   }
 
-  stumble(): string | undefined {
-    this.#unreadySteps = STUMBLE_STEPS;
+  stumble(steps: number): string | undefined {
+    this.#unreadySteps = steps;
     return this.#addresses()[0];
   }
 

@@ -5,7 +5,7 @@ import { pick } from '../pick.ts';
 import { randomSuffix } from '../random-suffix.ts';
 import type { DemoNodes } from './demo-nodes.ts';
 import { DEMO_NAMESPACE, type DemoService } from './demo-services.ts';
-import { STUMBLE_STEPS, type Workload } from './workload.ts';
+import type { Workload } from './workload.ts';
 
 interface Replica {
   readonly name: string;
@@ -67,11 +67,11 @@ export class PodWorkload implements Workload {
     for (let added = 0; added < missing && up.length > 0; added++) this.#add(2);
   }
 
-  stumble(): string | undefined {
+  stumble(steps: number): string | undefined {
     const ready = this.#running.filter((replica) => replica.ready);
     const replica = pick(ready, this.#around.random);
     if (!replica) return undefined;
-    replica.warmUp = STUMBLE_STEPS;
+    replica.warmUp = steps;
     this.#setReady(replica, false);
     return replica.name;
   }

@@ -6,9 +6,6 @@ export interface Workload {
   /** Publishes all replicas at once, ready. */
   populate(): void;
   step(): void;
-  /** Makes one replica unready for a few steps, and returns its name. */
-  stumble(): string | undefined;
+  /** Makes one replica unready for this many steps, and returns its name. */
+  stumble(steps: number): string | undefined;
 }
-
-/** How many steps a replica that stumbled stays unready. */
-export const STUMBLE_STEPS = 6;
