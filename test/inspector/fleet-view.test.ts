@@ -118,6 +118,22 @@ test.each([
   expect(await view({ type, state: 'syncing.writing' })).toMatchObject({ state: 'sync.syncing.writing', matching: 0 });
 });
 
+test('once its subject is leaving, an actor is in none of its own states', async () => {
+  const states = createMachine({ id: 'gate', initial: 'open', states: { open: {} } });
+  const finalize = () => new Promise(() => {});
+  const { bed, cluster, view } = inspected([
+    defineActor({ name: 'held', subject: serviceKind, owns: {}, states, finalize, desired: () => ({}) }),
+  ]);
+  cluster.create(aService('a'));
+  await bed.settle();
+  expect((await view({ type: 'held' })).counts).toMatchObject({ 'gate.open': 1 });
+  cluster.delete('Service', 'default', 'a');
+  await bed.clock.advance(1000);
+  const { counts, rows } = await view({ type: 'held' });
+  expect(Object.keys(counts).sort()).toEqual(['sync', 'sync.syncing', 'sync.syncing.consulting']);
+  expect(rows[0].state).toBe('gate.inactive,sync.syncing.consulting');
+});
+
 test('the overview has the wiring, the watches and the write rate', async () => {
   const { bed, view } = await fleet(3);
   await bed.clock.advance(2000);

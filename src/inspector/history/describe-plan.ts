@@ -52,7 +52,7 @@ function contentLines(kind: Kind, before: View | undefined, after: Manifest | un
   let lines: string[] = [];
   if (kind === endpointSliceKind) {
     const [was, is] = [before, after] as (EndpointSlice | undefined)[];
-    lines = diffLines(was?.endpoints ?? [], is?.endpoints ?? [], ENDPOINTS);
+    lines = diffLines(was?.endpoints ?? [], is?.endpoints ?? []);
   } else if (kind === endpointsKind) {
     const [was, is] = [before, after] as (Endpoints | undefined)[];
     lines = addressLines(was, is);
@@ -70,64 +70,45 @@ function changedFields(before: object, after: object): string[] {
   return Object.keys({ ...was, ...is }).filter((field) => !sameJson(was?.[field], is?.[field]));
 }
 
-interface Rules<T> {
-  same(a: T, b: T): boolean;
-  address(item: T): string;
-  state(item: T): string;
+function isSame(a: Endpoint, b: Endpoint): boolean {
+  return a.addresses[0] === b.addresses[0] && sameEndpointState(a, b) && sameJson(a.hints, b.hints);
 }
 
-const ENDPOINTS: Rules<Endpoint> = {
-  same: (a, b) => a.addresses[0] === b.addresses[0] && sameEndpointState(a, b) && sameJson(a.hints, b.hints),
-  address: ({ addresses }) => addresses[0] ?? '',
-  state(endpoint) {
-    const zones = endpoint.hints?.forZones?.map(({ name }) => name).join(', ');
-    return zones ? `${conditionOf(endpoint)}, for ${zones}` : conditionOf(endpoint);
-  },
-};
+function stateOf(endpoint: Endpoint): string {
+  const zones = endpoint.hints?.forZones?.map(({ name }) => name).join(', ');
+  return zones ? `${conditionOf(endpoint)}, for ${zones}` : conditionOf(endpoint);
+}
 
 /** Of the addresses, only those that moved between ready and not ready, or came or went, reach `diffLines`. */
 function addressLines(before: Endpoints | undefined, after: Endpoints | undefined): string[] {
-  type Marked = EndpointAddress & { readonly state: string };
-  const [was, is]: [Marked[], Marked[]] = [[], []];
-  for (const [field, state] of LISTS) {
+  const [was, is]: [Endpoint[], Endpoint[]] = [[], []];
+  for (const field of ['addresses', 'notReadyAddresses'] as const) {
+    const conditions = { ready: field === 'addresses' };
     const listOf = (object: Endpoints | undefined): readonly EndpointAddress[] =>
       ([] as EndpointAddress[]).concat(...(object?.subsets ?? []).map((subset) => subset[field] ?? []));
     const [gone, come] = differing(listOf(before), listOf(after), (a, b) => a.ip === b.ip);
-    for (const address of gone) was.push({ ...address, state });
-    for (const address of come) is.push({ ...address, state });
+    for (const { ip, targetRef } of gone) was.push({ addresses: [ip], conditions, targetRef });
+    for (const { ip, targetRef } of come) is.push({ addresses: [ip], conditions, targetRef });
   }
-  return diffLines(was, is, {
-    same: (a, b) => a.ip === b.ip && a.state === b.state,
-    address: ({ ip }) => ip,
-    state: ({ state }) => state,
-  });
+  return diffLines(was, is);
 }
 
-const LISTS = [
-  ['addresses', 'ready'],
-  ['notReadyAddresses', 'not ready'],
-] as const;
-
-function diffLines<T extends Pick<Endpoint, 'targetRef'>>(
-  before: readonly T[],
-  after: readonly T[],
-  rules: Rules<T>,
-): string[] {
-  const [was, is] = differing(before, after, (a, b) => rules.same(a, b));
-  const old = new Map(was.map((item) => [rules.address(item), item]));
+function diffLines(before: readonly Endpoint[], after: readonly Endpoint[]): string[] {
+  const [was, is] = differing(before, after, isSame);
+  const old = new Map(was.map((item) => [item.addresses[0], item]));
   const lines: string[] = [];
   let count = 0;
-  const tell = (sign: string, item: T, former?: T): void => {
+  const tell = (sign: string, item: Endpoint, former?: Endpoint): void => {
     if (++count > LINES_SHOWN) return;
-    const [from, to] = [former && rules.state(former), rules.state(item)];
+    const [from, to] = [former && stateOf(former), stateOf(item)];
     const state = !from ? to : from === to ? 'details changed' : `${from} → ${to}`;
-    lines.push(`${sign} ${item.targetRef?.name ? `${item.targetRef.name} ` : ''}${rules.address(item)}: ${state}`);
+    lines.push(`${sign} ${item.targetRef?.name ? `${item.targetRef.name} ` : ''}${item.addresses[0]}: ${state}`);
   };
   for (const item of is) {
-    const former = old.get(rules.address(item));
-    old.delete(rules.address(item));
+    const former = old.get(item.addresses[0]);
+    old.delete(item.addresses[0]);
     if (!former) tell('+', item);
-    else if (!rules.same(former, item)) tell('~', item, former);
+    else if (!isSame(former, item)) tell('~', item, former);
   }
   for (const item of old.values()) tell('-', item);
   if (count > LINES_SHOWN) lines.push(`… and ${count - LINES_SHOWN} more`);

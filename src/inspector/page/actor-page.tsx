@@ -50,7 +50,7 @@ export function ActorPage({ actor, now, chart }: { actor: ActorDetail; now: numb
         {actor.owned.map((owned) => (
           <OwnedCard owned={owned} />
         ))}
-        <ExplainCard explanation={actor.explanation} differences={actor.differences} />
+        <ExplainCard actor={actor} />
         <TrackerCard owned={actor.owned} />
         <Card title={subject.kind} hint="As the actor sees it.">
           {subject.exists ? (

@@ -3,13 +3,8 @@ import { useEffect, useState } from 'preact/hooks';
 import type { DemoStatus } from '../views/frame.ts';
 import { hrefOf, type Place } from './place.ts';
 
-export function DemoDock({
-  demo: { services, zones, narration },
-  place,
-}: {
-  demo: DemoStatus;
-  place: Place;
-}): JSX.Element | null {
+export function DemoDock({ demo, place }: { demo: DemoStatus; place: Place }): JSX.Element | null {
+  const { services, zones, narration } = demo;
   const [chosen, setChosen] = useState(place.key);
   const [refusal, setRefusal] = useState('');
   useEffect(() => setChosen((last) => place.key ?? last), [place.key]);

@@ -1,12 +1,9 @@
 import type { JSX } from 'preact';
 import type { ActorDetail } from '../views/frame.ts';
 import { number } from './format.ts';
-import { Card, Empty, Sign, Tag } from './parts.tsx';
+import { Card, Empty, Sign, Table, Tag } from './parts.tsx';
 
-export function ExplainCard({
-  explanation,
-  differences,
-}: Pick<ActorDetail, 'explanation' | 'differences'>): JSX.Element {
+export function ExplainCard({ actor: { explanation, differences } }: { actor: ActorDetail }): JSX.Element {
   const { rows = [], findings = [], total = 0 } = explanation ?? {};
   const isNews = ({ reason, message }: (typeof findings)[number]): boolean =>
     reason !== 'Drift' || !differences.some((lasting) => message.includes(lasting));
@@ -15,7 +12,7 @@ export function ExplainCard({
     ...findings.filter(isNews).map((finding) => ({ tone: 'warn' as const, ...finding })),
   ];
   return (
-    <Card title="Explanation" hint="Why each candidate is or is not an endpoint.">
+    <Card title="Explanation" hint="Why each candidate is or is not an endpoint." class="reasons">
       {remarks.length > 0 && (
         <ul class="findings">
           {remarks.map(({ tone, reason, message }) => (
@@ -30,33 +27,22 @@ export function ExplainCard({
       )}
       {rows.length + remarks.length === 0 && <Empty title={explanation ? 'Nothing to remark on' : 'Working it out…'} />}
       {rows.length > 0 && (
-        <div class="table reasons" tabIndex={0}>
-          <table>
-            <thead>
-              <tr>
-                {['Name', 'Endpoint', 'Reason', 'Why'].map((name) => (
-                  <th>{name}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map(({ name, published, ready, reason, message }) => (
-                <tr>
-                  <td>
-                    <code>{name}</code>
-                  </td>
-                  <td>
-                    <Tag tone={ready && reason !== 'PortNotFound' ? 'good' : published ? 'warn' : 'bad'}>
-                      {ready ? 'ready' : published ? 'not ready' : 'left out'}
-                    </Tag>
-                  </td>
-                  <td>{reason}</td>
-                  <td class="prose">{message}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Table columns={['Name', 'Endpoint', 'Reason', 'Why']}>
+          {rows.map(({ name, published, ready, reason, message }) => (
+            <tr>
+              <td>
+                <code>{name}</code>
+              </td>
+              <td>
+                <Tag tone={ready && reason !== 'PortNotFound' ? 'good' : published ? 'warn' : 'bad'}>
+                  {ready ? 'ready' : published ? 'not ready' : 'left out'}
+                </Tag>
+              </td>
+              <td>{reason}</td>
+              <td class="prose">{message}</td>
+            </tr>
+          ))}
+        </Table>
       )}
       {total > rows.length && (
         <p class="caption">

@@ -15,15 +15,11 @@ const MODES: Readonly<Record<string, string>> = {
   replace: 'It writes in place of the stock controllers.',
 };
 
-export function OverviewPage({
-  overview,
-  shell,
-  chart,
-}: {
-  overview: Overview;
-  shell: Shell;
-  chart: Chart;
-}): JSX.Element {
+type Props = { readonly overview: Overview; readonly shell: Shell };
+/** A value, what to say of it, and how it stands. */
+type Tile = readonly [value: string, note: ComponentChildren, tone?: Tone];
+
+export function OverviewPage({ overview, shell, chart }: Props & { chart: Chart }): JSX.Element {
   const active = activeStates(chart, overview.state);
   const flow = useFlow(shell.now, overview.taken);
   return (
@@ -37,7 +33,7 @@ export function OverviewPage({
       </header>
       <Tiles overview={overview} shell={shell} />
       <Card title="Wiring" hint="Choose a type to see its actors.">
-        <Wiring kinds={overview.kinds} types={overview.types} />
+        <Wiring overview={overview} />
         {[...new Set(neededKinds(overview).flatMap(({ error }) => error ?? []))].map((error) => (
           <p class="caption note-line">
             <Sign tone="bad" /> {error}
@@ -82,101 +78,49 @@ function neededKinds({ kinds, types }: Overview): WatchedKind[] {
   return kinds.filter(({ kind }) => active.some(({ reads, owns }) => reads.includes(kind) || owns.includes(kind)));
 }
 
-function Tiles({ overview, shell }: { overview: Overview; shell: Shell }): JSX.Element {
+function Tiles({ overview, shell }: Props): JSX.Element {
   const { types, writes, leader } = overview;
   const sum = (field: 'actors' | 'unsettled'): number => types.reduce((n, type) => n + type[field], 0);
   const needed = neededKinds(overview);
   const down = needed.filter(({ phase }) => phase !== 'watching');
   const recent = writes.slice(-10);
-  const lease = leader
-    ? `${leader} holds the Lease.`
-    : shell.role === 'standby'
-      ? 'Nobody is known to hold the Lease.'
-      : 'It holds no election.';
+  const noLeader = shell.role === 'standby' ? 'Nobody is known to hold the Lease.' : 'It holds no election.';
+  const open = `${needed.length - down.length} of ${needed.length}`;
+  const tiles: Record<string, Tile> = {
+    Mode: [shell.mode, MODES[shell.mode]],
+    Leadership: [shell.role, leader ? `${leader} holds the Lease.` : noLeader],
+    Watches: down[0]
+      ? [open, `Waiting for ${down.map(({ kind }) => kind).join(', ')}.`, 'warn']
+      : [open, 'All are open.', 'good'],
+    Actors: [number(sum('actors')), sum('unsettled') ? `${number(sum('unsettled'))} unsettled.` : 'All are settled.'],
+    'Writes a second': [rate(recent.reduce((a, b) => a + b, 0) / (recent.length || 1)), <Sparkline values={writes} />],
+    Drift: driftOf(overview),
+  };
   return (
     <dl class="tiles">
-      <Tile name="Mode" value={shell.mode}>
-        {MODES[shell.mode]}
-      </Tile>
-      <Tile name="Leadership" value={shell.role}>
-        {lease}
-      </Tile>
-      <Tile
-        name="Watches"
-        value={`${needed.length - down.length} of ${needed.length}`}
-        tone={down.length > 0 ? 'warn' : 'good'}
-      >
-        {down.length > 0 ? `Waiting for ${down.map(({ kind }) => kind).join(', ')}.` : 'All are open.'}
-      </Tile>
-      <Tile name="Actors" value={number(sum('actors'))}>
-        {sum('unsettled') > 0 ? `${number(sum('unsettled'))} unsettled.` : 'All are settled.'}
-      </Tile>
-      <Tile name="Writes a second" value={rate(recent.reduce((a, b) => a + b, 0) / (recent.length || 1))}>
-        <Sparkline values={writes} />
-      </Tile>
-      <DriftTile overview={overview} />
+      {Object.entries(tiles).map(([name, [value, note, tone]]) => (
+        <div class="card">
+          <dt>{name}</dt>
+          <dd class="value">
+            {value} {tone && <Sign tone={tone} />}
+          </dd>
+          <dd class="quiet">{note}</dd>
+        </div>
+      ))}
     </dl>
   );
 }
 
 /** It says "none" only where drift would be seen. */
-function DriftTile({ overview: { types, kinds, guarded } }: { overview: Overview }): JSX.Element {
-  const drifting = types.filter((type) => type.drifting > 0);
-  if (drifting[0]) {
-    return (
-      <Tile
-        name="Drift"
-        value={plural(
-          drifting.reduce((n, type) => n + type.drifting, 0),
-          'actor',
-        )}
-        tone="bad"
-      >
-        <a href={hrefOf({ type: drifting[0].name, sort: 'drift' })}>See what is published wrongly.</a>
-      </Tile>
-    );
-  }
-  if (guarded.length === 0)
-    return (
-      <Tile name="Drift" value="off">
-        No stock controller is watched.
-      </Tile>
-    );
+function driftOf({ types, kinds, guarded }: Overview): Tile {
+  const actors = types.reduce((n, type) => n + type.drifting, 0);
+  const href = hrefOf({ type: types.find((type) => type.drifting > 0)?.name, sort: 'drift' });
+  if (actors > 0) return [plural(actors, 'actor'), <a href={href}>See what is published wrongly.</a>, 'bad'];
+  if (guarded.length === 0) return ['off', 'No stock controller is watched.'];
   const needed = types.filter(({ name }) => guarded.includes(name)).flatMap(({ reads, owns }) => [...reads, ...owns]);
-  if (kinds.some(({ kind, phase }) => phase !== 'watching' && needed.includes(kind))) {
-    return (
-      <Tile name="Drift" value="unknown" tone="warn">
-        It cannot tell while a watch is down.
-      </Tile>
-    );
-  }
-  return (
-    <Tile name="Drift" value="none" tone="good">
-      Nothing has stayed wrong.
-    </Tile>
-  );
-}
-
-function Tile({
-  name,
-  value,
-  tone,
-  children,
-}: {
-  name: string;
-  value: string;
-  tone?: Tone;
-  children: ComponentChildren;
-}): JSX.Element {
-  return (
-    <div class="card">
-      <dt>{name}</dt>
-      <dd class="value">
-        {value} {tone && <Sign tone={tone} />}
-      </dd>
-      <dd class="quiet">{children}</dd>
-    </div>
-  );
+  return kinds.some(({ kind, phase }) => phase !== 'watching' && needed.includes(kind))
+    ? ['unknown', 'It cannot tell while a watch is down.', 'warn']
+    : ['none', 'Nothing has stayed wrong.', 'good'];
 }
 
 function Sparkline({ values }: { values: readonly number[] }): JSX.Element {

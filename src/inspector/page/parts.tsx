@@ -9,7 +9,7 @@ const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', warn: '▲', bad: '
 const STATE_TONES: readonly [Tone, RegExp][] = [
   ['bad', /\.(down|critical|failing|crashed|timedOut)(,|$)/],
   ['warn', /\.(degraded|warning|frozen|handingOver|blocked|backingOff)(,|$)/],
-  ['plain', /\.(empty|maintenance)(,|$)/],
+  ['plain', /(^|\.)(empty|maintenance|inactive)(,|$)/],
 ];
 
 /** `ids` are joined by commas. */
@@ -56,6 +56,20 @@ export function Card({ title, hint, children, class: name = '' }: CardProps): JS
       </header>
       {children}
     </section>
+  );
+}
+
+export function Table({ columns, children }: { columns: readonly string[]; children: ComponentChildren }): JSX.Element {
+  const head = columns.map((name) => <th>{name}</th>);
+  return (
+    <div class="table" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>{head}</tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
   );
 }
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { OwnedSummary } from '../views/frame.ts';
 import { duration } from './format.ts';
-import { Card, Empty, Tag } from './parts.tsx';
+import { Card, Empty, Table, Tag } from './parts.tsx';
 
 export function TrackerCard({ owned }: { owned: readonly OwnedSummary[] }): JSX.Element {
   const rows = owned.flatMap(({ kind, objects }) => objects.map((object) => ({ kind, ...object })));
@@ -15,40 +15,25 @@ export function TrackerCard({ owned }: { owned: readonly OwnedSummary[] }): JSX.
       {rows.length === 0 ? (
         <Empty title="It tracks no object" />
       ) : (
-        <div class="table" tabIndex={0}>
-          <table>
-            <thead>
-              <tr>
-                {['Object', 'UID', 'Generation', 'Version', 'Watch'].map((name) => (
-                  <th>{name}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map(({ kind, name, uid, generation, resourceVersion, awaited }) => (
-                <tr>
-                  <td>
-                    <span class="quiet">{kind}</span> <code>{name}</code>
-                  </td>
-                  <td>
-                    <code title={uid}>{uid.slice(0, 8)}</code>
-                  </td>
-                  <td>{generation}</td>
-                  <td>{resourceVersion}</td>
-                  <td>
-                    {awaited ? (
-                      <Tag tone="warn">
-                        {awaited.what} awaited for {duration(awaited.forMs)}
-                      </Tag>
-                    ) : (
-                      <Tag tone="good">seen</Tag>
-                    )}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Table columns={['Object', 'UID', 'Generation', 'Version', 'Watch']}>
+          {rows.map(({ kind, name, uid, generation, resourceVersion, awaited }) => (
+            <tr>
+              <td>
+                <span class="quiet">{kind}</span> <code>{name}</code>
+              </td>
+              <td>
+                <code title={uid}>{uid.slice(0, 8)}</code>
+              </td>
+              <td>{generation}</td>
+              <td>{resourceVersion}</td>
+              <td>
+                <Tag tone={awaited ? 'warn' : 'good'}>
+                  {awaited ? `${awaited.what} awaited for ${duration(awaited.forMs)}` : 'seen'}
+                </Tag>
+              </td>
+            </tr>
+          ))}
+        </Table>
       )}
     </Card>
   );

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { TypeSummary, WatchedKind } from '../views/frame.ts';
+import type { Overview, TypeSummary, WatchedKind } from '../views/frame.ts';
 import { duration, number, plural } from './format.ts';
-import { Sign, Tag } from './parts.tsx';
+import { pointing, Sign, Tag } from './parts.tsx';
 import { hrefOf } from './place.ts';
 
 interface Wire {
@@ -13,31 +13,20 @@ interface Wire {
 }
 
 /** Watched kinds, through actor types, to written kinds. Each column shares its height equally among its rows. */
-export function Wiring({
-  kinds,
-  types,
-}: {
-  kinds: readonly WatchedKind[];
-  types: readonly TypeSummary[];
-}): JSX.Element {
+export function Wiring({ overview: { kinds, types } }: { overview: Overview }): JSX.Element {
   const [pointed, setPointed] = useState<string | undefined>(undefined);
   const written = [...new Set(types.flatMap(({ owns }) => owns))];
-  const middle = (at: number, { length }: readonly unknown[]): number => (100 * (at + 0.5)) / length;
-  const reads = types.flatMap((type, at) =>
-    [...new Set([...type.reads, ...type.owns])].map((name): Wire => {
-      const from = middle(
-        kinds.findIndex(({ kind }) => kind === name),
-        kinds,
-      );
-      return { from, to: middle(at, types), type, dashed: type.phase !== 'running' };
-    }),
-  );
-  const writes = types.flatMap((type, at) =>
-    type.owns.map((name): Wire => {
-      const dashed = !type.writes || type.phase !== 'running';
-      return { from: middle(at, types), to: middle(written.indexOf(name), written), type, dashed };
-    }),
-  );
+  const watched = kinds.map(({ kind }) => kind);
+  const middle = <T,>(item: T, column: readonly T[]): number => (100 * (column.indexOf(item) + 0.5)) / column.length;
+  const [reads, writes]: [Wire[], Wire[]] = [[], []];
+  for (const type of types) {
+    const [at, waits] = [middle(type, types), type.phase !== 'running'];
+    for (const kind of new Set([...type.reads, ...type.owns])) {
+      reads.push({ from: middle(kind, watched), to: at, type, dashed: waits });
+    }
+    for (const kind of type.owns)
+      writes.push({ from: at, to: middle(kind, written), type, dashed: waits || !type.writes });
+  }
   const isUnserved = (kind: string): boolean =>
     types.some((type) => type.phase === 'dormant' && type.waitingFor.includes(kind));
   return (
@@ -54,34 +43,24 @@ export function Wiring({
       </ul>
       <Wires wires={reads} pointed={pointed} />
       <ul>
-        {types.map((type) => {
-          const [point, leave] = [() => setPointed(type.name), () => setPointed(undefined)];
-          return (
-            <li key={type.name}>
-              <a
-                class="node type"
-                href={hrefOf({ type: type.name })}
-                onPointerEnter={point}
-                onFocus={point}
-                onPointerLeave={leave}
-                onBlur={leave}
-              >
-                <strong>{type.name}</strong>
-                <span class="quiet">
-                  {type.drifting > 0
-                    ? `${number(type.drifting)} with drift`
-                    : type.unsettled > 0
-                      ? `${number(type.unsettled)} of ${number(type.actors)} unsettled`
-                      : plural(type.actors, 'actor')}
-                </span>
-                <TypeTag type={type} />
-                <span class="unseen">
-                  Reads {type.reads.join(', ')}. Owns {type.owns.join(', ')}.
-                </span>
-              </a>
-            </li>
-          );
-        })}
+        {types.map((type) => (
+          <li key={type.name}>
+            <a class="node type" href={hrefOf({ type: type.name })} {...pointing(setPointed, type.name)}>
+              <strong>{type.name}</strong>
+              <span class="quiet">
+                {type.drifting > 0
+                  ? `${number(type.drifting)} with drift`
+                  : type.unsettled > 0
+                    ? `${number(type.unsettled)} of ${number(type.actors)} unsettled`
+                    : plural(type.actors, 'actor')}
+              </span>
+              <TypeTag type={type} />
+              <span class="unseen">
+                Reads {type.reads.join(', ')}. Owns {type.owns.join(', ')}.
+              </span>
+            </a>
+          </li>
+        ))}
       </ul>
       <Wires wires={writes} pointed={pointed} />
       <ul>
@@ -102,13 +81,8 @@ export function TypeTag({ type: { phase, writes } }: { type: TypeSummary }): JSX
   return writes ? <Tag tone="good">writes</Tag> : <Tag tone="plain">observes</Tag>;
 }
 
-function Watch({
-  watch: { kind, objects, phase, ageMs, error },
-  unserved,
-}: {
-  watch: WatchedKind;
-  unserved: boolean;
-}): JSX.Element {
+function Watch({ watch, unserved }: { watch: WatchedKind; unserved: boolean }): JSX.Element {
+  const { kind, objects, phase, ageMs, error } = watch;
   const heard = ageMs < 1000 ? 'just now' : `${duration(ageMs)} ago`;
   return (
     <div class="node" title={error}>
