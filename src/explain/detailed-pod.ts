@@ -1,7 +1,7 @@
 import { type Pod, podKind } from '../kube/kinds/pod.ts';
 import type { Kind } from '../kube/kind.ts';
 import * as json from '../kube/wire/json-fields.ts';
-import { ProtobufReader } from '../kube/wire/protobuf-reader.ts';
+import * as pb from '../kube/wire/protobuf-types.ts';
 
 /** The causes behind a Pod's state. No rule depends on them, so the controllers' caches do without. */
 export interface PodDetail {
@@ -19,14 +19,23 @@ export interface DetailedPod extends Pod {
   readonly detail?: PodDetail;
 }
 
+const CONDITION = pb.message({ type: [1, pb.text], status: [2, pb.text], message: [6, pb.text] });
+const STATE = pb.message({ waiting: [1, pb.message({ reason: [1, pb.text] })] });
+const STATUS = pb.message({
+  phase: [1, pb.text],
+  conditions: [2, pb.listOf(CONDITION)],
+  reason: [4, pb.text],
+  containerStatuses: [8, pb.listOf(pb.message({ name: [1, pb.text], state: [2, STATE], ready: [4, pb.flag] }))],
+});
+const SPEC = pb.message({ readinessGates: [28, pb.listOf(pb.message({ conditionType: [1, pb.text] }))] });
+const POD = pb.message({ spec: [2, SPEC], status: [3, STATUS] });
+
 /** Decodes the same Pods as `podKind`, with detail. */
 export const detailedPodKind: Kind<DetailedPod> = {
   ...podKind,
   fromJson: (object) => withDetail(podKind.fromJson(object), () => detailFromJson(json.fields(object, 'a Pod'))),
-  fromProtobuf: (bytes, start, end) =>
-    withDetail(podKind.fromProtobuf?.(bytes, start, end) as Pod, () =>
-      detailFromProtobuf(new ProtobufReader(bytes, start, end)),
-    ),
+  fromProtobuf: (...span) =>
+    withDetail(podKind.fromProtobuf?.(...span) as Pod, () => detailFromJson(POD.decode(...span))),
 };
 
 function withDetail(pod: Pod, detail: () => PodDetail): DetailedPod {
@@ -58,34 +67,4 @@ function detailFromJson(pod: json.Fields): PodDetail {
         };
       }),
   };
-}
-
-function detailFromProtobuf(pod: ProtobufReader): PodDetail {
-  const detail: PodDetail = { phase: '', reason: '', gates: [], conditions: [], unready: [] };
-  while (pod.next()) {
-    if (pod.field === 2) for (const spec = pod.message(); spec.seek(28); ) detail.gates.push(spec.wrappedText());
-    if (pod.field !== 3) continue;
-    for (const status = pod.message(); status.next(); ) {
-      if (status.field === 1) detail.phase = status.text();
-      else if (status.field === 4) detail.reason = status.text();
-      else if (status.field === 2) {
-        detail.conditions.push({ type: textAt(status, 1), status: textAt(status, 2), message: textAt(status, 6) });
-      } else if (status.field === 8) {
-        const container = status.message();
-        if (container.seek(4) && container.flag()) continue;
-        detail.unready.push({ name: textAt(status, 1), waiting: textAt(status, 2, 1, 1) });
-      }
-    }
-  }
-  return detail;
-}
-
-/** The text at a path of field numbers under the reader's current field; empty if there is none. */
-function textAt(reader: ProtobufReader, ...path: number[]): string {
-  let inner = reader;
-  for (const field of path) {
-    inner = inner.message();
-    if (!inner.seek(field)) return '';
-  }
-  return inner.text();
 }

@@ -1,7 +1,6 @@
 import type { Draft } from '../wire/draft.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
-import type { ProtobufReader } from '../wire/protobuf-reader.ts';
 
 /** A port of a slice or of a legacy Endpoints object. */
 export interface EndpointPort {
@@ -22,16 +21,4 @@ export function portFromJson(fields: json.Fields): EndpointPort {
   if (number !== undefined) port.port = number;
   if (appProtocol !== undefined) port.appProtocol = intern(appProtocol);
   return port;
-}
-
-/** The two kinds number two of the fields differently. */
-export function portFromProtobuf(reader: ProtobufReader, numbers: { protocol: number; port: number }): EndpointPort {
-  const fields: Draft<json.Fields> = {};
-  while (reader.next()) {
-    if (reader.field === 1) fields.name = reader.text();
-    else if (reader.field === numbers.protocol) fields.protocol = reader.text();
-    else if (reader.field === numbers.port) fields.port = reader.integer();
-    else if (reader.field === 4) fields.appProtocol = reader.text();
-  }
-  return portFromJson(fields);
 }

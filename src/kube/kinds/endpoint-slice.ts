@@ -1,14 +1,14 @@
 import { BoundedCache } from '../bounded-cache.ts';
-import type { Kind, Manifest, View } from '../kind.ts';
+import type { Kind, View } from '../kind.ts';
 import type { Draft } from '../wire/draft.ts';
-import { encodeObject, writeMetadata } from '../wire/encode-object.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
-import { attributedMetadataFromJson, attributedMetadataFromProtobuf, NO_METADATA } from '../wire/metadata.ts';
-import { ProtobufReader } from '../wire/protobuf-reader.ts';
-import type { ProtobufWriter } from '../wire/protobuf-writer.ts';
-import { type EndpointPort, portFromJson, portFromProtobuf } from './endpoint-port.ts';
-import { type ObjectReference, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
+import { attributedMetadataFromJson } from '../wire/last-writers.ts';
+import { METADATA } from '../wire/metadata.ts';
+import type { ProtobufReader } from '../wire/protobuf-reader.ts';
+import * as pb from '../wire/protobuf-types.ts';
+import { type EndpointPort, portFromJson } from './endpoint-port.ts';
+import { type ObjectReference, REFERENCE, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
 
 /** A whole slice in wire form, less managedFields. Lists are never `null`. */
 export interface EndpointSlice extends View {
@@ -40,45 +40,51 @@ export type { EndpointPort };
 
 const API_VERSION = 'discovery.k8s.io/v1';
 
+const NAMES = pb.listOf(pb.message({ name: [1, pb.text] }));
+const ENDPOINT = pb.message({
+  addresses: [1, pb.listOf(pb.text)],
+  conditions: [2, pb.message({ ready: [1, pb.flag], serving: [2, pb.flag], terminating: [3, pb.flag] })],
+  hostname: [3, pb.text],
+  targetRef: [4, REFERENCE],
+  nodeName: [6, pb.text],
+  zone: [7, pb.text],
+  hints: [8, pb.message({ forZones: [1, NAMES], forNodes: [2, NAMES] })],
+});
+const PORT = pb.message({
+  name: [1, pb.text],
+  protocol: [2, pb.text],
+  port: [3, pb.int32],
+  appProtocol: [4, pb.text],
+});
+const SLICE = pb.message({
+  metadata: [1, METADATA],
+  // Each write comes back through the watch, so its endpoints are read straight into views.
+  endpoints: [2, pb.listOf({ ...ENDPOINT, read: (reader) => endpointFromProtobuf(reader.message()) })],
+  ports: [3, pb.listOf(PORT)],
+  addressType: [4, pb.text],
+});
+
 export const endpointSliceKind: Kind<EndpointSlice> = {
   apiVersion: API_VERSION,
   kind: 'EndpointSlice',
   plural: 'endpointslices',
   namespaced: true,
   storedAsSent: true,
-  toProtobuf: encodeEndpointSlice,
-  fromJson(object) {
-    const slice = json.fields(object, 'an EndpointSlice');
-    return {
-      apiVersion: API_VERSION,
-      kind: 'EndpointSlice',
-      metadata: attributedMetadataFromJson(slice.metadata),
-      addressType: intern(json.text(slice.addressType, 'addressType')),
-      endpoints: json.objects(slice.endpoints, 'endpoints', endpointFromJson),
-      ports: json.objects(slice.ports, 'ports', portFromJson),
-    };
-  },
-  fromProtobuf(bytes, start, end) {
-    let metadata = NO_METADATA;
-    let addressType = '';
-    const endpoints: Endpoint[] = [];
-    const ports: EndpointPort[] = [];
-    for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-      if (reader.field === 1) metadata = attributedMetadataFromProtobuf(reader.message());
-      else if (reader.field === 2) endpoints.push(endpointFromProtobuf(reader.message()));
-      else if (reader.field === 3) ports.push(portFromProtobuf(reader.message(), { protocol: 2, port: 3 }));
-      else if (reader.field === 4) addressType = intern(reader.text());
-    }
-    return {
-      apiVersion: API_VERSION,
-      kind: 'EndpointSlice',
-      metadata,
-      addressType,
-      endpoints: endpoints.slice(),
-      ports: ports.slice(),
-    };
-  },
+  toProtobuf: (slice) => pb.encodeObject(SLICE, slice),
+  fromJson: (object) => sliceOf(json.fields(object, 'an EndpointSlice'), endpointFromJson),
+  fromProtobuf: (...span) => sliceOf(SLICE.decode(...span), (view) => view as object as Endpoint),
 };
+
+function sliceOf(slice: json.Fields, endpointOf: (fields: json.Fields) => Endpoint): EndpointSlice {
+  return {
+    apiVersion: API_VERSION,
+    kind: 'EndpointSlice',
+    metadata: attributedMetadataFromJson(slice.metadata),
+    addressType: intern(json.text(slice.addressType, 'addressType')),
+    endpoints: json.objects(slice.endpoints, 'endpoints', endpointOf),
+    ports: json.objects(slice.ports, 'ports', portFromJson),
+  };
+}
 
 type Conditions = Endpoint['conditions'];
 
@@ -172,54 +178,4 @@ function hintsFromProtobuf(reader: ProtobufReader): EndpointHints {
     else if (reader.field === 2) nodes.push(reader.wrappedText());
   }
   return hintsOf(zones, nodes);
-}
-
-/** The slice as a request body in protobuf. It has every field that a view has, and no other. */
-function encodeEndpointSlice(manifest: Manifest): Buffer {
-  return encodeObject(manifest as EndpointSlice, (slice, writer) => {
-    writer.message(1, writeMetadata, slice.metadata);
-    for (const endpoint of slice.endpoints) writer.message(2, writeEndpoint, endpoint);
-    for (const port of slice.ports) writer.message(3, writePort, port);
-    writer.text(4, slice.addressType);
-  });
-}
-
-function writeEndpoint(endpoint: Endpoint, writer: ProtobufWriter): void {
-  writer.texts(1, endpoint.addresses);
-  writer.message(2, writeConditions, endpoint.conditions);
-  writer.text(3, endpoint.hostname);
-  writer.message(4, writeReference, endpoint.targetRef);
-  writer.text(6, endpoint.nodeName);
-  writer.text(7, endpoint.zone);
-  writer.message(8, writeHints, endpoint.hints);
-}
-
-function writeConditions({ ready, serving, terminating }: Endpoint['conditions'], writer: ProtobufWriter): void {
-  writer.flag(1, ready);
-  writer.flag(2, serving);
-  writer.flag(3, terminating);
-}
-
-function writeReference(reference: ObjectReference, writer: ProtobufWriter): void {
-  writer.text(1, reference.kind);
-  writer.text(2, reference.namespace);
-  writer.text(3, reference.name);
-  writer.text(4, reference.uid);
-  writer.text(5, reference.apiVersion);
-  writer.text(6, reference.resourceVersion);
-  writer.text(7, reference.fieldPath);
-}
-
-function writeHints({ forZones = [], forNodes = [] }: EndpointHints, writer: ProtobufWriter): void {
-  const writeName = ({ name }: { readonly name: string }): void => writer.text(1, name);
-  for (const zone of forZones) writer.message(1, writeName, zone);
-  for (const node of forNodes) writer.message(2, writeName, node);
-}
-
-function writePort({ name, protocol, port, appProtocol }: EndpointPort, writer: ProtobufWriter): void {
-  if (port !== undefined && port !== (port | 0)) throw new TypeError('a port is not a 32-bit integer');
-  writer.text(1, name);
-  writer.text(2, protocol);
-  writer.integer(3, port);
-  writer.text(4, appProtocol);
 }

@@ -2,9 +2,11 @@ import type { Kind, View } from '../kind.ts';
 import type { Draft } from '../wire/draft.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
-import { attributedMetadataFromJson, attributedMetadataFromProtobuf, NO_METADATA } from '../wire/metadata.ts';
-import { ProtobufReader } from '../wire/protobuf-reader.ts';
-import { type EndpointPort, portFromJson, portFromProtobuf } from './endpoint-port.ts';
+import { attributedMetadataFromJson } from '../wire/last-writers.ts';
+import { METADATA } from '../wire/metadata.ts';
+import type { ProtobufReader } from '../wire/protobuf-reader.ts';
+import * as pb from '../wire/protobuf-types.ts';
+import { type EndpointPort, portFromJson } from './endpoint-port.ts';
 import { type ObjectReference, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
 
 /** A whole legacy Endpoints object in wire form, less managedFields. Lists are never `null` or absent. */
@@ -28,38 +30,38 @@ export interface EndpointAddress {
   readonly targetRef?: ObjectReference;
 }
 
+// Each write comes back through the watch, so its addresses are read straight into views.
+const ADDRESSES = pb.listOf({ ...pb.message({}), read: (reader) => addressFromProtobuf(reader.message()) });
+const PORT = pb.message({
+  name: [1, pb.text],
+  port: [2, pb.integer],
+  protocol: [3, pb.text],
+  appProtocol: [4, pb.text],
+});
+const SUBSET = pb.message({
+  addresses: [1, ADDRESSES],
+  notReadyAddresses: [2, ADDRESSES],
+  ports: [3, pb.listOf(PORT)],
+});
+const ENDPOINTS = pb.message({ metadata: [1, METADATA], subsets: [2, pb.listOf(SUBSET)] });
+
 export const endpointsKind: Kind<Endpoints> = {
   apiVersion: 'v1',
   kind: 'Endpoints',
   plural: 'endpoints',
   namespaced: true,
   storedAsSent: true,
-  fromJson(object) {
-    const { metadata, subsets } = json.fields(object, 'an Endpoints object');
-    return {
-      apiVersion: 'v1',
-      kind: 'Endpoints',
-      metadata: attributedMetadataFromJson(metadata),
-      subsets: json.objects(subsets, 'subsets', subsetFromJson),
-    };
-  },
-  fromProtobuf(bytes, start, end) {
-    let metadata = NO_METADATA;
-    const subsets: EndpointSubset[] = [];
-    for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-      if (reader.field === 1) metadata = attributedMetadataFromProtobuf(reader.message());
-      else if (reader.field === 2) subsets.push(subsetFromProtobuf(reader.message()));
-    }
-    return { apiVersion: 'v1', kind: 'Endpoints', metadata, subsets: subsets.slice() };
-  },
+  fromJson: (object) => endpointsOf(json.fields(object, 'an Endpoints object'), addressFromJson),
+  fromProtobuf: (...span) => endpointsOf(ENDPOINTS.decode(...span), (view) => view as object as EndpointAddress),
 };
 
-function subsetFromJson(subset: json.Fields): EndpointSubset {
-  return {
-    addresses: json.objects(subset.addresses, 'addresses', addressFromJson),
-    notReadyAddresses: json.objects(subset.notReadyAddresses, 'notReadyAddresses', addressFromJson),
+function endpointsOf(object: json.Fields, addressOf: (fields: json.Fields) => EndpointAddress): Endpoints {
+  const subsets = json.objects(object.subsets, 'subsets', (subset) => ({
+    addresses: json.objects(subset.addresses, 'addresses', addressOf),
+    notReadyAddresses: json.objects(subset.notReadyAddresses, 'notReadyAddresses', addressOf),
     ports: json.objects(subset.ports, 'ports', portFromJson),
-  };
+  }));
+  return { apiVersion: 'v1', kind: 'Endpoints', metadata: attributedMetadataFromJson(object.metadata), subsets };
 }
 
 function addressFromJson({ ip, hostname, nodeName, targetRef }: json.Fields): EndpointAddress {
@@ -68,18 +70,6 @@ function addressFromJson({ ip, hostname, nodeName, targetRef }: json.Fields): En
   if (hostname) address.hostname = json.text(hostname, 'hostname');
   if (!json.isAbsent(nodeName)) address.nodeName = intern(json.text(nodeName, 'nodeName'));
   return address;
-}
-
-function subsetFromProtobuf(reader: ProtobufReader): EndpointSubset {
-  const ready: EndpointAddress[] = [];
-  const notReady: EndpointAddress[] = [];
-  const ports: EndpointPort[] = [];
-  while (reader.next()) {
-    if (reader.field === 1) ready.push(addressFromProtobuf(reader.message()));
-    else if (reader.field === 2) notReady.push(addressFromProtobuf(reader.message()));
-    else if (reader.field === 3) ports.push(portFromProtobuf(reader.message(), { port: 2, protocol: 3 }));
-  }
-  return { addresses: ready.slice(), notReadyAddresses: notReady.slice(), ports: ports.slice() };
 }
 
 function addressFromProtobuf(reader: ProtobufReader): EndpointAddress {

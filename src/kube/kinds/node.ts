@@ -1,15 +1,9 @@
 import type { Kind, View } from '../kind.ts';
-import type { Draft } from '../wire/draft.ts';
 import * as json from '../wire/json-fields.ts';
-import {
-  commonMetadataFromJson,
-  commonMetadataFromProtobuf,
-  NO_METADATA,
-  sameCommonMetadata,
-} from '../wire/metadata.ts';
-import { ProtobufReader } from '../wire/protobuf-reader.ts';
+import { commonMetadataFromJson, METADATA, sameCommonMetadata } from '../wire/metadata.ts';
+import * as pb from '../wire/protobuf-types.ts';
 import { toMillis } from './quantity.ts';
-import { isReadyInProtobuf, readyConditionFromJson } from './ready-condition.ts';
+import { readyConditionFromJson } from './ready-condition.ts';
 
 /** What endpoint rules need of a Node. Its metadata has the five common fields only. */
 export interface Node extends View {
@@ -23,13 +17,20 @@ export interface Node extends View {
 
 const IP_TYPES = ['InternalIP', 'ExternalIP'];
 
+const STATUS = pb.message({
+  allocatable: [2, pb.mapOf({ ...pb.text, read: (quantity) => quantity.wrappedText() })],
+  conditions: [4, pb.listOf(pb.message({ type: [1, pb.text], status: [2, pb.text] }))],
+  addresses: [5, pb.listOf(pb.message({ type: [1, pb.text], address: [2, pb.text] }))],
+});
+const NODE = pb.message({ metadata: [1, METADATA], status: [3, STATUS] });
+
 export const nodeKind: Kind<Node> = {
   apiVersion: 'v1',
   kind: 'Node',
   plural: 'nodes',
   namespaced: false,
   fromJson,
-  fromProtobuf,
+  fromProtobuf: (...span) => fromJson(NODE.decode(...span)),
   same: (a, b) =>
     a.ready === b.ready &&
     a.cpuMillis === b.cpuMillis &&
@@ -53,30 +54,4 @@ function fromJson(object: unknown): Node {
       )
       .flat(),
   };
-}
-
-function fromProtobuf(bytes: Buffer, start: number, end: number): Node {
-  const node: Draft<Node> = { metadata: NO_METADATA, ready: false, cpuMillis: 0, ips: [] };
-  for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-    if (reader.field === 1) node.metadata = commonMetadataFromProtobuf(reader.message());
-    else if (reader.field === 3) readStatus(reader.message(), node);
-  }
-  return node;
-}
-
-function readStatus(status: ProtobufReader, node: Draft<Node>): void {
-  let ready: boolean | undefined;
-  while (status.next()) {
-    if (status.field === 4) ready ??= isReadyInProtobuf(status.message());
-    else if (status.field === 5) {
-      const [type, address] = status.entry();
-      if (IP_TYPES.includes(type)) node.ips = [...node.ips, address];
-    } else if (status.field === 2) {
-      const allocatable = status.message();
-      if (allocatable.seek(1) && allocatable.is('cpu') && allocatable.seek(2)) {
-        node.cpuMillis = toMillis(allocatable.wrappedText());
-      }
-    }
-  }
-  node.ready = ready ?? false;
 }

@@ -2,6 +2,7 @@ import type { Draft } from '../wire/draft.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
 import type { ProtobufReader } from '../wire/protobuf-reader.ts';
+import * as pb from '../wire/protobuf-types.ts';
 
 /** Empty fields are absent. */
 export interface ObjectReference {
@@ -14,44 +15,34 @@ export interface ObjectReference {
   readonly fieldPath?: string;
 }
 
+/** In the order of their field numbers. */
+const FIELDS = ['kind', 'namespace', 'name', 'uid', 'apiVersion', 'resourceVersion', 'fieldPath'] as const;
+
+export const REFERENCE: pb.Message = pb.message(
+  Object.fromEntries(FIELDS.map((name, at) => [name, [at + 1, pb.text]])),
+);
+
 export function referenceFromJson(value: unknown): ObjectReference {
   const fields = json.fields(value, 'targetRef');
-  return referenceOf(
-    json.text(fields.kind, 'targetRef.kind'),
-    json.text(fields.namespace, 'targetRef.namespace'),
-    json.text(fields.name, 'targetRef.name'),
-    json.text(fields.uid, 'targetRef.uid'),
-    json.text(fields.apiVersion, 'targetRef.apiVersion'),
-    json.text(fields.resourceVersion, 'targetRef.resourceVersion'),
-    json.text(fields.fieldPath, 'targetRef.fieldPath'),
-  );
+  return referenceOf(FIELDS.map((name) => json.text(fields[name], `targetRef.${name}`)));
 }
 
 export function referenceFromProtobuf(reader: ProtobufReader): ObjectReference {
-  const texts: Parameters<typeof referenceOf> = ['', '', '', '', '', '', ''];
+  const texts = ['', '', '', '', '', '', ''];
   while (reader.next()) {
     if (reader.field <= texts.length) texts[reader.field - 1] = reader.is('Pod') ? 'Pod' : reader.text();
   }
-  return referenceOf(...texts);
+  return referenceOf(texts);
 }
 
-/** The parameters are in the order of their protobuf field numbers. */
-function referenceOf(
-  kind: string,
-  namespace: string,
-  name: string,
-  uid: string,
-  apiVersion: string,
-  resourceVersion: string,
-  fieldPath: string,
-): ObjectReference {
+function referenceOf(texts: readonly string[]): ObjectReference {
   const reference: Draft<ObjectReference> = {};
-  if (kind !== '') reference.kind = intern(kind);
-  if (namespace !== '') reference.namespace = intern(namespace);
-  if (name !== '') reference.name = name;
-  if (uid !== '') reference.uid = uid;
-  if (apiVersion !== '') reference.apiVersion = intern(apiVersion);
-  if (resourceVersion !== '') reference.resourceVersion = resourceVersion;
-  if (fieldPath !== '') reference.fieldPath = fieldPath;
+  if (texts[0]) reference.kind = intern(texts[0]);
+  if (texts[1]) reference.namespace = intern(texts[1]);
+  if (texts[2]) reference.name = texts[2];
+  if (texts[3]) reference.uid = texts[3];
+  if (texts[4]) reference.apiVersion = intern(texts[4]);
+  if (texts[5]) reference.resourceVersion = texts[5];
+  if (texts[6]) reference.fieldPath = texts[6];
   return reference;
 }

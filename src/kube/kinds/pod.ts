@@ -10,7 +10,7 @@ import {
   sameCommonMetadata,
 } from '../wire/metadata.ts';
 import { ProtobufReader } from '../wire/protobuf-reader.ts';
-import { isReadyInProtobuf, readyConditionFromJson } from './ready-condition.ts';
+import { readyConditionFromJson } from './ready-condition.ts';
 
 /** What endpoint rules need of a Pod. Its metadata has the five common fields only. */
 export interface Pod extends View {
@@ -171,8 +171,9 @@ function readStatus(status: ProtobufReader, pod: Draft<Pod>): void {
     else if (status.field === 12 && ips) ips.push(status.wrappedText());
     else if (status.field === 12) ips = [status.wrappedText()];
     else if (status.field === 2 && ready === undefined) {
-      ready = isReadyInProtobuf(status.message());
-      if (ready === undefined) continue;
+      const condition = status.message();
+      if (!condition.seek(1) || !condition.is('Ready')) continue;
+      ready = condition.seek(2) && condition.is('True');
       const changedAt = status.message();
       pod.ready = ready;
       pod.readyChangedAt = (changedAt.seek(4) && changedAt.seconds()) || 0;

@@ -4,8 +4,8 @@ import type { Draft } from '../wire/draft.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
 import { labelsOf } from '../wire/labels.ts';
-import { fullMetadataFromJson, fullMetadataFromProtobuf, NO_METADATA } from '../wire/metadata.ts';
-import { ProtobufReader } from '../wire/protobuf-reader.ts';
+import { fullMetadataFromJson, METADATA } from '../wire/metadata.ts';
+import * as pb from '../wire/protobuf-types.ts';
 
 /** A Service without its status. Its metadata has every field that `Metadata` names. */
 export interface Service extends View {
@@ -32,28 +32,48 @@ export interface ServicePort {
   readonly appProtocol?: string;
 }
 
+const INT_OR_STRING = pb.message({ isString: [1, pb.flag], number: [2, pb.integer], text: [3, pb.text] });
+const TARGET: pb.Type = {
+  ...INT_OR_STRING,
+  read(reader) {
+    const { isString, number, text } = INT_OR_STRING.read(reader) as json.Fields;
+    return isString ? text : number;
+  },
+};
+const PORT = pb.message({
+  name: [1, pb.text],
+  protocol: [2, pb.text],
+  port: [3, pb.integer],
+  targetPort: [4, TARGET],
+  appProtocol: [6, pb.text],
+});
+const SPEC = pb.message({
+  ports: [1, pb.listOf(PORT)],
+  selector: [2, pb.mapOf(pb.text)],
+  clusterIP: [3, pb.text],
+  type: [4, pb.text],
+  publishNotReadyAddresses: [13, pb.flag],
+  ipFamilies: [19, pb.listOf(pb.text)],
+  trafficDistribution: [23, pb.text],
+});
+const SERVICE = pb.message({ metadata: [1, METADATA], spec: [2, SPEC] });
+
 export const serviceKind: Kind<Service> = {
   apiVersion: 'v1',
   kind: 'Service',
   plural: 'services',
   namespaced: true,
-  fromJson(object) {
-    const service = json.fields(object, 'a Service');
-    return { metadata: fullMetadataFromJson(service.metadata), spec: specFromJson(json.fields(service.spec, 'spec')) };
-  },
-  fromProtobuf(bytes, start, end) {
-    let metadata = NO_METADATA;
-    let spec: json.Fields = {};
-    for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-      if (reader.field === 1) metadata = fullMetadataFromProtobuf(reader.message());
-      else if (reader.field === 2) spec = wireSpec(reader.message());
-    }
-    return { metadata, spec: specFromJson(spec) };
-  },
+  fromJson,
+  fromProtobuf: (...span) => fromJson(SERVICE.decode(...span)),
   same: (a, b) =>
     isDeepStrictEqual(a.spec, b.spec) &&
     isDeepStrictEqual(a.metadata, { ...b.metadata, resourceVersion: a.metadata.resourceVersion }),
 };
+
+function fromJson(object: unknown): Service {
+  const service = json.fields(object, 'a Service');
+  return { metadata: fullMetadataFromJson(service.metadata), spec: specFromJson(json.fields(service.spec, 'spec')) };
+}
 
 function specFromJson(fields: json.Fields): Service['spec'] {
   const spec: Draft<Service['spec']> = {
@@ -83,47 +103,4 @@ function portFromJson(fields: json.Fields): ServicePort {
   const appProtocol = json.optionalText(fields.appProtocol, 'spec.ports[].appProtocol');
   if (appProtocol !== undefined) port.appProtocol = intern(appProtocol);
   return port;
-}
-
-/** The needed fields as JSON would have them. Services are few, so their defaults are applied in one place only. */
-function wireSpec(reader: ProtobufReader): json.Fields {
-  const ports: json.Fields[] = [];
-  const selector: [string, string][] = [];
-  const ipFamilies: string[] = [];
-  const spec: Draft<json.Fields> = { ports, ipFamilies };
-  while (reader.next()) {
-    if (reader.field === 1) ports.push(wirePort(reader.message()));
-    else if (reader.field === 2) selector.push(reader.entry());
-    else if (reader.field === 3) spec.clusterIP = reader.text();
-    else if (reader.field === 4) spec.type = reader.text();
-    else if (reader.field === 13) spec.publishNotReadyAddresses = reader.flag();
-    else if (reader.field === 19) ipFamilies.push(reader.text());
-    else if (reader.field === 23) spec.trafficDistribution = reader.text();
-  }
-  spec.selector = Object.fromEntries(selector);
-  return spec;
-}
-
-function wirePort(reader: ProtobufReader): json.Fields {
-  const port: Draft<json.Fields> = {};
-  while (reader.next()) {
-    if (reader.field === 1) port.name = reader.text();
-    else if (reader.field === 2) port.protocol = reader.text();
-    else if (reader.field === 3) port.port = reader.integer();
-    else if (reader.field === 4) port.targetPort = intOrString(reader.message());
-    else if (reader.field === 6) port.appProtocol = reader.text();
-  }
-  return port;
-}
-
-function intOrString(reader: ProtobufReader): number | string {
-  let isString = false;
-  let number = 0;
-  let text = '';
-  while (reader.next()) {
-    if (reader.field === 1) isString = reader.flag();
-    else if (reader.field === 2) number = reader.integer();
-    else if (reader.field === 3) text = reader.text();
-  }
-  return isString ? text : number;
 }

@@ -13,7 +13,7 @@ const MAX_PAGE_BYTES = 500 * 2 ** 20;
 export const jsonCodec: Codec = {
   object: (kind, body) => kind.fromJson(parse(body.toString(), kind)),
   metadata: (body) => fullMetadataFromJson(parse(body.toString()).metadata),
-  status: (body) => statusOf(parse(body.toString())),
+  status: (body) => statusFromJson(parse(body.toString())),
 
   page(kind) {
     const chunks: Buffer[] = [];
@@ -62,7 +62,7 @@ function parse(text: string, kind?: Kind): json.Fields {
 
 function eventOf<V extends View>(kind: Kind<V>, { type, object }: json.Fields): WatchEvent<V> | WatchFailure {
   const fields = json.fields(object, "a watch event's object");
-  if (type === 'ERROR') return { type, status: statusOf(fields) };
+  if (type === 'ERROR') return { type, status: statusFromJson(fields) };
   if (type === 'BOOKMARK') return { type, resourceVersion: fullMetadataFromJson(fields.metadata).resourceVersion };
   if (type !== 'ADDED' && type !== 'MODIFIED' && type !== 'DELETED') {
     throw new DecodeError('a watch event has no known type');
@@ -71,7 +71,7 @@ function eventOf<V extends View>(kind: Kind<V>, { type, object }: json.Fields): 
   return { type, resourceVersion: view.metadata.resourceVersion, view };
 }
 
-function statusOf(status: json.Fields): Status {
+export function statusFromJson(status: json.Fields): Status {
   const details = json.fields(status.details, 'details');
   return {
     code: json.integer(status.code, 'code') ?? 0,

@@ -5,8 +5,8 @@ import type { Draft } from './draft.ts';
 import { intern } from './intern.ts';
 import * as json from './json-fields.ts';
 import { labelsFromJson, labelsFromProtobuf } from './labels.ts';
-import { type LastWriters, lastWritersFromJson, noteLastWriters, withProtobufEntry } from './last-writers.ts';
 import type { ProtobufReader } from './protobuf-reader.ts';
+import * as pb from './protobuf-types.ts';
 import { timestamp } from './timestamp.ts';
 
 export const NO_METADATA: Metadata = Object.freeze({
@@ -17,16 +17,31 @@ export const NO_METADATA: Metadata = Object.freeze({
   labels: NO_LABELS,
 });
 
-/** The optional fields, as either decoder finds them. */
-interface Extras {
-  generateName: string;
-  generation: number | undefined;
-  created: number | undefined;
-  deleted: number | undefined;
-  annotations: [string, string][];
-  owners: OwnerReference[];
-  finalizers: string[];
-}
+const OWNER = pb.message({
+  kind: [1, pb.text],
+  name: [3, pb.text],
+  uid: [4, pb.text],
+  apiVersion: [5, pb.text],
+  controller: [6, pb.flag],
+  blockOwnerDeletion: [7, pb.flag],
+});
+
+/** Of a ManagedFieldsEntry, the set of fields is nearly all of its bytes, and is not read. */
+export const METADATA: pb.Message = pb.message({
+  name: [1, pb.text],
+  generateName: [2, pb.text],
+  namespace: [3, pb.text],
+  uid: [5, pb.text],
+  resourceVersion: [6, pb.text],
+  generation: [7, pb.integer],
+  creationTimestamp: [8, pb.time],
+  deletionTimestamp: [9, pb.time],
+  labels: [11, pb.mapOf(pb.text)],
+  annotations: [12, pb.mapOf(pb.text)],
+  ownerReferences: [13, pb.listOf(OWNER)],
+  finalizers: [14, pb.listOf(pb.text)],
+  managedFields: [17, pb.listOf(pb.message({ manager: [1, pb.text], time: [4, pb.time] }))],
+});
 
 export function commonMetadataFromJson(metadata: json.Fields): Metadata {
   return {
@@ -39,19 +54,24 @@ export function commonMetadataFromJson(metadata: json.Fields): Metadata {
 }
 
 export function fullMetadataFromJson(value: unknown): Metadata {
-  const metadata = json.fields(value, 'metadata');
-  return withExtras(commonMetadataFromJson(metadata), {
-    generateName: json.text(metadata.generateName, 'metadata.generateName'),
-    generation: json.integer(metadata.generation, 'metadata.generation'),
-    created: json.seconds(metadata.creationTimestamp, 'metadata.creationTimestamp'),
-    deleted: json.seconds(metadata.deletionTimestamp, 'metadata.deletionTimestamp'),
-    annotations: json.entries(metadata.annotations, 'metadata.annotations'),
-    owners: json.objects(metadata.ownerReferences, 'metadata.ownerReferences', ownerFromJson),
-    finalizers: json.texts(metadata.finalizers, 'metadata.finalizers'),
-  });
+  const given = json.fields(value, 'metadata');
+  const metadata: Draft<Metadata> = commonMetadataFromJson(given);
+  if (given.generateName) metadata.generateName = json.text(given.generateName, 'metadata.generateName');
+  if (given.generation) metadata.generation = json.integer(given.generation, 'metadata.generation');
+  for (const field of ['creationTimestamp', 'deletionTimestamp'] as const) {
+    const seconds = json.seconds(given[field], `metadata.${field}`);
+    if (seconds !== undefined) metadata[field] = timestamp(seconds * 1000);
+  }
+  const annotations = json.entries(given.annotations, 'metadata.annotations');
+  const owners = json.objects(given.ownerReferences, 'metadata.ownerReferences', ownerFromJson);
+  const finalizers = json.texts(given.finalizers, 'metadata.finalizers');
+  if (annotations.length > 0) metadata.annotations = Object.fromEntries(annotations);
+  if (owners.length > 0) metadata.ownerReferences = owners;
+  if (finalizers.length > 0) metadata.finalizers = finalizers;
+  return metadata;
 }
 
-/** `other` is shown each field that is not a common one. */
+/** By hand, for Pods. `other` is shown each field that is not a common one. */
 export function commonMetadataFromProtobuf(reader: ProtobufReader, other?: (field: ProtobufReader) => void): Metadata {
   let name = '';
   let namespace = '';
@@ -72,58 +92,9 @@ export function commonMetadataFromProtobuf(reader: ProtobufReader, other?: (fiel
   return { name, namespace, uid, resourceVersion, labels: labelsFromProtobuf(reader.bytes, labelsStart, labelsEnd) };
 }
 
-/** Full metadata, for which `lastWritersOf` has an answer. */
-export function attributedMetadataFromJson(value: unknown): Metadata {
-  return noteLastWriters(fullMetadataFromJson(value), lastWritersFromJson(value));
-}
-
-export function attributedMetadataFromProtobuf(reader: ProtobufReader): Metadata {
-  let writers: LastWriters | undefined;
-  const metadata = fullMetadataFromProtobuf(reader, (entry) => (writers = withProtobufEntry(writers, entry)));
-  return noteLastWriters(metadata, writers);
-}
-
-export function fullMetadataFromProtobuf(
-  reader: ProtobufReader,
-  onManagedFields?: (entry: ProtobufReader) => void,
-): Metadata {
-  const extras: Extras = {
-    generateName: '',
-    generation: undefined,
-    created: undefined,
-    deleted: undefined,
-    annotations: [],
-    owners: [],
-    finalizers: [],
-  };
-  const common = commonMetadataFromProtobuf(reader, ({ field }) => {
-    if (field === 2) extras.generateName = reader.text();
-    else if (field === 7) extras.generation = reader.integer();
-    else if (field === 8) extras.created = reader.seconds();
-    else if (field === 9) extras.deleted = reader.seconds();
-    else if (field === 12) extras.annotations.push(reader.entry());
-    else if (field === 13) extras.owners.push(ownerFromProtobuf(reader.message()));
-    else if (field === 14) extras.finalizers.push(reader.text());
-    else if (field === 17) onManagedFields?.(reader.message());
-  });
-  return withExtras(common, extras);
-}
-
 /** Compares the common fields, less resourceVersion. */
 export function sameCommonMetadata(a: Metadata, b: Metadata): boolean {
   return a.uid === b.uid && a.name === b.name && a.namespace === b.namespace && sameLabels(a.labels, b.labels);
-}
-
-function withExtras(metadata: Draft<Metadata>, extras: Extras): Metadata {
-  if (extras.generateName !== '') metadata.generateName = extras.generateName;
-  if (extras.generation) metadata.generation = extras.generation;
-  if (extras.created !== undefined) metadata.creationTimestamp = timestamp(extras.created * 1000);
-  if (extras.deleted !== undefined) metadata.deletionTimestamp = timestamp(extras.deleted * 1000);
-  if (extras.annotations.length > 0) metadata.annotations = Object.fromEntries(extras.annotations);
-  // A list grown by `push` has spare room, which `slice` sheds.
-  if (extras.owners.length > 0) metadata.ownerReferences = extras.owners.slice();
-  if (extras.finalizers.length > 0) metadata.finalizers = extras.finalizers.slice();
-  return metadata;
 }
 
 function ownerFromJson(fields: json.Fields): OwnerReference {
@@ -137,18 +108,5 @@ function ownerFromJson(fields: json.Fields): OwnerReference {
   const blocks = json.flag(fields.blockOwnerDeletion, "an owner's blockOwnerDeletion");
   if (controller !== undefined) owner.controller = controller;
   if (blocks !== undefined) owner.blockOwnerDeletion = blocks;
-  return owner;
-}
-
-function ownerFromProtobuf(reader: ProtobufReader): OwnerReference {
-  const owner: Draft<OwnerReference> = { apiVersion: '', kind: '', name: '', uid: '' };
-  while (reader.next()) {
-    if (reader.field === 1) owner.kind = intern(reader.text());
-    else if (reader.field === 3) owner.name = reader.text();
-    else if (reader.field === 4) owner.uid = reader.text();
-    else if (reader.field === 5) owner.apiVersion = intern(reader.text());
-    else if (reader.field === 6) owner.controller = reader.flag();
-    else if (reader.field === 7) owner.blockOwnerDeletion = reader.flag();
-  }
   return owner;
 }

@@ -1,15 +1,25 @@
-import type { ApiCause } from '../api-error.ts';
 import type { Kind, Metadata, View } from '../kind.ts';
 import { ChunkJoiner, MAX_FRAME_BYTES } from './chunk-joiner.ts';
 import type { Codec, PageDecoder, Status, WatchEvent, WatchFailure } from './codec.ts';
 import { DecodeError } from './decode-error.ts';
-import type { Draft } from './draft.ts';
-import { fullMetadataFromProtobuf, NO_METADATA } from './metadata.ts';
+import { statusFromJson } from './json-codec.ts';
+import { fullMetadataFromJson, METADATA } from './metadata.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
+import * as pb from './protobuf-types.ts';
 
 /** `k8s\0`. It is followed by an envelope whose field 2 is the object. */
 const MAGIC = 0x6b_38_73_00;
 const EVENT_TYPES = ['MODIFIED', 'ADDED', 'DELETED', 'BOOKMARK', 'ERROR'] as const;
+
+const ANY_OBJECT = pb.message({ metadata: [1, METADATA] });
+const CAUSE = pb.message({ reason: [1, pb.text], message: [2, pb.text], field: [3, pb.text] });
+const DETAILS = pb.message({ causes: [4, pb.listOf(CAUSE)], retryAfterSeconds: [5, pb.integer] });
+const STATUS = pb.message({
+  message: [3, pb.text],
+  reason: [4, pb.text],
+  details: [5, DETAILS],
+  code: [6, pb.integer],
+});
 
 export const protobufCodec: Codec = {
   object: (kind, body) => viewOf(kind, unwrap(body, 0, body.length)),
@@ -61,8 +71,11 @@ function viewOf<V extends View>(kind: Kind<V>, { bytes, start, end }: Span): V {
 }
 
 function metadataOf({ bytes, start, end }: Span): Metadata {
-  const object = new ProtobufReader(bytes, start, end);
-  return object.seek(1) ? fullMetadataFromProtobuf(object.message()) : NO_METADATA;
+  return fullMetadataFromJson(ANY_OBJECT.decode(bytes, start, end).metadata);
+}
+
+function statusOf({ bytes, start, end }: Span): Status {
+  return statusFromJson(STATUS.decode(bytes, start, end));
 }
 
 function eventOf<V extends View>(kind: Kind<V>, frame: ProtobufReader): WatchEvent<V> | WatchFailure {
@@ -76,33 +89,6 @@ function eventOf<V extends View>(kind: Kind<V>, frame: ProtobufReader): WatchEve
   if (type === 'BOOKMARK') return { type, resourceVersion: metadataOf(object).resourceVersion };
   const view = viewOf(kind, object);
   return { type, resourceVersion: view.metadata.resourceVersion, view };
-}
-
-function statusOf({ bytes, start, end }: Span): Status {
-  const causes: ApiCause[] = [];
-  const status = { code: 0, reason: '', message: '', causes, retryAfterSeconds: 0 };
-  for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
-    if (reader.field === 3) status.message = reader.text();
-    else if (reader.field === 4) status.reason = reader.text();
-    else if (reader.field === 6) status.code = reader.integer();
-    else if (reader.field === 5) {
-      for (const details = reader.message(); details.next(); ) {
-        if (details.field === 4) causes.push(causeOf(details.message()));
-        else if (details.field === 5) status.retryAfterSeconds = details.integer();
-      }
-    }
-  }
-  return status;
-}
-
-function causeOf(reader: ProtobufReader): ApiCause {
-  const cause: Draft<ApiCause> = { reason: '' };
-  while (reader.next()) {
-    if (reader.field === 1) cause.reason = reader.text();
-    else if (reader.field === 2 && !reader.is('')) cause.message = reader.text();
-    else if (reader.field === 3 && !reader.is('')) cause.field = reader.text();
-  }
-  return cause;
 }
 
 /** Decodes each item as its bytes arrive, so that a page is never in memory as a whole. */

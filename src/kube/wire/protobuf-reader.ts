@@ -80,11 +80,6 @@ export class ProtobufReader {
     return true;
   }
 
-  /** The field's bytes as a cache key. */
-  fingerprint(): string {
-    return this.bytes.toString('latin1', this.start, this.end);
-  }
-
   message(): ProtobufReader {
     this.#expect(BYTES);
     return new ProtobufReader(this.bytes, this.start, this.end);
