@@ -46,10 +46,6 @@ export interface WireEndpointSlice extends WireObject {
 
 export interface WireEvent extends WireObject {
   readonly involvedObject?: ObjectReference;
-  readonly eventTime?: string | null;
-  readonly reportingComponent?: string;
-  readonly reportingInstance?: string;
-  readonly action?: string;
   readonly reason?: string;
   readonly message?: string;
 }

@@ -6,7 +6,7 @@ import { StatusError } from '../../kube/admission/status-error.ts';
 import type { Table } from './table.ts';
 
 /** As RBAC names them. */
-export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'deletecollection';
+export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
 
 /** What an HTTP request asks of which objects. The namespace is empty for all of them, the name for a collection. */
 export interface ApiRequest extends Target {
@@ -17,7 +17,7 @@ export interface ApiRequest extends Target {
 const PATH =
   /^\/(?:api\/(v1)|apis\/([^/]+\/[^/]+))\/(?:namespaces\/([^/]+)\/(?!status$))?([^/]+)(?:\/([^/]+)(\/status)?)?$/;
 const OBJECT_VERBS: Partial<Record<string, Verb>> = { GET: 'get', PUT: 'update', PATCH: 'patch', DELETE: 'delete' };
-const COLLECTION_VERBS: Partial<Record<string, Verb>> = { GET: 'list', POST: 'create', DELETE: 'deletecollection' };
+const COLLECTION_VERBS: Partial<Record<string, Verb>> = { GET: 'list', POST: 'create' };
 
 /** Throws 404 for a path that no table serves, and 405 for a method that the path does not take. */
 export function routeRequest(tables: readonly Table[], { method, path }: TransportRequest): ApiRequest {
@@ -30,12 +30,7 @@ export function routeRequest(tables: readonly Table[], { method, path }: Transpo
   }
   const verb = (name ? OBJECT_VERBS : COLLECTION_VERBS)[method];
   if (!verb || (status && verb === 'delete') || (table.rules.namespaced && !namespace && verb !== 'list')) {
-    throw new StatusError(
-      405,
-      'MethodNotAllowed',
-      'the server does not allow this method on the requested resource',
-      {},
-    );
+    throw new StatusError(405, 'MethodNotAllowed', 'the resource does not take this method', {});
   }
   const query = new URLSearchParams(search.join('?'));
   return {

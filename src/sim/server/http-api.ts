@@ -2,7 +2,7 @@ import type { TransportRequest } from '../../kube/transport.ts';
 import type { Clock } from '../../base/clock.ts';
 import { integer, string, struct } from '../../kube/admission/shape.ts';
 import type { Stored } from '../../kube/admission/wire-objects.ts';
-import { type ApiRequest, parseBody, routeRequest, type Verb, wholeNumber } from './api-request.ts';
+import { type ApiRequest, parseBody, routeRequest, type Verb } from './api-request.ts';
 import type { DeleteOptions } from './deletion.ts';
 import type { ReplyStream } from './reply-stream.ts';
 import { type Page, Pager } from './pager.ts';
@@ -32,7 +32,6 @@ interface Reply {
   readonly body?: object;
 }
 
-const VERSION = { major: '1', minor: '34', gitVersion: 'v1.34.0-embedded' };
 /** A request that names no policy orphans the dependents of these. */
 const ORPHANING = new Set(['batch/v1 Job', 'v1 ReplicationController']);
 const deleteOptions = struct({
@@ -41,7 +40,7 @@ const deleteOptions = struct({
   preconditions: struct({ uid: string, resourceVersion: string }),
 });
 
-/** Turns HTTP requests into reads and writes, and their results into JSON replies. */
+/** Turns the HTTP requests that `ApiClient` makes into reads and writes, and their results into JSON replies. */
 export class HttpApi {
   readonly listeners = new Set<(request: ServedRequest) => void>();
   readonly watches = new Set<ReplyStream>();
@@ -61,13 +60,11 @@ export class HttpApi {
     const { method, path } = http;
     let request: ApiRequest | undefined;
     let body: Record<string, unknown> | undefined;
-    let reply: Reply = { status: 200, body: VERSION };
+    let reply: Reply;
     try {
-      if (path !== '/version') {
-        request = routeRequest(this.#storage.tables, http);
-        body = parseBody(http);
-        reply = this.#perform(request, body, wantsMetadataOnly(http.accept), stream);
-      }
+      request = routeRequest(this.#storage.tables, http);
+      body = parseBody(http);
+      reply = this.#perform(request, body, wantsMetadataOnly(http.accept), stream);
     } catch (error) {
       if (!(error instanceof StatusError)) {
         stream.exchange.fail(error);
@@ -88,7 +85,6 @@ export class HttpApi {
   #perform(request: ApiRequest, body: object | undefined, metadataOnly: boolean, stream: ReplyStream): Reply {
     const { table, namespace, name, query } = request;
     const present = (object: Stored): object => (metadataOnly ? partial(object) : object);
-    if (query.has('dryRun')) throw StatusError.badRequest('the embedded cluster has no dry run');
     if (query.get('fieldValidation') === 'Strict') refuseUnknownFields(request, body);
     switch (request.verb) {
       case 'get':
@@ -111,12 +107,6 @@ export class HttpApi {
         if (table.rules.returnsDeleted || table.get(namespace, name)) return { status: 200, body: present(last) };
         const details = { ...detailsOf(table.rules, name), uid: last.metadata.uid };
         return { status: 200, body: { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success', details } };
-      }
-      case 'deletecollection': {
-        const page = this.#pager.page(request, this.#storage.version);
-        for (const { metadata } of page.items)
-          this.#registry.delete({ ...request, name: metadata.name }, optionsOf(request, body));
-        return { status: 200, body: listBody(request, page, metadataOnly) };
       }
     }
   }
@@ -144,13 +134,8 @@ function listBody({ table: { rules } }: ApiRequest, { metadata, items }: Page, m
   return { kind: `${rules.kind}List`, apiVersion: rules.apiVersion, metadata, items: shown };
 }
 
-/** The query counts only when there is no body. */
-function optionsOf({ query, table: { rules } }: ApiRequest, body: object | undefined): DeleteOptions {
-  const given = body ?? {
-    gracePeriodSeconds: wholeNumber(query, 'gracePeriodSeconds'),
-    propagationPolicy: query.get('propagationPolicy'),
-  };
-  const options = deleteOptions(given, '') as DeleteOptions;
+function optionsOf({ table: { rules } }: ApiRequest, body: object = {}): DeleteOptions {
+  const options = deleteOptions(body, '') as DeleteOptions;
   const orphans = !options.propagationPolicy && ORPHANING.has(`${rules.apiVersion} ${rules.kind}`);
   return orphans ? { ...options, propagationPolicy: 'Orphan' } : options;
 }

@@ -5,11 +5,7 @@ import { StatusError } from '../../kube/admission/status-error.ts';
 import type { Table } from './table.ts';
 
 export interface Page {
-  readonly metadata: {
-    readonly resourceVersion: string;
-    readonly continue?: string;
-    readonly remainingItemCount?: number;
-  };
+  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
   readonly items: readonly Stored[];
 }
 
@@ -18,7 +14,7 @@ export class Pager {
   /** The latest unfinished list of each table, so that a page costs its own size and not the table's. */
   readonly #unfinished = new Map<Table, { readonly id: string; readonly objects: readonly Stored[] }>();
 
-  /** Throws 400, 410 for a token or an exact version that has expired, and 504 for a version yet to come. */
+  /** Throws 400, 410 for a token that has expired, and 504 for a version yet to come. */
   page(request: ApiRequest, current: number): Page {
     const { table, namespace, query } = request;
     const { version, start } = position(query, current);
@@ -37,8 +33,7 @@ export class Pager {
     }
     this.#unfinished.set(table, { id, objects });
     const token = Buffer.from(`${version}/${end}`).toString('base64url');
-    const remainingItemCount = selectors.some(Boolean) ? undefined : objects.length - end;
-    return { metadata: { resourceVersion, continue: token, remainingItemCount }, items };
+    return { metadata: { resourceVersion, continue: token }, items };
   }
 }
 
@@ -56,7 +51,5 @@ function position(query: URLSearchParams, current: number): { version: number; s
       causes: [{ reason: 'ResourceVersionTooLarge', message: 'Too large resource version' }],
     });
   }
-  const match = query.get('resourceVersionMatch');
-  const exact = match ? match === 'Exact' : Boolean(wholeNumber(query, 'limit'));
-  return { version: asked && exact ? asked : current, start: 0 };
+  return { version: current, start: 0 };
 }

@@ -1,5 +1,4 @@
 import type { Clock } from '../../base/clock.ts';
-import { FieldErrors } from '../../kube/admission/field-errors.ts';
 import type { Stored } from '../../kube/admission/wire-objects.ts';
 import { type ApiRequest, flag, wholeNumber } from './api-request.ts';
 import type { ReplyStream } from './reply-stream.ts';
@@ -10,7 +9,6 @@ import type { Change } from './table.ts';
 
 const BOOKMARK_INTERVAL_MS = 60_000;
 const LAST_BOOKMARK_LEAD_MS = 2000;
-const LIST_OPTIONS = { apiVersion: 'meta.k8s.io/v1', kind: 'ListOptions', plural: '', namespaced: false };
 
 export interface WatchContext {
   readonly storage: Storage;
@@ -25,11 +23,6 @@ export function streamWatch(request: ApiRequest, stream: ReplyStream, { storage,
   const fits = objectFilter(request);
   const from = wholeNumber(query, 'resourceVersion') ?? 0;
   const timeoutMs = (wholeNumber(query, 'timeoutSeconds') || Infinity) * 1000;
-  if (query.has('sendInitialEvents')) {
-    const errors = new FieldErrors();
-    errors.forbidden('sendInitialEvents', 'this server has no streaming lists: list, then watch');
-    throw StatusError.invalid(LIST_OPTIONS, '', errors.causes);
-  }
 
   // An object that enters or leaves the selection is added or deleted, as far as this watch can tell.
   const report = ({ version, before, after }: Change): void => {

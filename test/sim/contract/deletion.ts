@@ -62,7 +62,7 @@ export function deletionContract(api: Client) {
     expect(await remove(60)).toEqual(first);
     expect(Date.parse(first.deletionTimestamp) - Date.parse((await remove(29)).deletionTimestamp)).toBe(1000);
     await ok(api.patch(pod, { metadata: { labels: { still: 'here' } } }));
-    await ok(api.send('DELETE', `${api.path('Pod', 'a')}?gracePeriodSeconds=0`));
+    await ok(api.delete(pod, { gracePeriodSeconds: 0 }));
     expect((await api.get(pod)).status).toBe(404);
   });
 
@@ -82,15 +82,6 @@ export function deletionContract(api: Client) {
     expect((await api.get(same)).status).toBe(200);
     await ok(api.patch(service, RELEASE));
     expect([(await api.get(same)).status, (await api.get(other)).status]).toEqual([404, 200]);
-  });
-
-  it('deletes the selected objects of a collection', async () => {
-    const [doomed, spared] = [
-      await api.create(aConfigMap('a', { labels: { a: 'b' } })),
-      await api.create(aConfigMap('b')),
-    ];
-    await ok(api.send('DELETE', `${api.path('ConfigMap')}?labelSelector=a`));
-    expect([(await api.get(doomed)).status, (await api.get(spared)).status]).toEqual([404, 200]);
   });
 
   it('refuses creations in a terminating namespace, and nothing else', async () => {

@@ -9,7 +9,7 @@ export function kindsContract(api: Client) {
   it("keeps an Event in its object's namespace, and finds it by that object", async () => {
     const involvedObject = { kind: 'Service', namespace: api.namespace, name: 'web' };
     const event = { kind: 'Event', metadata: { name: 'web.1' }, involvedObject, reason: 'Tested', count: 1 };
-    expect(await api.create(event)).toMatchObject({ source: {}, eventTime: null, firstTimestamp: null });
+    await api.create(event);
     expect((await ok(api.patch(event, { count: 2 }))).count).toBe(2);
     const about = async (name: string) =>
       namesOf(await ok(api.list('Event', { fieldSelector: `involvedObject.name=${name}` })));
@@ -18,9 +18,6 @@ export function kindsContract(api: Client) {
       const misplaced = { ...event, metadata: { name: 'web.2' }, involvedObject: { ...involvedObject, namespace } };
       expect(causesOf(await api.post(misplaced))).toBe('Invalid involvedObject.namespace');
     }
-    expect(
-      causesOf(await api.post({ ...event, metadata: { name: 'web.3' }, eventTime: '2025-01-01T00:00:00.000000Z' })),
-    ).toBe('Invalid reportingComponent, Required action, Required reportingComponent, Required reportingInstance');
   });
 
   it('takes a Lease update only with its version, and times only with six fractional digits', async () => {

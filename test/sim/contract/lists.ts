@@ -83,7 +83,7 @@ export function listContract(api: Client) {
   it('pages through the objects as they were at the first page', async () => {
     await createAll('ConfigMap', 'a b c d e');
     const first = await ok(api.list('ConfigMap', { limit: '2' }));
-    expect([namesOf(first), first.metadata.remainingItemCount]).toEqual([['a', 'b'], 3]);
+    expect(namesOf(first)).toEqual(['a', 'b']);
     await ok(api.delete(aConfigMap('a')));
     await ok(api.delete(aConfigMap('c')));
     await ok(api.patch(aConfigMap('d'), { data: { late: 'yes' } }));
