@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { decoderFor } from '../../base/decoder-for.ts';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from '../../base/input-error.ts';
 import { type Source, unreadable } from './find-sources.ts';
 
@@ -9,13 +9,13 @@ const UTF_32 = /^(fffe0000|0000feff)/;
 
 /** A source's text, in any encoding that editors and shells write, without BOMs and with `\n` for every line end. */
 export function* readChunks(source: Source, onBytes: (count: number) => void): Generator<string> {
-  let decode: ((bytes: Buffer) => string) | undefined;
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
   let afterReturn = false;
   for (const bytes of readBytes(source)) {
     onBytes(bytes.length);
-    if (!decode) refuseOtherFormats(bytes, source.name);
-    decode ??= decoderFor(bytes);
-    const text = decode(bytes);
+    if (!decoder) refuseOtherFormats(bytes, source.name);
+    decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8');
+    const text = decoder.decode(bytes, { stream: true });
     yield (afterReturn && text.startsWith('\n') ? text.slice(1) : text)
       .replace(/\r\n?/g, '\n')
       .replaceAll('\ufeff', '');

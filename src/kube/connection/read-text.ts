@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { decoderFor } from '../../base/decoder-for.ts';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from '../../base/input-error.ts';
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -11,8 +11,7 @@ const REASONS: Readonly<Record<string, string>> = {
 /** A file's text without its byte order mark. UTF-16, which PowerShell's `>` writes, is understood too. */
 export function readText(file: string, role: string): string {
   try {
-    const bytes = readFileSync(file);
-    return decoderFor(bytes)(bytes).replace(/^\uFEFF/, '');
+    return legacyHookDecode(readFileSync(file));
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
     const reason = REASONS[code] ?? `it is not a readable text file (${code})`;

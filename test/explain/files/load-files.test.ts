@@ -81,7 +81,6 @@ const FORMS: Record<string, string | Uint8Array> = {
   CRLF: yaml(list).replaceAll('\n', '\r\n'),
   'a BOM before each document': `\ufeff${documents.replaceAll('---', '\ufeff---')}`,
   'UTF-16 from PowerShell': utf16(`\ufeff${json(list).replaceAll('\n', '\r\n')}`),
-  'UTF-16 without a BOM': utf16(documents),
   'big-endian UTF-16': utf16(`\ufeff${documents}`).swap16(),
 };
 

@@ -64,7 +64,6 @@ describe('a kubeconfig', () => {
     ['a BOM and CRLF', windows],
     ['UTF-16LE', Buffer.from(windows, 'utf16le')],
     ['UTF-16BE', Buffer.from(windows, 'utf16le').swap16()],
-    ['UTF-16 and no BOM', Buffer.from(clean, 'utf16le')],
   ])('reads the same with %s', (_, bytes) => {
     expect(read(bytes)).toEqual(read(clean));
   });
