@@ -65,7 +65,8 @@ export function serviceType({ guard, veto }: Outside, limit: number): ActorType 
       context.judged = members.problems;
       for (const warning of [...refused, ...onsets(conditions, subject.status?.conditions)])
         scope.event('Warning', ...warning);
-      const always = { services: front.services, listing: isManaged(subject) ? members.listing : null };
+      const lists = isManaged(subject) && !context.view.listingClashes;
+      const always = { services: front.services, listing: lists ? members.listing : null };
       // Until our Service exists, the name may turn out to be someone else's.
       if (front.role === 'own' && !inputs.service && mayWrite) return always;
       const slices = { endpoints, service: inputs.service, labels: front.headless ? HEADLESS : {} };

@@ -51,9 +51,8 @@ export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOpti
           if (refusals.length > 0) scope.event('Warning', FAILED, refusalMessage(refusals));
           const slices = { endpoints, changedAt, capacity: inputs.capacity };
           // No slice can be added to a Service that is being deleted, so ours may be incomplete.
-          return subject.metadata.deletionTimestamp
-            ? { slices }
-            : { slices, stockSlices: 'removed', stockEndpoints: 'removed' };
+          const leftovers = subject.metadata.deletionTimestamp ? 'frozen' : 'removed';
+          return { slices, stockSlices: leftovers, stockEndpoints: leftovers };
         }
         case 'frozen':
           tellFrozenTraffic(scope, [...owned.slices, ...owned.stockSlices]);

@@ -29,6 +29,7 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
   if (!desired === !machine) return 'needs either "desired" or "machine"';
   const misplaced = ['states', 'context', 'written'].find((key) => machine && definition[key] !== undefined);
   if (misplaced) return `needs "desired" beside "${misplaced}"`;
+  if (definition.lingers && definition.finalize) return 'cannot both linger and be finalized when its filter fails';
   if (definition.states !== undefined && !has(definition.states, 'transition')) return 'needs a machine as "states"';
   const notCallable = FUNCTIONS.find((key) => definition[key] !== undefined && !has(definition, key));
   if (notCallable) return `needs a function as "${notCallable}"`;

@@ -89,12 +89,13 @@ function keyOf({ metadata: { namespace = '', name = '' } }: Manifest | View): st
   return objectKey(namespace, name);
 }
 
-/** A child makes way for a new one of its name. Other deletes come last. */
-function* replacedFirst<V extends View>(changeset: Changeset<V>): WriteSequence<V> {
-  const created = new Set(changeset.create?.map(keyOf));
-  const { delete: remove = [] } = changeset;
-  for (const before of remove) if (created.has(keyOf(before))) yield { verb: 'delete', before };
-  yield* inPlainOrder({ ...changeset, delete: remove.filter((child) => !created.has(keyOf(child))) });
+/** A child makes way for a new one of its name. Other deletes come last, and only once every successor is made. */
+function* replacedFirst<V extends View>({ create = [], update, delete: remove = [] }: Changeset<V>): WriteSequence<V> {
+  const missing = new Set(create.map(keyOf));
+  const others = remove.filter((child) => !missing.has(keyOf(child)));
+  for (const before of remove) if (missing.has(keyOf(before))) yield { verb: 'delete', before };
+  for (const after of create) if (yield { verb: 'create', after }) missing.delete(keyOf(after));
+  yield* inPlainOrder({ update, delete: missing.size > 0 ? [] : others });
 }
 
 /** By child, a patch that changed nothing: the server stores those values in another form, or not at all. */
@@ -124,12 +125,11 @@ function planChildren<V extends View>(
     seen.add(key);
     const before = live.get(key);
     live.delete(key);
-    const fits = before && isOwn(before) && !options.recreate?.(before, child);
     if (before?.metadata.deletionTimestamp) {
-      incomplete ||= !fits || updateOf(before, manifest, futile).length > 0;
+      incomplete = true;
       continue;
     }
-    if (fits) {
+    if (before && isOwn(before) && !options.recreate?.(before, child)) {
       update.push(...updateOf(before, manifest, futile));
       continue;
     }
@@ -138,8 +138,9 @@ function planChildren<V extends View>(
   }
   for (const key of futile.keys()) if (!seen.has(key)) futile.delete(key);
   for (const child of live.values()) if (!child.metadata.deletionTimestamp) remove.push(child);
-  const terminating = subject.metadata.deletionTimestamp !== undefined;
-  return { create: terminating ? [] : create, update, delete: remove, incomplete };
+  // Nothing is made for a subject that is going, so nothing makes way either.
+  if (subject.metadata.deletionTimestamp && create.length > 0) return { update, incomplete: true };
+  return { create, update, delete: remove, incomplete };
 }
 
 function updateOf<V extends View>(

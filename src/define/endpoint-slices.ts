@@ -96,10 +96,11 @@ export function endpointSlices(options: EndpointSlicesOptions): Slices {
       const pods = podsOf(scope);
       return pods ? frozenSlices(...pods, scope.objects, limit, 'neverToReady') : {};
     },
-    // The garbage collector removes the slices that a deleted subject owns.
+    // The garbage collector removes the slices that a deleted subject owns, but empties none that a finalizer holds.
     release: (slices, { subject }) => ({
       leftover: slices,
-      ...((subject || copies) && { delete: slices, ifSubjectGone: !subject }),
+      delete: slices.filter(({ metadata }) => subject || copies || metadata.deletionTimestamp),
+      ifSubjectGone: !subject,
     }),
     report: (outcome, scope) => memoryOf(scope).trigger.report(outcome),
   };

@@ -22,11 +22,15 @@ export function namesake<V extends View & { readonly spec?: unknown }>(
     ...byName,
     kind,
     plan(spec, { objects: [before], subject, actor }) {
-      if (before && !hasLabels(before.metadata.labels, labels)) return {};
+      if (before && !hasLabels(before.metadata.labels, labels)) {
+        if (spec) actor.event('Warning', 'NameTaken', `the ${kind.kind} ${actor.name} is someone else's`);
+        return { incomplete: Boolean(spec) };
+      }
       if (!spec) return before && !before.metadata.deletionTimestamp ? { delete: [before] } : {};
       const { namespace, name, uid, deletionTimestamp } = subject.metadata;
       const owners = before?.metadata.ownerReferences ?? [];
-      if (owners.some((owner) => owner.uid === uid) ? sameJson(before?.spec, spec) : deletionTimestamp) return {};
+      const isOwn = owners.some((owner) => owner.uid === uid);
+      if (isOwn ? sameJson(before?.spec, spec) : deletionTimestamp) return { incomplete: !isOwn };
       const ownerReferences = [
         ...owners.filter(({ controller }) => !controller),
         controllerReference(actor.type.subject, subject),

@@ -13,7 +13,7 @@ const ANY_LIMIT = 1000;
 
 /**
  * What the stock controllers left when the Service lost its selector, for a type that publishes in their place. It is
- * touched only after the plan's earlier writes are made, and a live read has shown that there is still no selector.
+ * removed only after the plan's earlier writes are made, and a live read has shown that there is still no selector.
  */
 export function stockLeftovers(): {
   readonly stockSlices: Output<EndpointSlice, Withdrawal>;
@@ -35,8 +35,9 @@ function borrow<V extends View>(output: Output<V, Withdrawal>): Output<V, Withdr
     plan(want, scope) {
       const [service] = requirePods(scope);
       if (podSelectorOf(service) || scope.objects.length === 0) return {};
-      const fallback = want === 'removed' ? {} : undefined;
-      return { ...output.plan(want, scope), ifSubjectAt: service.metadata.resourceVersion, fallback };
+      const ifSubjectAt = service.metadata.resourceVersion;
+      const fallback = want === 'removed' ? { ...output.plan('frozen', scope), ifSubjectAt } : undefined;
+      return { ...output.plan(want, scope), ifSubjectAt, fallback };
     },
   };
 }

@@ -18,7 +18,7 @@ export interface ActorSettings<S extends View, I extends Inputs<S>, O extends Ou
   /** Makes an actor's memory between calls of `desired`. A restart makes a new one. */
   context?(): C;
   /** Follows each call of `desired`, once its writes are answered. A Warning from it replaces `WriteFailed`. */
-  written?(scope: DesiredScope<S, I, O, C>, written: Written<O>): void;
+  written?(scope: DesiredScope<S, I, O, C>, written: Written<O>): void | PromiseLike<unknown>;
   /** Cleans up outside the cluster, before the subject can go or once it fails the filter. It may run more than once. */
   finalize?(scope: ActorScope<S, I, O>): void | PromiseLike<unknown>;
   /** Answers `troupe explain` and the inspector. It must change nothing. */

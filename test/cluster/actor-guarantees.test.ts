@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { children, defineActor, defineKind, startTroupe, status } from 'kube-troupe';
+import { children, defineActor, defineKind, endpointSliceKind, startTroupe, status } from 'kube-troupe';
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { assign, fromPromise, setup } from 'xstate';
 import { gate } from '../define/rig.ts';
@@ -214,6 +214,26 @@ describeCluster('an actor reports no false success, and leaves nothing behind', 
     await change({ map: null });
     await claims(3);
     expect(await wait()).toBe(0);
+  });
+
+  it('a slice with a misspelt field is not made, although slices go as protobuf', async () => {
+    const endpoints = [{ addresses: ['192.0.2.1'], conditions: { redy: false } }];
+    const slice = { metadata: { name: 's' }, addressType: 'IPv4', ports: [], endpoints };
+    await run({ owns: { slices: children(endpointSliceKind) }, desired: () => ({ slices: [slice] }) });
+    await create();
+    await warned('unknown field "endpoints[0].conditions.redy"');
+    expect(await api.list('endpointslices', ns)).toEqual([]);
+  });
+
+  it('a finished step is stored although the next one fails at once', async () => {
+    const steps = [];
+    const step = (name) => {
+      if (steps.push(name) > 1) throw new Error('bad spec');
+      return new Promise((resolve) => setTimeout(resolve, 50));
+    };
+    await run(workflow(step));
+    await create();
+    await eventually(() => expect(steps.slice(0, 3)).toEqual(['backup', 'migrate', 'migrate']));
   });
 
   it('a new child with a misspelt field deep inside is not made', async () => {

@@ -66,11 +66,11 @@ describeCluster('actor types beside the stock controllers', () => {
     expect(new Set(hands)).toEqual(new Set(['all kube-troupe', 'web kube-controller-manager']));
   });
 
-  it('runs both examples', async () => {
+  it('runs the examples', async () => {
     const ns = await api.createNamespace();
     await run(
-      '--controllers=peers,leader',
-      ...['peers', 'leader'].map((name) => `--actor=${root}actors/examples/${name}.ts`),
+      '--controllers=peers,leader,canary',
+      ...['peers', 'leader', 'canary'].map((name) => `--actor=${root}actors/examples/${name}.ts`),
     );
     await api.createService(ns, 'web', {}, { annotations: { 'example.com/peers': 'true' } });
     await api.createService(ns, 'primary', { selector: undefined }, { annotations: { 'example.com/lease': 'lock' } });
@@ -89,6 +89,13 @@ describeCluster('actor types beside the stock controllers', () => {
     await eventually(async () => expect(await published(ns, 'primary')).toEqual(['web-2']));
     await api.delete('leases', ns, 'lock');
     await eventually(async () => expect(await published(ns, 'primary')).toEqual([]));
+
+    await addPod(ns, 'api-1', 3, { app: 'api' });
+    await addPod(ns, 'api-2', 4, { app: 'api', track: 'canary' });
+    await api.createService(ns, 'api', { selector: undefined }, { annotations: { 'example.com/app': 'api' } });
+    await eventually(async () => expect(await published(ns, 'api')).toEqual(['api-1']));
+    await api.patch('services', ns, 'api', { metadata: { annotations: { 'example.com/canary': 'true' } } });
+    await eventually(async () => expect(await published(ns, 'api')).toEqual(['api-1', 'api-2']));
   });
 
   it("runs the tutorial's files", async () => {

@@ -7,8 +7,8 @@ const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', warn: '▲', bad: '
 
 /** The states whose names say how things stand, the worst first. */
 const STATE_TONES: readonly [Tone, RegExp][] = [
-  ['bad', /\.(down|critical|failing|crashed|timedOut)(,|$)/],
-  ['warn', /\.(degraded|warning|frozen|handingOver|blocked|backingOff)(,|$)/],
+  ['bad', /\.(down|critical|failing|crashed)(,|$)/],
+  ['warn', /\.(degraded|warning|frozen|handingOver|blocked|backingOff|aborting)(,|$)/],
   ['plain', /(^|\.)(empty|maintenance|inactive)(,|$)/],
 ];
 

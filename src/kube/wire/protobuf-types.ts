@@ -1,5 +1,6 @@
 // Tables that name a message's field numbers. What they read is what JSON would hold, so that one decoder makes the view.
 import { PbfWriter } from 'pbf';
+import type { Manifest } from '../kind.ts';
 import type { Fields } from './json-fields.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
 
@@ -15,7 +16,7 @@ export interface Message extends Type {
 }
 
 function checked<T>(value: T, fits: boolean): T {
-  if (!fits) throw new TypeError('a field has the wrong type');
+  if (!fits) throw new TypeError('a field is unknown or has the wrong type');
   return value;
 }
 
@@ -74,10 +75,9 @@ export function mapOf(item: Type): Type {
   };
 }
 
-/** Fields that are not named are skipped, and `undefined` ones are not written. */
+/** A field that is not named is skipped in reading, and refused in writing. An `undefined` one is not written. */
 export function message(table: Readonly<Record<string, readonly [field: number, type: Type]>>): Message {
-  const fields = Object.entries(table).map(([name, [field, type]]) => ({ name, field, type }));
-  const byNumber = new Map(fields.map((each) => [each.field, each]));
+  const byNumber = new Map(Object.entries(table).map(([name, [field, type]]) => [field, { name, type }]));
   const readFields = (reader: ProtobufReader): Fields => {
     const object: Record<string, unknown> = {};
     while (reader.next()) {
@@ -87,8 +87,10 @@ export function message(table: Readonly<Record<string, readonly [field: number, 
     return object;
   };
   const writeFields = (object: Fields, writer: PbfWriter): void => {
-    for (const { name, field, type } of fields) {
-      if (object[name] !== undefined) type.write(writer, field, object[name] as never);
+    for (const name in object) {
+      if (object[name] === undefined) continue;
+      const [field, type] = checked(table[name], Object.hasOwn(table, name)) as [number, Type];
+      type.write(writer, field, object[name] as never);
     }
   };
   return {
@@ -102,10 +104,10 @@ const SECONDS = message({ seconds: [1, integer] });
 const TYPE_META = message({ apiVersion: [1, text], kind: [2, text] });
 
 /** A request body: the object in its envelope. */
-export function encodeObject(type: Message, object: object): Buffer {
+export function encodeObject(type: Message, { apiVersion, kind, ...object }: Manifest): Buffer {
   const writer = new PbfWriter(Buffer.allocUnsafe(2048));
   writer.writeFixed32(Buffer.from('k8s\0').readUInt32LE());
-  TYPE_META.write(writer, 1, object as never);
+  TYPE_META.write(writer, 1, { apiVersion, kind } as never);
   type.write(writer, 2, object as never);
   const { buffer, byteOffset, length } = writer.finish();
   return Buffer.from(buffer, byteOffset, length);

@@ -11,7 +11,7 @@ export function requestBody(
   try {
     if (serverHasProtobuf && kind.toProtobuf) return { contentType: PROTOBUF, body: kind.toProtobuf(manifest) };
   } catch (error) {
-    // A manifest with a mistyped field goes as JSON, for the server to say what is wrong with it.
+    // A manifest with an unknown or mistyped field goes as JSON, for the server to say what is wrong with it.
     if (!(error instanceof TypeError)) throw error;
   }
   return { contentType: JSON_TYPE, body: JSON.stringify(manifest) };

@@ -53,6 +53,8 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   unsettledSince: number | undefined;
   /** Its last plan had writes, and they were withheld. */
   hasWithheldWrites = false;
+  /** Its last plan was made without the type, as an aborted call had yet to end. */
+  aborting = false;
   readonly #pool: PoolContext;
   readonly #reporter: Reporter;
   #chart: AnyActor | undefined;
@@ -62,6 +64,10 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   #planned: Planned | undefined;
   /** Its last plan was made for no other reason than that its objects were changed. */
   #repairs = false;
+  /** The changes for which the type has promised an answer. */
+  #promised: Changes | undefined;
+  /** Its type's calls that have yet to end, aborted ones included. */
+  #calls = 0;
   /** How far the subject's cache had come when it went. */
   #goneAt = '';
 
@@ -178,13 +184,13 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   /** Starts the chart, or tells it what is new. Returns false if the actor has no subject and no objects left. */
   attend(): boolean {
-    if (this.#pool.queue.isRunning(this) || this.syncState === 'timedOut') return true;
+    if (this.#pool.queue.isRunning(this)) return true;
     for (const { manager, name, first } of this.rivalry.judge(this.#awaitsEcho) ?? []) {
       this.#pool.facilities.bus.emit('rival', { actor: this.id, manager, name });
       if (first) this.event('Warning', 'RivalWriter', rivalMessage(manager));
     }
     if (!this.#chart) this.#start();
-    const outputs = this.wanted ? undefined : Object.values(this.type.owns);
+    const outputs = this.wanted || this.#calls > 0 ? undefined : Object.values(this.type.owns);
     if (outputs?.every(({ borrowed }, at) => borrowed || this.trackers[at]?.isEmpty)) return false;
     if (this.mailbox.unread) {
       this.mailbox.unread = false;
@@ -227,6 +233,12 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#reporter.measure(...sample);
   }
 
+  track(call: Promise<unknown>): void {
+    this.#calls++;
+    const end = (): void => (--this.#calls === 0 && this.aborting ? this.wake() : this.#pool.call(this));
+    call.then(end, end);
+  }
+
   wake(): void {
     this.mailbox.noteWake();
     this.#pool.call(this);
@@ -263,14 +275,20 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     if (isLeaving(this)) this.#reporter.leaveGauges();
     this.#repairs = this.mailbox.repairOnly === true;
     const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
-    const answer = (this.#instance ??= new Instance(this)).plan(changes);
+    this.aborting = !this.#instance && this.#calls > 0;
+    const answer = this.aborting ? new Instance(this).hold() : (this.#instance ??= new Instance(this)).plan(changes);
     if (!(answer instanceof Promise)) return this.#accept(answer, changes);
+    this.#promised = changes;
     this.#send({ type: 'promised' });
-    void answer.then((planned) => {
-      if (this.syncState === 'timedOut') this.#send({ type: 'callEnded' });
-      else if (this.#chart) this.#accept(planned, changes);
-      this.#pool.call(this);
-    });
+    this.track(answer);
+    void answer.then((planned) => this.#chart && this.#promised === changes && this.#accept(planned, changes));
+  }
+
+  timeOut(): void {
+    const error = new Error(
+      `no answer came in ${this.type.timeoutMs} ms; it restarts once that call ends, which scope.signal asks of it`,
+    );
+    if (this.#promised) this.#accept(new Instance(this).hold(error), this.#promised);
   }
 
   write(): void {
@@ -330,6 +348,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   #accept(planned: Planned, changes: Changes): void {
     const { plan, dueAt, error } = planned;
     const [withheld, writes] = [!this.mayWrite, !isEmpty(plan)];
+    this.#promised = undefined;
     if (error) this.#dropInstance();
     if (error instanceof TerminalError) this.event('Warning', error.reason, error.message);
     this.hasWithheldWrites = withheld && writes;

@@ -21,6 +21,8 @@ export interface Host extends Owner {
   objectsOf(output: string): readonly View[];
   event(...event: Parameters<ActorScope['event']>): void;
   measure(...sample: Parameters<ActorScope['measure']>): void;
+  /** Work of the type's code that must have ended before any starts anew. */
+  track(call: Promise<unknown>): void;
   /** Asks for a plan now. */
   wake(): void;
   /** Reports the state of the type's own machine: its first, then each step. */

@@ -10,7 +10,7 @@ import type { Changes } from './mailbox.ts';
 import { makeScope } from './make-scope.ts';
 import { OutputPlans, summariesOf } from './output-plans.ts';
 import { OwnMachine } from './own-machine.ts';
-import { type Decision, Publisher } from './publisher.ts';
+import { type Decision, NOTHING, Publisher } from './publisher.ts';
 import type { DesiredScope } from './scope.ts';
 
 /** The state of a type's own machine while that does not run. */
@@ -50,6 +50,8 @@ export class Instance {
   #failure: Error | undefined;
   /** A decision is under way, and will throw `#failure` as it ends. */
   #deciding = false;
+  /** The last decision that was planned. */
+  #decided = NOTHING;
   #stopped = false;
 
   constructor(host: Host) {
@@ -79,11 +81,7 @@ export class Instance {
 
   /** The writes that would make the actor's objects right. It never throws, and an answer that is void is empty. */
   plan(changes: Changes): Planned | Promise<Planned> {
-    const failed = (thrown: unknown): Planned => {
-      const { subject } = this.#host;
-      if (!this.holds) return { plan: {} };
-      return { ...this.#plainly(subject ? this.#outputs.hold(subject) : {}), error: asError(thrown) };
-    };
+    const failed = (thrown: unknown): Planned => (this.holds ? this.hold(asError(thrown)) : { plan: {} });
     try {
       if (this.#failure) throw this.#failure;
       this.#host.prepareInputs();
@@ -93,6 +91,14 @@ export class Instance {
     } catch (thrown) {
       return failed(thrown);
     }
+  }
+
+  /** The plan without the type's code: no dead address stays, and what its machine has just published is not lost. */
+  hold(error?: Error): Planned {
+    const [{ subject }, last = this.#decided] = [this.#host, this.#publisher?.published];
+    const plan = subject ? this.#outputs.hold(subject) : {};
+    const fresh = subject && last !== this.#decided && this.#outputs.toward((this.#decided = last), subject, false);
+    return { ...this.#plainly({ ...plan, ...fresh }), error };
   }
 
   /** Has the plan under way fail, or else the next. */
@@ -132,17 +138,17 @@ export class Instance {
       this.#deciding = false;
       if (this.#failure) throw this.#failure;
       if (this.#stopped) return { plan: {} };
-      const plan = outputs.toward(decided as Decision, subject, changes.owned);
+      const plan = outputs.toward((this.#decided = decided as Decision), subject, changes.owned);
       const report = (outcome: Outcome): void => {
         outputs.report(plan, subject, outcome);
         asked.warned = false;
-        if (scope && !this.#stopped) {
-          type.written?.(scope, {
-            ...outcome,
-            durationMs: clock.monotonic() - startedAt,
-            summaries: summariesOf(plan),
-          });
-        }
+        const [durationMs, incomplete] = [
+          clock.monotonic() - startedAt,
+          Object.values(plan).some((it) => it?.incomplete),
+        ];
+        const written = { ...outcome, incomplete, durationMs, summaries: summariesOf(plan) };
+        const told = scope && !this.#stopped && after(type.written?.(scope, written), () => {});
+        if (told) host.track(told.catch((thrown: unknown) => this.fail(thrown)));
         if (!asked.warned) outputs.warn(outcome);
       };
       return { plan: guard ? { ...guard, ...plan } : plan, dueAt: asked.dueAt, report };
@@ -188,7 +194,7 @@ export class Instance {
     const [host, held, outputs] = [this.#host, this.#held, this.#outputs];
     const { type, subject } = host;
     if (type.machine) host.show(INACTIVE);
-    const release = (): Plan => (host.wanted ? {} : outputs.release());
+    const release = (): Plan => (subject && host.wanted ? outputs.hold(subject) : outputs.release());
     if (!subject || !held || !isFinalizing(type, subject) || !hasFinalizer(type, held)) return this.#plainly(release());
     const done = (): Planned => this.#plainly({ ...release(), ...outputs.setFinalizer(this.#held ?? held, false) });
     if (!host.mayWrite) return done();

@@ -5,11 +5,13 @@ import {
   createActor,
   type EventObject,
   getNextTransitions,
+  type InspectionEvent,
   type StateValue,
 } from 'xstate';
 import type { Host } from './host.ts';
 import { stopActor } from './stop-actor.ts';
 import { stateName, watchTransitions } from './transitions.ts';
+import { watchSteps } from './watch-steps.ts';
 
 /** One run of a type's own machine. It hears only the events that an active state has a transition for. */
 export class OwnMachine {
@@ -19,9 +21,17 @@ export class OwnMachine {
   #state: string;
   /** It is handling its start, or an event from `send`. */
   #prompted = true;
+  /** While it takes the result of an invoked promise: the generation for which that began. */
+  stepGeneration: number | undefined;
 
   constructor(machine: AnyStateMachine, input: unknown, host: Host) {
-    const inspect = watchTransitions(
+    const onStep = watchSteps((step) => {
+      const [promise, generation] = [step(), host.subject?.metadata.generation];
+      // Without the right to write it does nothing outside, and may be waiting for that right.
+      if (host.mayWrite) host.track(promise);
+      return promise.finally(() => (this.stepGeneration = generation));
+    });
+    const onTransition = watchTransitions(
       () => this.#state,
       (step) => {
         // The steps of the start come before there is a state to leave.
@@ -31,6 +41,10 @@ export class OwnMachine {
         host.show(step);
       },
     );
+    const inspect = (event: InspectionEvent): void => {
+      onStep(event);
+      onTransition(event);
+    };
     this.#state = '';
     this.#actor = createActor(machine, { input, clock: host.clock, inspect });
     host.show((this.#state = stateName(this.snapshot.value)));
@@ -53,7 +67,10 @@ export class OwnMachine {
   /** `next` follows each event that the machine has handled, `byItself` if that was a timer's or a child's. */
   start(observer: { next(byItself: boolean): void; error(thrown: unknown): void }): void {
     this.#actor.subscribe({
-      next: () => observer.next(!this.#prompted),
+      next: () => {
+        this.stepGeneration = undefined;
+        observer.next(!this.#prompted);
+      },
       error: (thrown) => observer.error(thrown),
     });
     this.#actor.start();
@@ -69,7 +86,7 @@ export class OwnMachine {
   /** Returns whether the machine heard it. */
   send(event: EventObject): boolean {
     if (!this.hears(event.type)) return false;
-    this.#prompted = true;
+    [this.#prompted, this.stepGeneration] = [true, undefined];
     this.#actor.send(event);
     this.#prompted = false;
     return true;

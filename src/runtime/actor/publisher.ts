@@ -14,6 +14,8 @@ export interface Decision {
   readonly generation?: number;
 }
 
+export const NOTHING: Decision = { desired: {} };
+
 export interface PublisherParts {
   readonly host: Host;
   /** Makes the input for a run of the machine. */
@@ -29,7 +31,6 @@ export class Publisher {
   #run: { readonly machine: OwnMachine; readonly abort: AbortController } | undefined;
   /** The subject's generation when the machine last heard of a change. It can speak of no later one. */
   #generation: number | undefined;
-  #published: Decision = { desired: {} };
   #unsent: Changes | undefined;
   #deadline: unknown;
   /** A plan is being made, and will see what the machine does now. */
@@ -37,6 +38,7 @@ export class Publisher {
   #stopped = false;
   /** It has been asked to decide. */
   started = false;
+  published: Decision = NOTHING;
 
   constructor(definition: AnyStateMachine, parts: PublisherParts) {
     this.#definition = definition;
@@ -54,7 +56,7 @@ export class Publisher {
       this.#unsent = merged(this.#unsent, changes);
     }
     // XState does not expect one machine to run inside an action of another, so a delivery waits a moment.
-    return this.#unsent ? Promise.resolve().then(() => this.#deliver()) : this.#published;
+    return this.#unsent ? Promise.resolve().then(() => this.#deliver()) : this.published;
   }
 
   stop(): void {
@@ -63,7 +65,7 @@ export class Publisher {
   }
 
   #deliver(): Decision {
-    if (this.#stopped) return this.#published;
+    if (this.#stopped) return this.published;
     this.#deciding = true;
     const { machine } = this.#run?.machine.snapshot.status === 'active' ? this.#run : this.#start();
     const unsent = this.#unsent;
@@ -73,7 +75,7 @@ export class Publisher {
       machine.send({ type: 'changed', ...unsent } as ChangedEvent);
     }
     this.#deciding = false;
-    return this.#published;
+    return this.published;
   }
 
   #start(): { readonly machine: OwnMachine } {
@@ -81,7 +83,7 @@ export class Publisher {
     const abort = new AbortController();
     const publish = (desired: unknown): void => {
       if (abort.signal.aborted) return;
-      this.#published = { desired, generation: this.#generation };
+      this.published = { desired, generation: earlier(this.#generation, this.#run?.machine.stepGeneration) };
       if (!this.#deciding) host.wake();
     };
     this.#end();
@@ -109,7 +111,6 @@ export class Publisher {
 
   #fail(thrown: unknown): void {
     this.#end();
-    this.#published = { desired: {} };
     // A change that the machine never saw may be the cure.
     if (thrown instanceof TerminalError && this.#unsent && !this.#deciding) this.#parts.host.wake();
     else this.#parts.fail(thrown);
@@ -129,10 +130,14 @@ export class Publisher {
   }
 }
 
-function merged(earlier: Changes | undefined, later: Changes): Changes {
-  if (!earlier) return later;
-  const inputs = { ...earlier.inputs };
+function merged(first: Changes | undefined, later: Changes): Changes {
+  if (!first) return later;
+  const inputs = { ...first.inputs };
   for (const [name, keys = []] of Object.entries(later.inputs))
     inputs[name] = new Set([...(inputs[name] ?? []), ...keys]);
-  return { subject: earlier.subject || later.subject, owned: earlier.owned || later.owned, inputs };
+  return { subject: first.subject || later.subject, owned: first.owned || later.owned, inputs };
+}
+
+function earlier(a: number | undefined, b = a): number | undefined {
+  return a && b && Math.min(a, b);
 }

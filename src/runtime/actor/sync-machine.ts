@@ -13,14 +13,16 @@ import type { Mailbox } from './mailbox.ts';
 /** What the chart has done, at the edge. Each step that takes time answers with an event. */
 export interface SyncEffects {
   readonly mayWrite: boolean;
+  readonly aborting: boolean;
   enqueue(): void;
   leaveQueue(): void;
   reread(): Promise<void>;
   /** Answers with `planned`, after `promised` if the type's code takes its time. */
   plan(): void;
+  /** Aborts the call, and answers with `planned` in its place. */
+  timeOut(): void;
   /** Answers with `answered`. */
   write(): void;
-  /** Aborts the type's code. A call that is under way answers with `callEnded`. */
   crash(error: Error, restartInMs: number): void;
   restart(): void;
   retry(outcome: Outcome, failures: number, inMs: number): void;
@@ -62,8 +64,7 @@ export type SyncEvent =
   /** The root is through with the plan. `error` if that broke one of its rules. */
   | { type: 'answered'; outcome?: Outcome; error?: Error }
   /** The watch has shown all of the actor's writes. */
-  | { type: 'echoed' }
-  | { type: 'callEnded' };
+  | { type: 'echoed' };
 
 /** For retries and for restarts. */
 const BACKOFF: Backoff = { firstMs: 250, maxMs: 60_000 };
@@ -106,6 +107,7 @@ const sync = setup({
     enqueue: ({ context }) => context.effects.enqueue(),
     leaveQueue: ({ context }) => context.effects.leaveQueue(),
     plan: ({ context }) => context.effects.plan(),
+    timeOut: ({ context }) => context.effects.timeOut(),
     // An invoked promise would make and stop a child actor for every write.
     askRootToWrite: ({ context: { pace, clock, effects } }) => {
       pace.take(clock.monotonic());
@@ -125,11 +127,6 @@ const sync = setup({
     noteFailedRead: assign((_, thrown: unknown) => ({
       error: undefined,
       failed: { result: 'failed' as const, made: [], failures: [{ error: asError(thrown) }] },
-    })),
-    noteTimeOut: assign(({ context: { type } }) => ({
-      error: new Error(
-        `no answer came in ${type.timeoutMs} ms; it restarts once that call ends, which scope.signal asks of it`,
-      ),
     })),
     countFailure: assign(({ context: { failed, failures, random } }) => ({
       failures: failures + 1,
@@ -155,6 +152,7 @@ const sync = setup({
     threw: ({ context: { error } }) => error !== undefined && !(error instanceof TerminalError),
     failed: ({ context }) => context.failed !== undefined,
     blocked: ({ context }) => context.error !== undefined,
+    aborting: ({ context }) => context.effects.aborting,
     withheld: ({ context }) => !context.effects.mayWrite,
     requeued: ({ context }) => context.dueAt !== undefined,
     echoPending,
@@ -239,7 +237,7 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
         },
         consulting: {
           description: 'Its type has promised an answer.',
-          after: { timeout: { target: '#sync.timedOut', actions: 'noteTimeOut' } },
+          after: { timeout: { actions: 'timeOut' } },
           on: { planned },
         },
         writing: {
@@ -253,6 +251,7 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
         { guard: 'threw', target: 'crashed', actions: ['countCrash', 'abort'] },
         { guard: 'failed', target: 'backingOff' },
         { guard: 'blocked', target: 'blocked' },
+        { guard: 'aborting', target: 'aborting' },
         { guard: 'withheld', target: 'observing' },
         { guard: 'echoPending', target: 'awaitingEcho' },
         ...rest,
@@ -276,10 +275,9 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
       after: { retryDelay: 'queued' },
       on: { changed },
     },
-    timedOut: {
-      description: 'Its call is aborted. Nothing else runs for the subject until that has ended.',
-      entry: ['countCrash', 'abort'],
-      on: { callEnded: 'crashed' },
+    aborting: {
+      description: "A call that was aborted has yet to end. Until then none of its type's code runs.",
+      on: { changed },
     },
     crashed: {
       description: 'Its type threw. It restarts from the caches after a back-off, or once its subject changes.',

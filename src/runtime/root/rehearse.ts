@@ -106,6 +106,7 @@ function muted(live: Host, warn: (finding: Finding) => void): Host {
       if (fault) throw fault;
     },
     measure() {},
+    track() {},
     wake() {},
     show() {},
   };

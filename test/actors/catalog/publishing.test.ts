@@ -183,7 +183,8 @@ test('ServiceEndpoints says when it is cut, the slices are complete, and a healt
 
 test('once all is deleted, no actor, index entry, probe or timer remains', async () => {
   const { bed, cluster, service, workload, network } = startCatalog();
-  const idle = (await bed.settle(), bed.clock.pendingTimers);
+  await bed.clock.advance(2000);
+  const idle = bed.clock.pendingTimers;
   network.names.set('db.example.com', ['192.0.2.3']);
   service();
   workload('db-1', 'db.example.com', { checks: [{ tcpSocket: { port: 1 } }] });
@@ -191,7 +192,8 @@ test('once all is deleted, no actor, index entry, probe or timer remains', async
   expect(network.dialed).toEqual(['192.0.2.3']);
   cluster.delete('Workload', 'default', 'db-1');
   cluster.delete('CatalogService', 'default', 'db');
-  await bed.settle();
+  // The root's chart shows a change for a second.
+  await bed.clock.advance(2000);
   const { status, router } = bed.runtime;
   expect([status.types.map(({ actors }) => actors), router.entries, bed.clock.pendingTimers]).toEqual([
     [0, 0, 0, 0],
