@@ -1,5 +1,5 @@
 import { InputError } from './input-error.ts';
-import type { Labels } from './labels.ts';
+import { hasLabels, type Labels, labelOf } from './labels.ts';
 
 /** `=` and `==` are `In` with one value, and `!=` is `NotIn`. `Gt` and `Lt` have one value, an integer. */
 export interface Requirement {
@@ -11,15 +11,7 @@ export interface Requirement {
 /** All of its requirements must hold, so an empty selector matches everything. */
 export type LabelSelector = readonly Requirement[];
 
-export class LabelSelectorError extends InputError {
-  /** The zero-based offset of the mistake. The message counts columns from 1. */
-  readonly position: number;
-
-  constructor(selector: string, position: number, problem: string) {
-    super(`invalid label selector ${JSON.stringify(selector)} at column ${position + 1}: ${problem}`);
-    this.position = position;
-  }
-}
+export class LabelSelectorError extends InputError {}
 
 const NAME = /^[a-z0-9]([\w.-]{0,61}[a-z0-9])?$/i;
 const DNS_LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
@@ -60,9 +52,7 @@ export function parseLabelSelector(text: string): LabelSelector {
 }
 
 export function matchesLabelSelector(selector: LabelSelector, labels: Labels = {}): boolean {
-  return selector.every((requirement) =>
-    holds(requirement, Object.hasOwn(labels, requirement.key) ? labels[requirement.key] : undefined),
-  );
+  return selector.every((requirement) => holds(requirement, labelOf(labels, requirement.key)));
 }
 
 function holds({ operator, values }: Requirement, value: string | undefined): boolean {
@@ -143,11 +133,8 @@ class Tokens {
   unexpected(expected: string): LabelSelectorError {
     const token = this.#tokens[this.#next];
     const found = token ? JSON.stringify(token[0]) : 'the end';
-    return new LabelSelectorError(
-      this.#text,
-      token?.index ?? this.#text.length,
-      `found ${found}, expected ${expected}`,
-    );
+    const where = `${JSON.stringify(this.#text)} at column ${(token?.index ?? this.#text.length) + 1}`;
+    return new LabelSelectorError(`invalid label selector ${where}: found ${found}, expected ${expected}`);
   }
 }
 
@@ -169,7 +156,6 @@ export function matchesSelector(
   },
   labels: Labels,
 ): boolean {
-  const pairs = Object.entries(selector.matchLabels ?? {});
   const expressions = selector.matchExpressions?.map((it) => ({ ...it, values: it.values ?? [] })) ?? [];
-  return pairs.every(([key, value]) => labels[key] === value) && matchesLabelSelector(expressions, labels);
+  return hasLabels(labels, selector.matchLabels ?? {}) && matchesLabelSelector(expressions, labels);
 }

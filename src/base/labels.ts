@@ -23,3 +23,12 @@ export function withLabels(labels: Labels | undefined, edits: Readonly<Record<st
 export function labelOf(labels: Labels | undefined, key: string): string | undefined {
   return labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
 }
+
+/** Metadata with its annotations edited as `withLabels` does. It has no empty map. */
+export function annotated<M extends { readonly annotations?: Labels }>(
+  { annotations: old, ...metadata }: M,
+  edits: Parameters<typeof withLabels>[1],
+): M {
+  const annotations = withLabels(old, edits);
+  return (Object.keys(annotations).length > 0 ? { ...metadata, annotations } : metadata) as M;
+}

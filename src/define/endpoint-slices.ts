@@ -7,7 +7,7 @@ import { type HintState, hintNews } from '../endpoints/slices/hints/hint-news.ts
 import { distributionOf, hintPolicyOf, wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
 import type { ZoneRatios } from '../endpoints/slices/hints/zone-capacity.ts';
 import { Packer } from '../endpoints/slices/packer.ts';
-import { type FamilyReport, planSlices } from '../endpoints/slices/plan-slices.ts';
+import { planSlices, type SlicePlan } from '../endpoints/slices/plan-slices.ts';
 import { serviceOfSlice } from '../endpoints/slices/service-of-slice.ts';
 import { serviceLabels } from '../endpoints/slices/service-template.ts';
 import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from '../endpoints/slices/slice-labels.ts';
@@ -44,9 +44,7 @@ export interface SlicePublication extends Publication {
   readonly annotations?: Labels;
 }
 
-export interface SlicesSummary {
-  /** Each as it is once the plan is written. */
-  readonly families: readonly FamilyReport[];
+export interface SlicesSummary extends Pick<SlicePlan, 'families' | 'total'> {
   /** The Service asks for hints in proportion; or else the `trafficDistribution` in effect, if any. */
   readonly autoHints: boolean;
   readonly distribution: string;
@@ -157,6 +155,6 @@ function publish(
   // A restart that finds everything in place has nothing to tell.
   if (memory.hints || sizeOf(plan.changeset) > 0) for (const event of events) actor.event(...event);
   memory.hints = state;
-  const summary = { families: plan.families, autoHints, distribution: service ? distributionOf(service) : '' };
-  return { ...plan.changeset, summary };
+  const distribution = service ? distributionOf(service) : '';
+  return { ...plan.changeset, summary: { families: plan.families, total: plan.total, autoHints, distribution } };
 }

@@ -7,7 +7,7 @@ import type { Input, Inputs } from '../runtime/inputs/input.ts';
 import { named } from '../runtime/inputs/named.ts';
 import { type NameSelector, prefixed } from '../runtime/inputs/prefixed.ts';
 import { type Lookup, type Reference, referenced } from '../runtime/inputs/referenced.ts';
-import { type Referrers, referring, referringToEach, type Target } from '../runtime/inputs/referring.ts';
+import { type Referrers, referring, referringToEach, type Referring } from '../runtime/inputs/referring.ts';
 import { type SelectedInput, selected } from '../runtime/inputs/selected.ts';
 
 /**
@@ -39,18 +39,11 @@ export interface InputKit<S extends View> {
     selectorOf: (subject: S) => NameSelector | undefined,
   ) => SelectedInput<S, V>;
   /** The objects in the subject's namespace whose `target` is the subject's name, or else `name`. */
-  readonly referring: <V extends View>(
-    kind: Kind<V>,
-    options: { readonly target: Target<V>; name?(subject: S): string | undefined },
-  ) => Input<S, V[]>;
+  readonly referring: <V extends View>(kind: Kind<V>, options: Referring<S, V>) => Input<S, V[]>;
   /** `referring` for each object of a selection. Their changes count as changes of that object. */
   readonly referringToEach: <From extends View, V extends View>(
     kind: Kind<V>,
-    options: {
-      readonly from: SelectedInput<S, From>;
-      readonly target: Target<V>;
-      name?(object: From): string | undefined;
-    },
+    options: Referring<From, V> & { readonly from: SelectedInput<S, From> },
   ) => Input<S, Referrers<V>>;
   /** The objects of all namespaces, by keys that each gives. An actor is woken for the keys that it has asked about. */
   readonly indexed: <V extends View>(kind: Kind<V>, keysOf: (object: V) => readonly string[]) => Input<S, Index<V>>;

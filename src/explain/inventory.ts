@@ -6,6 +6,7 @@ import { Store } from '../kube/store.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
 import { ZONE_LABEL } from '../endpoints/slices/hints/zone-capacity.ts';
 import { detailedPodKind } from './detailed-pod.ts';
+import { isCustom } from '../kube/resource-name.ts';
 
 /** The kind to decode with when filling an inventory. */
 export function decoderOf(kind: Kind): Kind {
@@ -33,7 +34,7 @@ export class Inventory {
 
   /** False for an optional type none of whose custom kinds was read: it would take all its objects for unwanted. */
   readonly serves = ({ optional, kinds }: ActorType): boolean => {
-    const custom = kinds.filter(({ apiVersion }) => apiVersion.includes('.') && !apiVersion.includes('.k8s.io/'));
+    const custom = kinds.filter(isCustom);
     return !optional || custom.length === 0 || custom.some(this.knows);
   };
 

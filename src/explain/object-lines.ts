@@ -1,9 +1,10 @@
-import { type EndpointPort, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
+import { endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { endpointsKind } from '../kube/kinds/endpoints.ts';
 import type { ObjectReference } from '../kube/kinds/object-reference.ts';
 import type { Manifest } from '../kube/kind.ts';
 import { isReady } from '../endpoints/slices/endpoint-identity.ts';
 import { TRIGGER_TIME_ANNOTATION } from '../endpoints/slices/slice-labels.ts';
+import { portText } from '../kube/kinds/endpoint-port.ts';
 
 /** Identity and bookkeeping, which say nothing about a change. */
 const UNSHOWN = new Set([
@@ -75,10 +76,6 @@ function whereabouts(entry: { targetRef?: ObjectReference; nodeName?: string; ho
     hostname && `hostname ${hostname}`,
     nodeName && `Node ${nodeName}`,
   ];
-}
-
-function portText({ name, port, protocol, appProtocol }: EndpointPort): string {
-  return `${name && `${name}:`}${port ?? 'any'}/${protocol}${appProtocol ? `(${appProtocol})` : ''}`;
 }
 
 function phrase(start: string, parts: readonly Part[]): string {

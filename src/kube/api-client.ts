@@ -5,13 +5,11 @@ import type { Kind, Manifest, Resource, View } from './kind.ts';
 import { readRefusal } from './refusal.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 import { type WatchOptions, WatchStream } from './watch-stream.ts';
-import { acceptFor, JSON_TYPE } from './wire/accept.ts';
+import { acceptFor, codecOf, JSON_TYPE, requestBody } from './wire/media-types.ts';
 import { MAX_FRAME_BYTES } from './wire/chunk-joiner.ts';
 import type { Page } from './wire/codec.ts';
-import { codecOf } from './wire/codec-of.ts';
 import { DecodeError } from './wire/decode-error.ts';
 import { protobufCodec } from './wire/protobuf-codec.ts';
-import { requestBody } from './wire/request-body.ts';
 
 export interface ListQuery {
   /** Default: all. */

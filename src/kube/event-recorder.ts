@@ -5,6 +5,7 @@ import { ApiError } from './api-error.ts';
 import { EventCorrelator, type EventSeries, type Occurrence } from './event-correlator.ts';
 import { TokenBucket } from '../base/token-bucket.ts';
 import { timestamp } from './wire/timestamp.ts';
+import { asError } from '../base/as-error.ts';
 
 export interface EventRecorderOptions {
   readonly client: ApiClient;
@@ -92,7 +93,7 @@ export class EventRecorder {
         const passing = !refused || refused.status === 429 || refused.status >= 500;
         if (misjudged) series.stored = !series.stored;
         if (attempt === ATTEMPTS || !(misjudged || passing)) {
-          this.#options.onError(error instanceof Error ? error : new Error(String(error)));
+          this.#options.onError(asError(error));
           return;
         }
         if (passing) await sleep(this.#options.clock, refused?.retryAfterMs ?? RETRY_MS * attempt, signal);

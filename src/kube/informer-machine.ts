@@ -2,6 +2,7 @@ import { type AnyActorRef, type AnyStateMachine, assign, fromPromise, setup } fr
 import { type Backoff, backoffDelay } from '../base/backoff.ts';
 import { ApiError } from './api-error.ts';
 import type { Reflector, Tell } from './reflector.ts';
+import { asError } from '../base/as-error.ts';
 
 export interface InformerStatus {
   /** What the server last answered, so `retrying` lasts from a failure until a request succeeds. */
@@ -44,10 +45,7 @@ export const informerMachine: AnyStateMachine = setup({
     reportSynced: assign({ synced: true }),
     reportWatching: assign({ phase: 'watching', error: undefined }),
     reportStopped: assign({ phase: 'stopped', error: undefined }),
-    reportFailure: assign({
-      phase: 'retrying',
-      error: ({ event: { error } }) => (error instanceof Error ? error : new Error(String(error))),
-    }),
+    reportFailure: assign({ phase: 'retrying', error: ({ event }) => asError(event.error) }),
     hear: ({ context }) => context.reflector.hear(),
     bypassCache: assign({ cached: false }),
     countFailure: assign({ failures: ({ context }) => context.failures + 1 }),

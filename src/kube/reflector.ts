@@ -7,6 +7,7 @@ import { isAtLeast } from './resource-version.ts';
 import type { Store } from './store.ts';
 import type { WatchEvent } from './wire/codec.ts';
 import { DecodeError } from './wire/decode-error.ts';
+import { isCustom } from './resource-name.ts';
 
 export interface ReflectorOptions<V extends View> {
   readonly client: ApiClient;
@@ -151,7 +152,7 @@ export class Reflector<V extends View = View> {
   /** The server checks rights first, so it also answers 403 for a kind that it does not have. */
   async #clarify(thrown: unknown, signal: AbortSignal): Promise<unknown> {
     const { client, store } = this.options;
-    const mayBeAbsent = store.kind.emptyIfUnserved ?? !/^(v1$|[a-z]+\/|.*\.k8s\.io\/)/.test(store.kind.apiVersion);
+    const mayBeAbsent = store.kind.emptyIfUnserved ?? isCustom(store.kind);
     if (!mayBeAbsent || !(thrown instanceof ApiError) || thrown.status !== 403) return thrown;
     if (await client.serves(store.kind, signal).catch(() => true)) return thrown;
     const call = { verb: 'list', resource: store.kind, namespace: this.query.namespace } as const;

@@ -4,7 +4,7 @@ import { ApiError } from './api-error.ts';
 import { isSecret } from './is-secret.ts';
 import type { TransportResponse } from './transport.ts';
 import type { Status } from './wire/codec.ts';
-import { codecOf } from './wire/codec-of.ts';
+import { codecOf } from './wire/media-types.ts';
 
 const MAX_BODY_BYTES = 2 ** 20;
 const MAX_MESSAGE_LENGTH = 1000;

@@ -10,3 +10,8 @@ export function resourceName(resource: Resource): string {
   const group = apiGroupOf(resource);
   return group === '' ? resource.plural : `${resource.plural}.${group}`;
 }
+
+/** It cannot be built in, and so needs a CRD. */
+export function isCustom(resource: Pick<Resource, 'apiVersion'>): boolean {
+  return apiGroupOf(resource).includes('.') && !apiGroupOf(resource).endsWith('.k8s.io');
+}

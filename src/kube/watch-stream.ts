@@ -3,10 +3,9 @@ import { type ApiCall, failureOf, pathOf } from './api-call.ts';
 import type { Kind, View } from './kind.ts';
 import { readRefusal, refusal } from './refusal.ts';
 import type { Transport } from './transport.ts';
-import { acceptFor } from './wire/accept.ts';
+import { acceptFor, codecOf } from './wire/media-types.ts';
 import type { ChunkJoiner } from './wire/chunk-joiner.ts';
 import type { WatchEvent, WatchFailure } from './wire/codec.ts';
-import { codecOf } from './wire/codec-of.ts';
 import { DecodeError } from './wire/decode-error.ts';
 
 export interface WatchOptions<V> {

@@ -5,7 +5,7 @@ import type { Write, WriteSequence } from '../kube/changeset.ts';
 import { judgeFailure } from '../runtime/writes/write-failure.ts';
 import { type HintState, hintNews } from '../endpoints/slices/hints/hint-news.ts';
 import { wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
-import type { FamilyReport } from '../endpoints/slices/plan-slices.ts';
+import type { Totals } from '../endpoints/slices/plan-slices.ts';
 import { refusalMessage } from '../endpoints/pods/endpoints-of-pod.ts';
 import { MANAGED_BY_LABEL } from '../endpoints/slices/slice-labels.ts';
 import type { SliceManifest, SliceRules } from '../endpoints/slices/slice-template.ts';
@@ -31,7 +31,7 @@ export interface ReconcilerOptions extends PlanOptions {
 export class Reconciler {
   readonly #options: ReconcilerOptions;
   readonly #rules: SliceRules;
-  readonly #services = new Map<string, { readonly hints: HintState; readonly families: readonly FamilyReport[] }>();
+  readonly #services = new Map<string, { readonly hints: HintState; readonly total: Totals }>();
 
   constructor(options: ReconcilerOptions) {
     this.#options = options;
@@ -41,12 +41,10 @@ export class Reconciler {
   /** Totals over the Services as last planned: the values of the stock controller's gauges. */
   get gauges(): { endpointsDesired: number; numEndpointSlices: number; desiredEndpointSlices: number } {
     const gauges = { endpointsDesired: 0, numEndpointSlices: 0, desiredEndpointSlices: 0 };
-    for (const { families } of this.#services.values()) {
-      const total = (field: 'endpoints' | 'slices' | 'fewestSlices'): number =>
-        families.reduce((sum, family) => sum + family[field], 0);
-      gauges.endpointsDesired += total('endpoints');
-      gauges.numEndpointSlices += total('slices');
-      gauges.desiredEndpointSlices += Math.max(1, total('fewestSlices'));
+    for (const { total } of this.#services.values()) {
+      gauges.endpointsDesired += total.endpoints;
+      gauges.numEndpointSlices += total.slices;
+      gauges.desiredEndpointSlices += Math.max(1, total.fewestSlices);
     }
     return gauges;
   }
@@ -66,7 +64,7 @@ export class Reconciler {
     const plan = planService(this.#options, service, pods, existingSlices, triggerTime);
     const asked = Boolean(topologyCache) && wantsAutoHints(plan.service);
     const { state, events } = hintNews(this.#services.get(key)?.hints ?? 'unasked', asked, plan.families);
-    this.#services.set(key, { hints: state, families: plan.families });
+    this.#services.set(key, { hints: state, total: plan.total });
 
     const errors: Error[] = [];
     for (const sequence of orderSliceWrites(plan.changeset, this.#rules)) {

@@ -55,6 +55,16 @@ describe.each([
   });
 });
 
+test('a restart after a crash is no step of its regions', async () => {
+  const { bed, cluster, after, steps, actor } = watching(endpointSliceType());
+  await after(() => [aPod('web-1'), aService('web')].forEach((it) => cluster.create(it)));
+  await after(() => actor('web').fail(new Error('boom')));
+  expect([steps, bed.runtime.pools.get('endpointslice').actors.get('default/web').restarts]).toEqual([
+    ['traffic.serving,source.selecting'],
+    1,
+  ]);
+});
+
 test('a Pod that flips in a degraded Service is no step of its regions', async () => {
   const { cluster, after, steps } = watching(endpointSliceType());
   await after(() =>

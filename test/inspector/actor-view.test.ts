@@ -119,7 +119,7 @@ test('a call that times out ends its round with the crash', async () => {
   const { body, chart } = await feed({ ...WEB, type: 'slow' })();
   const rounds = roundsOf(body.timeline, chart);
   expect(rounds.map(({ cause }) => cause)).toEqual([['it started', 'it crashed'], ['the root restarted it']]);
-  expect(rounds[0].paths[0].slice(-2)).toEqual(['sync.timedOut', 'sync.crashed']);
+  expect(rounds[0].paths[0].slice(-2)).toEqual(['sync.syncing.done', 'sync.crashed']);
 });
 
 test("a round of a user's machine has its steps beside those of sync", async () => {

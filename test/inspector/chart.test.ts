@@ -137,7 +137,7 @@ test.each([
   const chart = chartOf(createMachine(toDefinition(typeMachine(type))), 't');
   const targetsOf = (event: string) => chart.transitions.find(({ trigger }) => trigger === event)?.targets;
   expect(chart.states.filter(({ parent }) => parent === '').map(({ id }) => id)).toEqual([region, 'sync']);
-  expect([targetsOf('go'), targetsOf('after timeout')]).toEqual([[target], ['sync.timedOut']]);
+  expect([targetsOf('go'), targetsOf('after restartDelay')]).toEqual([[target], ['sync.queued']]);
 });
 
 test('Mermaid gets nesting and regions, and names stay text', () => {

@@ -29,16 +29,13 @@ export interface SliceRequest {
   readonly withoutAdding?: boolean;
 }
 
-/** One family as it will be once the changeset is written. */
-export interface FamilyReport {
+/** What a changeset does to endpoints, and how things stand once it is written. `fewestSlices`: if each were full. */
+export type Totals = Record<(typeof COUNTS)[number], number>;
+
+const COUNTS = ['endpoints', 'slices', 'fewestSlices', 'added', 'changed', 'removed'] as const;
+
+export interface FamilyReport extends Readonly<Totals> {
   readonly family: string;
-  readonly endpoints: number;
-  readonly slices: number;
-  /** The number of slices if each were as full as it can be. */
-  readonly fewestSlices: number;
-  readonly added: number;
-  readonly changed: number;
-  readonly removed: number;
   /** Why there are no hints in proportion, where they were asked for. */
   readonly hintObstacle: string | undefined;
 }
@@ -46,6 +43,7 @@ export interface FamilyReport {
 export interface SlicePlan {
   readonly changeset: Required<Pick<SliceChangeset, 'create' | 'update' | 'delete'>> & SliceChangeset;
   readonly families: readonly FamilyReport[];
+  readonly total: Totals;
 }
 
 /** The slice engine: from endpoints and existing slices to the changes that publish them. */
@@ -72,7 +70,9 @@ export function planSlices(request: SliceRequest): SlicePlan {
     for (const slice of packing.obsolete) remove.push(slice);
     return { family, hintObstacle, ...packing.counts, ...totals(packing, template.rules.limit) };
   });
-  return { changeset: { create, update, delete: remove, withoutAdding }, families };
+  const total = {} as Totals;
+  for (const count of COUNTS) total[count] = families.reduce((sum, family) => sum + family[count], 0);
+  return { changeset: { create, update, delete: remove, withoutAdding }, families, total };
 }
 
 function ensureOneSlice(packing: Packing, template: SliceTemplate): void {

@@ -1,6 +1,6 @@
 import type { Endpoint, EndpointPort, EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
 import type { Labels, Manifest, OwnerReference } from '../../kube/kind.ts';
-import { hasLabels, sameLabels, withLabels } from '../../base/labels.ts';
+import { annotated, hasLabels, sameLabels, withLabels } from '../../base/labels.ts';
 import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL, TRIGGER_TIME_ANNOTATION } from './slice-labels.ts';
 
 /** What holds for every slice of one actor type. */
@@ -69,28 +69,14 @@ export function newSlice(template: SliceTemplate, content: SliceContent, trigger
 
 /** A new slice's content under an old slice's name. Other parties' metadata stays, labels aside. */
 export function overwritten(before: EndpointSlice, fresh: SliceManifest, rules: SliceRules): SliceManifest {
-  const { annotations: old, ...metadata } = before.metadata;
-  const kept = rules.exactAnnotations ? undefined : old;
-  const annotations = withLabels(kept, { [TRIGGER_TIME_ANNOTATION]: undefined, ...fresh.metadata.annotations });
-  return {
-    ...fresh,
-    metadata: {
-      ...metadata,
-      labels: fresh.metadata.labels,
-      ...(Object.keys(annotations).length > 0 && { annotations }),
-    },
-  };
+  const { labels, annotations } = fresh.metadata;
+  const kept = { ...before.metadata, labels, ...(rules.exactAnnotations && { annotations: undefined }) };
+  return { ...fresh, metadata: annotated(kept, { [TRIGGER_TIME_ANNOTATION]: undefined, ...annotations }) };
 }
 
 /** The same slice with other endpoints. Its trigger time was that of an earlier change. */
 export function withEndpoints(before: EndpointSlice, endpoints: readonly Endpoint[]): SliceManifest {
-  const { annotations: old, ...metadata } = before.metadata;
-  const annotations = withLabels(old, { [TRIGGER_TIME_ANNOTATION]: undefined });
-  return {
-    ...before,
-    metadata: { ...metadata, ...(Object.keys(annotations).length > 0 && { annotations }) },
-    endpoints,
-  };
+  return { ...before, metadata: annotated(before.metadata, { [TRIGGER_TIME_ANNOTATION]: undefined }), endpoints };
 }
 
 /** A slice's content for a new one. */

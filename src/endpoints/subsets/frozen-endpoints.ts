@@ -2,7 +2,7 @@ import type { EndpointAddress, EndpointSubset, Endpoints } from '../../kube/kind
 import type { Service } from '../../kube/kinds/service.ts';
 import type { Manifest } from '../../kube/kind.ts';
 import { lastWritersOf, STOCK_FIELD_MANAGERS } from '../../kube/wire/last-writers.ts';
-import { withLabels } from '../../base/labels.ts';
+import { annotated, withLabels } from '../../base/labels.ts';
 import { followPod, isPodAddress, type PodLookup } from '../pods/follow-pod.ts';
 import type { Changeset } from '../../kube/changeset.ts';
 import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
@@ -56,12 +56,7 @@ export function frozenEndpoints(service: Service, pods: PodLookup, before: Endpo
 
 /** The label keeps it known as the controller's. The trigger time was that of an earlier change. */
 export function withSubsets(before: Endpoints, subsets: readonly EndpointSubset[]): EndpointsManifest {
-  const { annotations: old, ...metadata } = before.metadata;
-  const labels = withLabels(metadata.labels, { [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER });
-  const annotations = withLabels(old, { [TRIGGER_TIME_ANNOTATION]: undefined });
-  return {
-    ...before,
-    metadata: { ...metadata, labels, ...(Object.keys(annotations).length > 0 && { annotations }) },
-    subsets,
-  };
+  const labels = withLabels(before.metadata.labels, { [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER });
+  const metadata = annotated({ ...before.metadata, labels }, { [TRIGGER_TIME_ANNOTATION]: undefined });
+  return { ...before, metadata, subsets };
 }

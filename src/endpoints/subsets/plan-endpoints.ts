@@ -1,4 +1,4 @@
-import { sameLabels, withLabels } from '../../base/labels.ts';
+import { annotated, sameLabels } from '../../base/labels.ts';
 import type { EndpointAddress, EndpointSubset, Endpoints } from '../../kube/kinds/endpoints.ts';
 import type { Service } from '../../kube/kinds/service.ts';
 import { portSetKey } from '../slices/port-set.ts';
@@ -22,20 +22,13 @@ export function planEndpoints(
   const [subsets, truncated, overCapacity] = [cut ?? ordered, cut !== undefined, cut && 'truncated'];
   const labels = { ...serviceLabels(service), [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER };
   const { namespace, name } = service.metadata;
-  const { annotations: old, ...metadata } = before?.metadata ?? { namespace, name, annotations: undefined };
+  const old = before?.metadata.annotations;
   const sameMetadata = sameLabels(before?.metadata.labels, labels) && old?.[OVER_CAPACITY_ANNOTATION] === overCapacity;
   if (before && sameMetadata && pairwise(before.subsets, subsets, sameSubset)) return { truncated };
 
-  const annotations = withLabels(old, {
-    [TRIGGER_TIME_ANNOTATION]: triggerTime,
-    [OVER_CAPACITY_ANNOTATION]: overCapacity,
-  });
-  const after: EndpointsManifest = {
-    apiVersion: 'v1',
-    kind: 'Endpoints',
-    metadata: { ...metadata, labels, ...(Object.keys(annotations).length > 0 && { annotations }) },
-    subsets,
-  };
+  const edits = { [TRIGGER_TIME_ANNOTATION]: triggerTime, [OVER_CAPACITY_ANNOTATION]: overCapacity };
+  const metadata = annotated({ ...before?.metadata, namespace, name, labels }, edits);
+  const after: EndpointsManifest = { apiVersion: 'v1', kind: 'Endpoints', metadata, subsets };
   return before ? { update: [{ before, after }], truncated } : { create: [after], truncated };
 }
 

@@ -1,4 +1,4 @@
-import { countBy } from '../../base/count-by.ts';
+import { Tally } from '../../base/tally.ts';
 import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
 import type { Actor } from '../../runtime/actor/actor.ts';
 import { activeStates } from '../chart/chart.ts';
@@ -24,15 +24,12 @@ export function fleetView(view: TypeView, query: URLSearchParams): (status: Runt
       all = view.byName();
       found = search ? all.filter((actor) => actor.id.key.toLowerCase().includes(search)) : all;
     }
-    const counts = new Map<string, number>();
+    const counts = new Tally();
     const [own, sync] = (['own', 'sync'] as const).map((machine) => {
       const chosen = new Set<string>();
-      for (const [name, count] of countBy(
-        all,
-        machine === 'own' ? (actor) => actor.ownState : (actor) => actor.syncState,
-      )) {
+      for (const [name, count] of Tally.by(all, (actor) => (machine === 'own' ? actor.ownState : actor.syncState))) {
         const active = activeStates(chart, record[machine].idsOf(name));
-        for (const id of active) counts.set(id, (counts.get(id) ?? 0) + count);
+        for (const id of active) counts.add(id, count);
         if (state && active.has(state)) chosen.add(name);
       }
       return chosen;

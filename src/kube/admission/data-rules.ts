@@ -1,4 +1,3 @@
-import { defaultSecret } from './defaults/default-secret.ts';
 import { sameJson } from '../../base/json.ts';
 import type { WireData } from './wire-objects.ts';
 import type { Format } from './field-errors.ts';
@@ -34,3 +33,10 @@ export const secretRules: KindRules<WireData> = {
   shape: objectWith({ data: mapOf(string), stringData: mapOf(string), immutable: boolean }),
   prepare: defaultSecret,
 };
+
+/** Fills in the API server's defaults: the type, and `stringData` encoded into `data`. */
+function defaultSecret({ stringData = {}, ...secret }: WireData): WireData {
+  const encoded = Object.entries(stringData).map(([key, text]) => [key, Buffer.from(text).toString('base64')] as const);
+  const data = encoded.length > 0 ? { ...secret.data, ...Object.fromEntries(encoded) } : secret.data;
+  return { type: 'Opaque', ...secret, data };
+}

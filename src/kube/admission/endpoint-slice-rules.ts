@@ -1,6 +1,5 @@
 import type { Endpoint } from '../kinds/endpoint-slice.ts';
 import { parseIp } from '../../base/ip.ts';
-import { defaultEndpointSlice } from './defaults/default-endpoint-slice.ts';
 import type { WireEndpointSlice } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, LABEL_VALUE, NOT_ROUTABLE } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
@@ -85,4 +84,16 @@ function addressProblem(address: string, type: string | undefined): string | und
   if (!ip) return IP.rule;
   if (type === 'IPv6' && ip.canonical !== address) return `must be in canonical form ("${ip.canonical}")`;
   return ip.routable ? undefined : NOT_ROUTABLE;
+}
+
+/** Fills in the API server's defaults. Empty lists become `null`, as they read back from it. */
+function defaultEndpointSlice(slice: WireEndpointSlice): WireEndpointSlice {
+  const { endpoints, ports } = slice;
+  return {
+    ...slice,
+    endpoints: endpoints?.length ? endpoints.map((each) => ({ ...each, conditions: each.conditions ?? {} })) : null,
+    ports: ports?.length
+      ? ports.map((port) => ({ ...port, name: port.name ?? '', protocol: port.protocol ?? 'TCP' }))
+      : null,
+  };
 }

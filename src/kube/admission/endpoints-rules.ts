@@ -1,5 +1,4 @@
 import { parseIp } from '../../base/ip.ts';
-import { defaultEndpoints } from './defaults/default-endpoints.ts';
 import type { WireEndpoints, WireSubset } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, NOT_ROUTABLE } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
@@ -39,4 +38,15 @@ function validateSubset(errors: FieldErrors, field: string, subset: WireSubset):
     errors.portNumber(`${field}.ports[${i}].port`, port.port);
     errors.protocols(`${field}.ports[${i}]`, port);
   });
+}
+
+/** Fills in the API server's one default, the ports' protocol. It neither repacks nor sorts. */
+function defaultEndpoints(endpoints: WireEndpoints): WireEndpoints {
+  return {
+    ...endpoints,
+    subsets: endpoints.subsets?.map((subset) => ({
+      ...subset,
+      ports: subset.ports?.map((port) => ({ ...port, protocol: port.protocol || 'TCP' })),
+    })),
+  };
 }

@@ -1,4 +1,4 @@
-import { isDnsSubdomain, isLabelKey, isLabelValue, LABEL_NAME_RULE } from '../../base/label-selector.ts';
+import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, LABEL_NAME_RULE } from '../../base/label-selector.ts';
 import { parseIp } from '../../base/ip.ts';
 import type { Labels } from '../kind.ts';
 import { sameJson } from '../../base/json.ts';
@@ -15,7 +15,7 @@ export const DNS_SUBDOMAIN: Format = {
   rule: 'must be at most 253 characters: parts of lower-case letters, digits and inner "-", joined by "."',
 };
 export const DNS_LABEL: Format = {
-  fits: (text) => text.length <= 63 && !text.includes('.') && isDnsSubdomain(text),
+  fits: isDnsLabel,
   rule: 'must be at most 63 lower-case letters, digits and inner "-"',
 };
 export const PORT_NAME: Format = {

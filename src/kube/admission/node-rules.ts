@@ -1,4 +1,3 @@
-import { defaultNode } from './defaults/default-node.ts';
 import type { WireNode } from './wire-objects.ts';
 import type { KindRules } from './kind-rules.ts';
 import { conditions, mapOf, objectWith, quantity, struct } from './shape.ts';
@@ -24,3 +23,17 @@ export const nodeRules: KindRules<WireNode> = {
     }
   },
 };
+
+/** Fills in the API server's defaults: what is allocatable is the capacity, and quantities are strings. */
+function defaultNode(node: WireNode): WireNode {
+  const { capacity, allocatable = capacity } = node.status ?? {};
+  return {
+    ...node,
+    spec: node.spec ?? {},
+    status: { ...node.status, capacity: asText(capacity), allocatable: asText(allocatable) },
+  };
+}
+
+function asText(quantities: Readonly<Record<string, string | number>> | undefined): Record<string, string> | undefined {
+  return quantities && Object.fromEntries(Object.entries(quantities).map(([name, amount]) => [name, String(amount)]));
+}

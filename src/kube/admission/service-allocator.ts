@@ -1,5 +1,5 @@
 import { parseIp } from '../../base/ip.ts';
-import { hasNodePorts } from './defaults/default-service.ts';
+import { hasNodePorts } from './default-service.ts';
 import type { WireService } from './wire-objects.ts';
 import type { FieldErrors } from './field-errors.ts';
 

@@ -1,4 +1,4 @@
-import { defaultService, hasNodePorts } from './defaults/default-service.ts';
+import { defaultService, hasNodePorts } from './default-service.ts';
 import { sameJson } from '../../base/json.ts';
 import type { WireService, WireServiceSpec } from './wire-objects.ts';
 import { DNS_LABEL } from './field-errors.ts';

@@ -22,3 +22,7 @@ export function portFromJson(fields: json.Fields): EndpointPort {
   if (appProtocol !== undefined) port.appProtocol = intern(appProtocol);
   return port;
 }
+
+export function portText({ name, port, protocol, appProtocol }: EndpointPort): string {
+  return `${name && `${name}:`}${port ?? 'any'}/${protocol}${appProtocol ? ` (${appProtocol})` : ''}`;
+}

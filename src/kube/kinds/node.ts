@@ -3,7 +3,6 @@ import * as json from '../wire/json-fields.ts';
 import { commonMetadataFromJson, METADATA, sameCommonMetadata } from '../wire/metadata.ts';
 import * as pb from '../wire/protobuf-types.ts';
 import { toMillis } from './quantity.ts';
-import { readyConditionFromJson } from './ready-condition.ts';
 
 /** What endpoint rules need of a Node. Its metadata has the five common fields only. */
 export interface Node extends View {
@@ -44,7 +43,7 @@ function fromJson(object: unknown): Node {
   const { cpu } = json.fields(status.allocatable, 'status.allocatable');
   return {
     metadata: commonMetadataFromJson(json.fields(node.metadata, 'metadata')),
-    ready: readyConditionFromJson(status)?.status === 'True',
+    ready: json.condition(status, 'Ready')?.status === 'True',
     cpuMillis: toMillis(typeof cpu === 'number' ? String(cpu) : json.text(cpu, 'status.allocatable.cpu')),
     ips: json
       .objects(status.addresses, 'status.addresses', ({ type, address }) =>

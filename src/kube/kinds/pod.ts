@@ -10,7 +10,6 @@ import {
   sameCommonMetadata,
 } from '../wire/metadata.ts';
 import { ProtobufReader } from '../wire/protobuf-reader.ts';
-import { readyConditionFromJson } from './ready-condition.ts';
 
 /** What endpoint rules need of a Pod. Its metadata has the five common fields only. */
 export interface Pod extends View {
@@ -77,7 +76,7 @@ function fromJson(object: unknown): Pod {
   const metadata = json.fields(pod.metadata, 'metadata');
   const spec = json.fields(pod.spec, 'spec');
   const status = json.fields(pod.status, 'status');
-  const ready = readyConditionFromJson(status);
+  const ready = json.condition(status, 'Ready');
   const ips = json.objects(status.podIPs, 'status.podIPs', ({ ip }) => json.text(ip, 'status.podIPs[].ip'));
   return {
     metadata: commonMetadataFromJson(metadata),

@@ -75,3 +75,8 @@ export function entries(value: unknown, field: string): [string, string][] {
   }
   return all as [string, string][];
 }
+
+/** If a status has several of this type, the first counts. */
+export function condition(status: Fields, type: string): Fields | undefined {
+  return objects(status.conditions, 'status.conditions', (each) => each).find((each) => each.type === type);
+}

@@ -1,8 +1,9 @@
-import type { Endpoint, EndpointPort } from '../../kube/kinds/endpoint-slice.ts';
+import type { Endpoint } from '../../kube/kinds/endpoint-slice.ts';
 import { isReady, sameEndpointState } from '../../endpoints/slices/endpoint-identity.ts';
 import { portSetKey } from '../../endpoints/slices/port-set.ts';
 import type { DriftKind, Finding } from '../../endpoints/difference.ts';
 import type { Listing } from './listings.ts';
+import { portText } from '../../kube/kinds/endpoint-port.ts';
 
 interface Sides {
   readonly published: Listing[];
@@ -101,9 +102,7 @@ function textOf(listings: readonly Listing[], describe: Describe): string {
 }
 
 function portsOf({ ports }: Listing): string[] {
-  const describe = ({ name, port, protocol, appProtocol }: EndpointPort): string =>
-    `${name && `${name}:`}${port ?? 'any'}/${protocol}${appProtocol ? ` (${appProtocol})` : ''}`;
-  return ports.length === 0 ? ['no port'] : ports.map(describe);
+  return ports.length === 0 ? ['no port'] : ports.map(portText);
 }
 
 /** Consumers take an unset `serving` as `ready`, and an unset `terminating` as false. */

@@ -4,11 +4,12 @@ import { asError } from '../../base/as-error.ts';
 import { writesIn } from '../../runtime/mode.ts';
 import type { Pool } from '../../runtime/root/pool.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
-import type { Difference, DriftKind } from '../../endpoints/difference.ts';
+import type { Difference } from '../../endpoints/difference.ts';
 import { differencesOf } from './differences.ts';
 import { DriftLedger } from './drift-ledger.ts';
 import { driftMetrics } from './drift-metrics.ts';
 import { LiveCheck } from './live-check.ts';
+import { Tally } from '../../base/tally.ts';
 
 export const DEFAULT_GRACE_MS = 30_000;
 
@@ -120,9 +121,8 @@ export class Watchdog {
     if (appeared.length + healed.length === 0) return;
 
     watched.count += appeared.length - healed.length;
-    const steps = new Map<DriftKind, number>();
-    for (const { kind } of appeared) steps.set(kind, (steps.get(kind) ?? 0) + 1);
-    for (const { kind } of healed) steps.set(kind, (steps.get(kind) ?? 0) - 1);
+    const steps = Tally.by(appeared, ({ kind }) => kind);
+    for (const { kind } of healed) steps.add(kind, -1);
     for (const [kind, value] of steps) {
       bus.emit('measure', { metric: driftMetrics.drift, value, labels: { type: actor.type, kind } });
     }

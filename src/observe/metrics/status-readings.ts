@@ -1,5 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import { countBy } from '../../base/count-by.ts';
+import { Tally } from '../../base/tally.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Labels } from '../../kube/kind.ts';
 import { resourceName } from '../../kube/resource-name.ts';
@@ -53,16 +53,16 @@ export function statusReadings(runtime: Runtime): Reading[] {
     watch('up', '1 while the watch is open.', ({ phase }) => Number(phase === 'watching')),
     gauge('troupe_actors', 'Actors, by the state that they are in.', ['type', 'state'], (add) => {
       for (const { type, actors } of pools) {
-        for (const [state, count] of countBy(actors.values(), (actor) => actor.state)) {
+        for (const [state, count] of Tally.by(actors.values(), (actor) => actor.state)) {
           add(count, { type: type.name, state: state || 'unstarted' });
         }
       }
     }),
     gauge('troupe_actor_states', "Actors in each state of their type's own regions.", ['type', 'state'], (add) => {
       for (const { type, actors } of pools.filter((pool) => pool.type.machine)) {
-        const counts = new Map<string, number>();
-        for (const [leaves, count] of countBy(actors.values(), (actor) => actor.ownState)) {
-          for (const state of leaves ? leaves.split(',') : []) counts.set(state, (counts.get(state) ?? 0) + count);
+        const counts = new Tally();
+        for (const [leaves, count] of Tally.by(actors.values(), (actor) => actor.ownState)) {
+          for (const state of leaves ? leaves.split(',') : []) counts.add(state, count);
         }
         for (const [state, count] of counts) add(count, { type: type.name, state });
       }

@@ -1,10 +1,9 @@
 import { type AnyActor, createActor } from 'xstate';
 import { asError } from '../../base/as-error.ts';
 import type { Clock } from '../../base/clock.ts';
-import { sameJson } from '../../base/json.ts';
 import { isEmpty } from '../../kube/changeset.ts';
 import { type Kind, objectKey, type SubjectName, type View } from '../../kube/kind.ts';
-import { isAtLeast, newestOf } from '../../kube/resource-version.ts';
+import { isAtLeast } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { ActorId } from '../bus.ts';
 import { TerminalError } from '../terminal-error.ts';
@@ -16,7 +15,7 @@ import { Bindings } from './bindings.ts';
 import type { Facilities } from './facilities.ts';
 import { type Host, isLeaving } from './host.ts';
 import { Instance, type Planned } from './instance.ts';
-import { type Changes, Mailbox } from './mailbox.ts';
+import { type Changes, Mailbox, sameButForStatus } from './mailbox.ts';
 import { Reporter } from './reporter.ts';
 import { type SyncEffects, type SyncEvent, syncMachine } from './sync-machine.ts';
 import { stateName, type Transition, watchTransitions } from './transitions.ts';
@@ -134,16 +133,13 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#bindings?.prepare(this.mayWrite);
   }
 
-  wentAfter({ metadata }: View): boolean {
-    return this.#goneAt !== '' && isAtLeast(this.#goneAt, metadata.resourceVersion);
+  /** Whether an input was written after this resourceVersion. */
+  changedAfter(version: string): boolean {
+    return this.#bindings?.changedAfter(version) ?? false;
   }
 
-  /** Its subject or an input was written after all of its objects or, if it has none, after the version `start`. */
-  seemsBehind(start: string): boolean {
-    const objects = this.trackers.flatMap((tracker) => tracker.objects());
-    const newest = newestOf(objects.map(({ metadata }) => metadata.resourceVersion)) || start;
-    if (newest === '' || !this.subject) return false;
-    return !isAtLeast(newest, this.subject.metadata.resourceVersion) || Boolean(this.#bindings?.changedAfter(newest));
+  wentAfter({ metadata }: View): boolean {
+    return this.#goneAt !== '' && isAtLeast(this.#goneAt, metadata.resourceVersion);
   }
 
   // What the pool tells it.
@@ -155,7 +151,9 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     else if (before) this.#goneAt = this.#store.versionOf(this.namespace);
     this.abandoned = !subject && (this.abandoned || before !== undefined);
     // A status may be the actor's own doing, which must neither escape the pace nor end the back-off of a crash.
-    const isNews = !sameButForStatus(before, subject) || (this.syncState === 'crashed' && !this.#hasWritten(subject));
+    const isNews =
+      !sameButForStatus(before, subject) ||
+      (this.syncState === 'crashed' && !this.trackers.some((it) => it.holds(subject)));
     this.mailbox.noteSubject(fresh, isNews);
     this.subject = subject;
     // Binding before releasing keeps shared indexes alive.
@@ -399,16 +397,4 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   #noteSettled(settled: boolean): void {
     this.unsettledSince = settled ? undefined : (this.unsettledSince ?? this.clock.monotonic());
   }
-
-  /** Whether this version of the subject is one that the actor has itself written, or built on. */
-  #hasWritten(subject: View | undefined): boolean {
-    const { uid, resourceVersion = '' } = subject?.metadata ?? {};
-    const expected = this.trackers.flatMap((tracker) => tracker.expectations());
-    return expected.some(({ object, version }) => object?.metadata.uid === uid && isAtLeast(version, resourceVersion));
-  }
-}
-
-function sameButForStatus(before: View | undefined, after: View | undefined): boolean {
-  const rest = (view: View): object => ({ ...view, status: null, metadata: { ...view.metadata, resourceVersion: '' } });
-  return before !== undefined && after !== undefined && 'status' in after && sameJson(rest(before), rest(after));
 }

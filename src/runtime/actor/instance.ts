@@ -138,6 +138,8 @@ export class Instance {
       this.#deciding = false;
       if (this.#failure) throw this.#failure;
       if (this.#stopped) return { plan: {} };
+      // Before the first answer its states knew nothing, and showing them would make a restart look like an outage.
+      this.#own?.states?.show();
       const plan = outputs.toward((this.#decided = decided as Decision), subject, changes.owned);
       const report = (outcome: Outcome): void => {
         outputs.report(plan, subject, outcome);

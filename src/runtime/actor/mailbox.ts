@@ -1,4 +1,6 @@
 import type { Inputs } from '../inputs/input.ts';
+import { sameJson } from '../../base/json.ts';
+import type { View } from '../../kube/kind.ts';
 
 /** What changed since the actor last looked. */
 export interface Changes<I extends Inputs = Inputs> {
@@ -57,4 +59,9 @@ export class Mailbox {
     this.fresh ||= fresh;
     this.urgent ||= urgent;
   }
+}
+
+export function sameButForStatus(before: View | undefined, after: View | undefined): boolean {
+  const rest = (view: View): object => ({ ...view, status: null, metadata: { ...view.metadata, resourceVersion: '' } });
+  return before !== undefined && after !== undefined && 'status' in after && sameJson(rest(before), rest(after));
 }

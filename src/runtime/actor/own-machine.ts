@@ -16,6 +16,8 @@ import { watchSteps } from './watch-steps.ts';
 /** One run of a type's own machine. It hears only the events that an active state has a transition for. */
 export class OwnMachine {
   readonly #actor: AnyActor;
+  readonly #host: Host;
+  #shown = false;
   /** The event types of the active states' transitions, whatever their guards would say. */
   #heard: Set<string> | undefined;
   #state: string;
@@ -38,7 +40,7 @@ export class OwnMachine {
         if (!this.#state) return;
         this.#state = step.to;
         this.#heard = undefined;
-        host.show(step);
+        if (this.#shown) host.show(step);
       },
     );
     const inspect = (event: InspectionEvent): void => {
@@ -47,7 +49,8 @@ export class OwnMachine {
     };
     this.#state = '';
     this.#actor = createActor(machine, { input, clock: host.clock, inspect });
-    host.show((this.#state = stateName(this.snapshot.value)));
+    this.#state = stateName(this.snapshot.value);
+    this.#host = host;
   }
 
   get snapshot(): AnyMachineSnapshot {
@@ -75,6 +78,12 @@ export class OwnMachine {
     });
     this.#actor.start();
     this.#prompted = false;
+  }
+
+  /** Reports its state, and from now on each step. */
+  show(): void {
+    if (!this.#shown) this.#host.show(this.#state);
+    this.#shown = true;
   }
 
   hears(type: string): boolean {

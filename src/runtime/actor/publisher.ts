@@ -91,6 +91,7 @@ export class Publisher {
     this.#unsent = { subject: true, inputs: {}, owned: false };
     const machine = new OwnMachine(this.#definition, this.#parts.scope(abort, publish), host);
     this.#run = { machine, abort };
+    machine.show();
     machine.start({ next: () => this.#follow(machine), error: (thrown) => this.#fail(thrown) });
     return { machine };
   }

@@ -1,7 +1,7 @@
-import { MultiMap } from '../../base/multi-map.ts';
 import type { Kind, View } from '../../kube/kind.ts';
 import { Askers } from './askers.ts';
 import type { Input } from './input.ts';
+import { indexBy } from './index-by.ts';
 
 export interface Index<V> {
   /** The actor is woken when an object next gains or loses this key. */
@@ -17,15 +17,8 @@ export function indexed<S extends View, V extends View>(
     kinds: [kind],
     absent: { get: () => [] },
     route(router) {
-      const [objects, askers, safeKeysOf] = [new MultiMap<V>(), new Askers(), router.guarded(keysOf)];
-      const file = (object: V | undefined, how: 'add' | 'delete'): readonly string[] => {
-        const keys = (object && safeKeysOf(object)) ?? [];
-        for (const key of keys) objects[how](key, object as V);
-        return keys;
-      };
-      for (const object of router.storeOf(kind).all()) file(object, 'add');
-      router.listen(kind, (before, after) => {
-        const [had, has] = [file(before, 'delete'), file(after, 'add')];
+      const askers = new Askers();
+      const objects = indexBy(router, kind, keysOf, (had, has) => {
         for (const key of [...had, ...has]) if (had.includes(key) !== has.includes(key)) askers.tell(key);
       });
       return (_, notify) => {

@@ -1,9 +1,10 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { constant, type Input } from './input.ts';
 import { locateName } from './locate-name.ts';
-import { MultiMap } from '../../base/multi-map.ts';
+import type { MultiMap } from '../../base/multi-map.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
+import { indexBy } from './index-by.ts';
 
 export interface Lookup<V> {
   get(name: string): V | undefined;
@@ -51,19 +52,10 @@ export function touchReferrers<S extends View, From extends View>(
   kind: Kind,
   nameOf: (object: From) => string,
 ): (key: string) => void {
-  const safeNameOf = router.guarded(nameOf);
-  const keyOf = (object: From): string => objectKey(...locateName(kind, object, safeNameOf(object) ?? ''));
+  const keysOf = (object: From): string[] => [objectKey(...locateName(kind, object, nameOf(object)))];
   // Built on first use, which keeps a pass over every Pod out of the start.
   let referrers: MultiMap<From> | undefined;
-  router.listen(from.kind, (before, after) => {
-    if (before) referrers?.delete(keyOf(before), before);
-    if (after) referrers?.add(keyOf(after), after);
-  });
   return (key) => {
-    if (!referrers) {
-      referrers = new MultiMap();
-      for (const object of router.storeOf(from.kind).all()) referrers.add(keyOf(object), object);
-    }
-    for (const object of referrers.get(key)) from.touch(router, object);
+    for (const object of (referrers ??= indexBy(router, from.kind, keysOf)).get(key)) from.touch(router, object);
   };
 }

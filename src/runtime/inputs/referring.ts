@@ -5,9 +5,14 @@ import { MultiMap } from '../../base/multi-map.ts';
 import { touchReferrers } from './referenced.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
+import { indexBy } from './index-by.ts';
 
-/** The name in its own namespace that an object refers to; undefined for none. */
-export type Target<V> = (object: V) => string | undefined;
+export interface Referring<Holder, V> {
+  /** The name in its own namespace that an object refers to; undefined for none. */
+  readonly target: (object: V) => string | undefined;
+  /** The name that is referred to. Default: the holder's own. */
+  name?(holder: Holder): string | undefined;
+}
 
 export interface Referrers<V> {
   /** In no particular order. */
@@ -15,10 +20,7 @@ export interface Referrers<V> {
 }
 
 /** The objects that refer to one name, by default the subject's: those of its namespace, or all if it has none. */
-export function referring<S extends View, V extends View>(
-  kind: Kind<V>,
-  options: { readonly target: Target<V>; name?(subject: S): string | undefined },
-): Input<S, V[]> {
+export function referring<S extends View, V extends View>(kind: Kind<V>, options: Referring<S, V>): Input<S, V[]> {
   return {
     kinds: [kind],
     absent: [],
@@ -46,11 +48,7 @@ export function referring<S extends View, V extends View>(
 /** `referring` for each object of a selection. A change is reported as one of that object in `from`. */
 export function referringToEach<S extends View, From extends View, V extends View>(
   kind: Kind<V>,
-  options: {
-    readonly from: SelectedInput<S, From>;
-    readonly target: Target<V>;
-    name?(object: From): string | undefined;
-  },
+  options: Referring<From, V> & { readonly from: SelectedInput<S, From> },
 ): Input<S, Referrers<V>> {
   const { from, target } = options;
   return {
@@ -70,23 +68,11 @@ export function referringToEach<S extends View, From extends View, V extends Vie
 function indexByTarget<V extends View>(
   router: Router,
   kind: Kind<V>,
-  target: Target<V>,
+  target: Referring<never, V>['target'],
   wide: boolean,
   onChange: (key: string, object: V) => void,
 ): MultiMap<V> {
-  const index = new MultiMap<V>();
-  const targetOf = router.guarded(target);
-  const file = (object: V | undefined, how: 'add' | 'delete'): void => {
-    const name = object && targetOf(object);
-    if (!name) return;
-    const key = objectKey(wide ? '' : object.metadata.namespace, name);
-    index[how](key, object);
-    onChange(key, object);
-  };
-  for (const object of router.storeOf(kind).all()) file(object, 'add');
-  router.listen(kind, (before, after) => {
-    file(before, 'delete');
-    file(after, 'add');
-  });
-  return index;
+  const keysOf = (object: V, name = target(object)): string[] =>
+    name ? [objectKey(wide ? '' : object.metadata.namespace, name)] : [];
+  return indexBy(router, kind, keysOf, (had, has, object) => [...had, ...has].forEach((key) => onChange(key, object)));
 }

@@ -2,6 +2,7 @@ import type { Informer } from '../../kube/informer.ts';
 import type { Kind } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import { type Clock, sleep } from '../../base/clock.ts';
+import { resourceName } from '../../kube/resource-name.ts';
 
 /** One informer of the caches. */
 export interface Source {
@@ -86,7 +87,6 @@ export class Handover {
   }
 }
 
-function keyOf({ kind: { plural, apiVersion }, namespace }: Source): string {
-  const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0]}` : '';
-  return `${plural}${group}${namespace && `/${namespace}`}`;
+function keyOf({ kind, namespace }: Source): string {
+  return `${resourceName(kind)}${namespace && `/${namespace}`}`;
 }

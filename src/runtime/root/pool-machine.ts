@@ -13,7 +13,7 @@ import {
 } from 'xstate';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Kind } from '../../kube/kind.ts';
-import { apiGroupOf, resourceName } from '../../kube/resource-name.ts';
+import { isCustom, resourceName } from '../../kube/resource-name.ts';
 import type { Caches, WatchChange } from './caches.ts';
 import type { Pool } from './pool.ts';
 
@@ -33,9 +33,7 @@ type PoolEvent = ({ type: 'watchChanged' } & WatchChange) | { type: 'vetoed' | '
 
 const statusOf = (error: Error | undefined): number => (error instanceof ApiError ? error.status : 0);
 
-/** Its kinds that cannot be built in. */
-const crdsOf = ({ type }: Pool): Kind[] =>
-  type.kinds.filter((kind) => apiGroupOf(kind).includes('.') && !apiGroupOf(kind).endsWith('.k8s.io'));
+const crdsOf = ({ type }: Pool): Kind[] => type.kinds.filter(isCustom);
 
 /** The type's kinds that the cluster does not serve. */
 export const missingIn = ({ unserved }: Context): Set<Kind> => new Set(unserved.values());

@@ -1,5 +1,5 @@
 import { objectKey, type SubjectName, type View } from '../../kube/kind.ts';
-import { newestOf } from '../../kube/resource-version.ts';
+import { isAtLeast, newestOf } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Facilities } from '../actor/facilities.ts';
 import type { Output } from '../output.ts';
@@ -207,7 +207,12 @@ export class Pool implements PoolContext {
   /** What changed while no one was running, or has since, is published before the rest is looked at. */
   #sort(actor: Actor): void {
     if (!actor.subject) actor.bind();
-    (actor.seemsBehind(this.#startVersion) ? this.#called : this.#unstarted).add(actor);
+    const objects = actor.trackers.flatMap((tracker) => tracker.objects());
+    const newest = newestOf(objects.map(({ metadata }) => metadata.resourceVersion)) || this.#startVersion;
+    const version = newest && actor.subject?.metadata.resourceVersion;
+    (version && (!isAtLeast(newest, version) || actor.changedAfter(newest)) ? this.#called : this.#unstarted).add(
+      actor,
+    );
   }
 
   #attend(actor: Actor): void {

@@ -6,7 +6,6 @@ import { EventRecorder } from '../../kube/event-recorder.ts';
 import type { Transport } from '../../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../../base/clock.ts';
 import { Bus } from '../bus.ts';
-import type { Transition } from '../actor/transitions.ts';
 import { asError } from '../../base/as-error.ts';
 import { Caches, type WatchStatus } from './caches.ts';
 import { checkTypes } from './check-types.ts';
@@ -20,7 +19,7 @@ import { Pool } from './pool.ts';
 import { missingIn, phaseOf } from './pool-machine.ts';
 import { type RootContext, type RootInput, rootMachine } from './root-machine.ts';
 import { Router } from '../inputs/router.ts';
-import { stateName, watchTransitions } from '../actor/transitions.ts';
+import { stateName, type Transition, watchTransitions } from '../actor/transitions.ts';
 import type { QueueStats } from '../actor/work-queue.ts';
 import { type Rate, Writer } from '../writes/writer.ts';
 

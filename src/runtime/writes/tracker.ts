@@ -56,6 +56,12 @@ export class Tracker<V extends View = View> {
     return [...this.#expected.values()];
   }
 
+  /** Whether this version is one that we have ourselves written, or built on. */
+  holds(given: View | undefined): boolean {
+    const { uid, resourceVersion = '' } = given?.metadata ?? {};
+    return this.expectations().some((it) => it.object?.metadata.uid === uid && isAtLeast(it.version, resourceVersion));
+  }
+
   /** The objects as they are, to the best of our knowledge. */
   objects(): V[] {
     if (this.#expected.size === 0) return [...this.#cached.values()];

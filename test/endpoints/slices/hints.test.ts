@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { planMoves } from '../../../src/endpoints/slices/hints/plan-moves.ts';
-import { Tally } from '../../../src/endpoints/slices/hints/tally.ts';
+import { Tally } from '../../../src/base/tally.ts';
 import { AUTO, Rig, type Settings } from './rig.ts';
 
 /** Each letter of `zones` is a Node in the zone of its name, and each of `pods` a Pod on that Node. */

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { endpointSliceKind } from '../../../src/kube/kinds/endpoint-slice.ts';
 import { jsonCodec } from '../../../src/kube/wire/json-codec.ts';
 import { protobufCodec } from '../../../src/kube/wire/protobuf-codec.ts';
-import { requestBody } from '../../../src/kube/wire/request-body.ts';
+import { requestBody } from '../../../src/kube/wire/media-types.ts';
 
 const some = (fields: Record<string, fc.Arbitrary<unknown>>) => fc.record(fields, { requiredKeys: [] });
 const few = <T>(item: fc.Arbitrary<T>) => fc.array(item, { maxLength: 3 });

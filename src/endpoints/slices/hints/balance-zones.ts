@@ -3,7 +3,7 @@ import { isReady } from '../endpoint-identity.ts';
 import { type Draft, type Packing, reopen, unsettle } from '../pack.ts';
 import { type HintSummary, hintedZone, summaryOfSlice } from './hint-summary.ts';
 import { planMoves } from './plan-moves.ts';
-import { Tally } from './tally.ts';
+import { Tally } from '../../../base/tally.ts';
 import { withHints } from './with-hints.ts';
 import type { Quota } from './zone-quotas.ts';
 

@@ -1,6 +1,6 @@
 import type { Endpoint, EndpointSlice } from '../../../kube/kinds/endpoint-slice.ts';
 import { isReady } from '../endpoint-identity.ts';
-import { Tally } from './tally.ts';
+import { Tally } from '../../../base/tally.ts';
 import { hasHints } from './with-hints.ts';
 
 export type FixedRule = 'none' | 'sameZone' | 'sameNode';

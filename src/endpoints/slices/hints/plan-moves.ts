@@ -1,4 +1,4 @@
-import { Tally } from './tally.ts';
+import { Tally } from '../../../base/tally.ts';
 import type { Quota } from './zone-quotas.ts';
 
 /**

@@ -1,4 +1,5 @@
 import type { Node } from '../../../kube/kinds/node.ts';
+import { Tally } from '../../../base/tally.ts';
 
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
@@ -13,7 +14,7 @@ export type ZoneRatios = { readonly ratios: ReadonlyMap<string, number> } | { re
 
 /** A running total of allocatable CPU by zone, over the ready Nodes outside the control plane. */
 export class ZoneCapacity {
-  readonly #millis = new Map<string, number>();
+  readonly #millis = new Tally();
   /** By name, what each Node lacks that would be counted otherwise. */
   readonly #unfit = new Map<string, string>();
   #value: ZoneRatios | undefined;
@@ -40,9 +41,7 @@ export class ZoneCapacity {
       else this.#unfit.set(node.metadata.name, zone === '' ? `the label ${ZONE_LABEL}` : 'allocatable CPU');
       return;
     }
-    const millis = (this.#millis.get(zone) ?? 0) + sign * node.cpuMillis;
-    if (millis > 0) this.#millis.set(zone, millis);
-    else this.#millis.delete(zone);
+    this.#millis.add(zone, sign * node.cpuMillis);
   }
 
   #compute(): ZoneRatios {

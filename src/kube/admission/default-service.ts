@@ -1,5 +1,5 @@
-import { parseIp } from '../../../base/ip.ts';
-import type { WireService, WireServiceSpec } from '../wire-objects.ts';
+import { parseIp } from '../../base/ip.ts';
+import type { WireService, WireServiceSpec } from './wire-objects.ts';
 
 /** Fills in what a dual-stack, IPv4-first API server would, short of allocating addresses and node ports. */
 export function defaultService(service: WireService): WireService {
