@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'eventemitter3';
 import { InputError } from './base/input-error.ts';
 import { connect } from './kube/connection/connect.ts';
-import { ownElection } from './kube/election/own-election.ts';
+import { resolveElection } from './kube/election/election-options.ts';
 import type { BusEvents } from './runtime/bus.ts';
 import type { ActorType } from './runtime/actor-type.ts';
 import { MODES, type Mode } from './runtime/mode.ts';
@@ -39,7 +39,7 @@ export async function startTroupe(options: TroupeOptions): Promise<Troupe> {
   if (!MODES.includes(mode)) throw new InputError(`"${mode}" is no mode: give ${MODES.join(', ')}`);
   const { transport, podNamespace } = await connect({ kubeconfig, context });
   try {
-    const election = lease ? ownElection(lease, podNamespace) : undefined;
+    const election = lease ? resolveElection(lease, podNamespace) : undefined;
     const runtime = new ObservedRuntime({ transport, types, mode, namespaces, election });
     const started = new Promise((resolve) => setImmediate(() => resolve(runtime.start())));
     return {

@@ -68,7 +68,7 @@ export function followName(
   void follow(first, 0);
   return () => {
     stopped = true;
-    if (timer !== undefined) clock.clearTimeout(timer);
+    clock.clearTimeout(timer);
   };
 }
 

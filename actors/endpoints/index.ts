@@ -13,16 +13,9 @@ import {
 import { createMachine } from 'xstate';
 import { source } from '../service/machine.ts';
 import { followPods } from '../service/pods.ts';
-import { type Leftover, tellStockSource } from '../service/stock-source.ts';
+import { type Leftover, type StockOptions, tellStockSource } from '../service/stock-source.ts';
 
-export interface EndpointsOptions {
-  /** Default: 20. */
-  readonly concurrency?: number;
-  /** How long changes to Pods are collected before a write. Default: 0. */
-  readonly batchPeriodMs?: number;
-  /** Delete the Endpoints object of a Service that lost its selector or became an ExternalName. Default: false. */
-  readonly pruneLeftovers?: boolean;
-}
+export type EndpointsOptions = StockOptions;
 
 const FAILED = 'FailedToUpdateEndpoint';
 

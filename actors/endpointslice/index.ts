@@ -9,19 +9,13 @@ import {
 } from 'kube-troupe';
 import { serviceMachine } from '../service/machine.ts';
 import { followPods, podInputs, tellFrozenTraffic } from '../service/pods.ts';
-import { tellStockSource } from '../service/stock-source.ts';
+import { type StockOptions, tellStockSource } from '../service/stock-source.ts';
 import { tellTraffic } from '../service/traffic.ts';
 import { measure, metrics } from './metrics.ts';
 
-export interface EndpointSliceOptions {
+export interface EndpointSliceOptions extends StockOptions {
   /** Default: 100. */
   readonly maxEndpointsPerSlice?: number;
-  /** Default: 20. */
-  readonly concurrency?: number;
-  /** How long changes to Pods are collected before a write. Default: 0. */
-  readonly batchPeriodMs?: number;
-  /** Delete the slices of a Service that lost its selector or became an ExternalName. Default: false. */
-  readonly pruneLeftovers?: boolean;
 }
 
 const FAILED = 'FailedToUpdateEndpointSlices';

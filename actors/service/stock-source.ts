@@ -3,6 +3,15 @@ import type { SourceEvent } from './machine.ts';
 
 export const SELECTOR_ANNOTATION = 'kube-troupe.dev/selector';
 
+export interface StockOptions {
+  /** Default: 20. */
+  readonly concurrency?: number;
+  /** How long changes to Pods are collected before a write. Default: 0. */
+  readonly batchPeriodMs?: number;
+  /** Delete what a Service leaves when it loses its selector or becomes an ExternalName. Default: false. */
+  readonly pruneLeftovers?: boolean;
+}
+
 export interface Leftover {
   readonly noun: 'EndpointSlices' | 'Endpoints';
   readonly prune: boolean;

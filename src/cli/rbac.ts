@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { ownElection } from '../kube/election/own-election.ts';
+import { resolveElection } from '../kube/election/election-options.ts';
 import { grantsFor } from './rbac/grants-for.ts';
 import { rbacObjects, type ServiceAccountName } from './rbac/rbac-objects.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
@@ -34,7 +34,7 @@ export function define(command: Command): void {
   addTypeFlags(command);
   command.action(async () => {
     const { mode, namespaces, account, leaderElect } = readFlags(command, flags);
-    const lease = leaderElect ? ownElection(readFlags(command, electionFlags), account.namespace) : undefined;
+    const lease = leaderElect ? resolveElection(readFlags(command, electionFlags), account.namespace) : undefined;
     const grants = grantsFor({ mode, namespaces, lease, types: await chooseTypes(command) });
     process.stdout.write(toYaml(rbacObjects(grants, account)));
   });

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { DEFAULT_GRACE_MS } from '../observe/drift/watchdog.ts';
 import { connect } from '../kube/connection/connect.ts';
-import { ownElection } from '../kube/election/own-election.ts';
+import { resolveElection } from '../kube/election/election-options.ts';
 import { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { DEFAULT_RATE } from '../runtime/root/runtime.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
@@ -39,7 +39,9 @@ export function define(command: Command): void {
     const types = await chooseTypes(command);
     const { transport, server, podNamespace } = await connect({ kubeconfig, context });
     try {
-      const election = options.leaderElect ? ownElection(readFlags(command, electionFlags), podNamespace) : undefined;
+      const election = options.leaderElect
+        ? resolveElection(readFlags(command, electionFlags), podNamespace)
+        : undefined;
       const runtime = new ObservedRuntime({
         transport,
         types,

@@ -4,7 +4,8 @@ import { nodeKind } from '../kube/kinds/node.ts';
 import type { Kind } from '../kube/kind.ts';
 import type { Finding } from '../runtime/explanation.ts';
 import type { Rehearsal } from '../runtime/root/rehearse.ts';
-import { count, naturalOrder } from './wording.ts';
+import { naturalOrder } from './wording.ts';
+import { firstFew } from '../base/first-few.ts';
 
 const EXAMPLES = 3;
 const NEEDS_NODES = new Set(['WrongZone', 'WrongHints']);
@@ -20,11 +21,7 @@ export function explainDrift(
   return DRIFT_KINDS.filter((kind) => knows(nodeKind) || !NEEDS_NODES.has(kind)).flatMap((kind) => {
     const found = differences.filter((difference) => difference.kind === kind);
     if (!found[0]) return [];
-    const shown = found
-      .map(({ message }) => message)
-      .sort(naturalOrder)
-      .slice(0, EXAMPLES);
-    if (found.length > EXAMPLES) shown.push(`and ${count(found.length - EXAMPLES)} more`);
+    const shown = firstFew(found.map(({ message }) => message).sort(naturalOrder), EXAMPLES);
     const where = found[0].resource === 'Endpoints' ? 'the Endpoints object' : 'the EndpointSlices';
     return [{ reason: 'Drift', message: `${kind} in ${where}: ${shown.join('; ')}.` }];
   });

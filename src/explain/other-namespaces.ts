@@ -10,22 +10,18 @@ import { workloadKinds } from './workload-kinds.ts';
 /** For a Service that selects nothing: what it would select but for the namespace. Only files show other namespaces. */
 export function otherNamespaces({ metadata, spec: { selector } }: Service, { storeOf }: Inventory): Finding[] {
   if (!selector) return [];
-  const candidates = [
-    ...Array.from(storeOf(podKind).all(), (pod) => ({ kind: podKind.kind, object: pod, pod })),
-    ...workloadKinds.flatMap((kind) =>
-      Array.from(storeOf(kind).all(), (object) => ({ kind: kind.kind, object, pod: object.template })),
+  const fitting = [
+    ...Array.from(storeOf(podKind).all(), (pod) => ({ kind: podKind.kind, ...pod.metadata })),
+    ...workloadKinds.flatMap((workloadKind) =>
+      Array.from(storeOf(workloadKind).all(), ({ metadata, template }) => ({
+        kind: workloadKind.kind,
+        ...metadata,
+        labels: template.metadata.labels,
+      })),
     ),
-  ];
-  const matches = candidates.filter(({ pod }) => hasLabels(pod.metadata.labels, selector));
-  if (matches.length === 0 || matches.some(({ object }) => object.metadata.namespace === metadata.namespace)) return [];
-  const names = matches.map(
-    ({
-      kind,
-      object: {
-        metadata: { namespace, name },
-      },
-    }) => `${kind} ${objectKey(namespace, name)}`,
-  );
+  ].filter(({ labels }) => hasLabels(labels, selector));
+  if (fitting.length === 0 || fitting.some(({ namespace }) => namespace === metadata.namespace)) return [];
+  const names = fitting.map(({ kind, namespace, name }) => `${kind} ${objectKey(namespace, name)}`);
   const message = `The selector fits ${some(names.sort(naturalOrder))}, but a Service selects only in its own namespace.`;
   return [{ reason: 'OtherNamespace', message }];
 }

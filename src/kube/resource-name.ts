@@ -15,3 +15,8 @@ export function resourceName(resource: Resource): string {
 export function isCustom(resource: Pick<Resource, 'apiVersion'>): boolean {
   return apiGroupOf(resource).includes('.') && !apiGroupOf(resource).endsWith('.k8s.io');
 }
+
+/** Identifies a watch. The namespace is empty for all. */
+export function watchKey({ kind, namespace }: { readonly kind: Resource; readonly namespace: string }): string {
+  return `${resourceName(kind)}${namespace && `/${namespace}`}`;
+}

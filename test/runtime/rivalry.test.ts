@@ -66,7 +66,7 @@ test('it does not race the garbage collector while its cache still shows a delet
   });
   const { clock, cluster } = await start({ intercept });
   let creates = 0;
-  cluster.onRequest(({ verb }) => (creates += Number(verb === 'create')));
+  cluster.onRequest(({ method }) => (creates += Number(method === 'POST')));
   stalled = true;
   cluster.delete('Service', 'default', 'web');
   await clock.advance(60_000);

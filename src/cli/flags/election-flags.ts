@@ -6,7 +6,7 @@ const { name, leaseDurationMs, renewDeadlineMs, retryPeriodMs } = ELECTION_DEFAU
 const period = (suffix: string, help: string, ms: number) =>
   flag(`--leader-elect-${suffix}`, duration, help, `${ms / 1000}s`);
 
-/** kube-controller-manager's flags. Their values are the options of `ownElection`. */
+/** kube-controller-manager's flags. Their values are the options of `resolveElection`. */
 export const electionFlags = {
   name: flag('--leader-elect-resource-name', text('name'), "the Lease's name", name),
   namespace: flag(

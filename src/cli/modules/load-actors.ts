@@ -5,6 +5,7 @@ import { InputError } from '../../base/input-error.ts';
 import { asError } from '../../base/as-error.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { registerHooks } from './register-hooks.ts';
+import { within } from '../../base/within.ts';
 
 const LOAD_SECONDS = 30;
 const SCRIPT = /\.(m?ts|[cm]?js)$/;
@@ -26,7 +27,8 @@ export async function loadActors(source: string): Promise<ActorType[]> {
   } catch (thrown) {
     throw refuse(codeOf(thrown) === 'ERR_MODULE_NOT_FOUND' ? whyMissing(source, found) : describe(thrown), thrown);
   }
-  const namespace = await inTime(import(specifier)).catch((thrown) => Promise.reject(refuse(describe(thrown), thrown)));
+  const loading = within(LOAD_SECONDS * 1000, import(specifier), `it still awaits something after ${LOAD_SECONDS} s`);
+  const namespace = await loading.catch((thrown) => Promise.reject(refuse(describe(thrown), thrown)));
 
   // CommonJS that was compiled from a module nests its default export.
   const exported: unknown = namespace.default?.__esModule ? namespace.default.default : namespace.default;
@@ -47,14 +49,6 @@ function whyMissing(source: string, found: string | undefined): string {
   if (found) return 'it is a folder; name a file in it';
   if (SCRIPT.test(source) || !PACKAGE_NAME.test(source)) return 'there is no such file; check the path';
   return 'there is no such file or package; check the path, or install the package here';
-}
-
-async function inTime<T>(loading: Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, LOAD_SECONDS * 1000, `it still awaits something after ${LOAD_SECONDS} s`);
-  });
-  return Promise.race([loading, late]).finally(() => clearTimeout(timer));
 }
 
 function codeOf(thrown: unknown): string | undefined {

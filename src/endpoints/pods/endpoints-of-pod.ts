@@ -6,6 +6,7 @@ import { zoneOf } from '../slices/hints/zone-capacity.ts';
 import { podEndpoint } from './pod-endpoint.ts';
 import { portResolver } from './port-resolver.ts';
 import { familiesOf } from './service-traits.ts';
+import { firstFew } from '../../base/first-few.ts';
 
 /** A Pod that is left out for a fault, rather than in the ordinary course of its life. */
 export interface Refusal {
@@ -14,7 +15,6 @@ export interface Refusal {
   readonly message: string;
 }
 
-const NAMED = 3;
 const resolvers = new WeakMap<Service, ReturnType<typeof portResolver>>();
 
 /**
@@ -29,30 +29,19 @@ export function endpointsOfPod(
 ): DesiredEndpoint[] {
   let portsOf = resolvers.get(service);
   if (!portsOf) resolvers.set(service, (portsOf = portResolver(service)));
-  const zone = node === null ? undefined : node ? zoneOf(node) : '';
+  const nodeZone = node === null ? undefined : node ? zoneOf(node) : '';
   // A headless Service from before dual stack has no family of its own, and takes each Pod's first.
   const flipped = service.spec.ipFamilies.length === 0 && pod.ips[0]?.includes(':');
   const endpoints: DesiredEndpoint[] = [];
   let fault: Refusal['reason'] | undefined;
   for (const family of flipped ? familiesOf(service).toReversed() : familiesOf(service)) {
-    const endpoint = podEndpoint(service, pod, family, zone);
+    const endpoint = podEndpoint(service, pod, family, nodeZone);
     if (endpoint === 'InvalidIP' || endpoint === 'NodeMissing') fault = endpoint;
     if (typeof endpoint === 'string') continue;
-    const { conditions, targetRef, nodeName, hostname } = endpoint;
-    const { ready, serving, terminating } = conditions;
-    const ports = portsOf(pod);
-    for (const address of endpoint.addresses) {
-      endpoints.push({
-        address,
-        ports,
-        ready,
-        serving,
-        terminating,
-        targetRef,
-        nodeName,
-        zone: endpoint.zone,
-        hostname,
-      });
+    const { addresses, conditions, targetRef, nodeName, zone, hostname } = endpoint;
+    const [{ ready, serving, terminating }, ports] = [conditions, portsOf(pod)];
+    for (const address of addresses) {
+      endpoints.push({ address, ports, ready, serving, terminating, targetRef, nodeName, zone, hostname });
     }
   }
   if (fault) refusals?.push({ name: pod.metadata.name, reason: fault, message: causeOf(pod, fault) });
@@ -62,9 +51,8 @@ export function endpointsOfPod(
 
 /** One Event's text for the Pods that were left out. */
 export function refusalMessage(refusals: readonly Refusal[]): string {
-  const causes = refusals.slice(0, NAMED).map(({ message }) => message);
-  if (refusals.length > NAMED) causes.push(`and ${refusals.length - NAMED} more`);
-  return `Left out: ${causes.join('; ')}`;
+  const causes = refusals.map(({ message }) => message);
+  return `Left out: ${firstFew(causes, 3).join('; ')}`;
 }
 
 function causeOf({ metadata, nodeName, ips }: Pod, reason: Refusal['reason']): string {

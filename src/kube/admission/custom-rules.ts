@@ -8,18 +8,9 @@ export interface CustomResource extends Resource {
 }
 
 /** The rules of a CRD whose schema accepts anything. */
-export function customRules({
-  apiVersion,
-  kind,
-  plural,
-  namespaced,
-  statusSubresource = true,
-}: CustomResource): KindRules {
+export function customRules({ statusSubresource = true, ...resource }: CustomResource): KindRules {
   return {
-    apiVersion,
-    kind,
-    plural,
-    namespaced,
+    ...resource,
     statusSubresource,
     initialStatus: statusSubresource ? { status: undefined } : undefined,
     custom: true,

@@ -33,7 +33,6 @@ export type WireServicePort = Wire<api.V1ServicePort>;
 export type WirePod = WireKind<api.V1Pod>;
 export type WireContainer = Wire<api.V1Container>;
 export type WireContainerPort = Wire<api.V1ContainerPort>;
-export type WireCondition = Wire<api.V1PodCondition>;
 export type WireNode = WireKind<api.V1Node>;
 export type WireEndpoints = WireKind<api.V1Endpoints>;
 export type WireSubset = Wire<api.V1EndpointSubset>;

@@ -1,11 +1,14 @@
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { isDnsSubdomain } from '../../base/label-selector.ts';
 import { InputError } from '../../base/input-error.ts';
 
 export interface ElectionOptions {
-  /** Unique to this process: one that finds its identity in the Lease takes it at once. */
-  readonly identity: string;
+  /** Unique to this process: one that finds its identity in the Lease takes it at once. Default: a new one. */
+  readonly identity?: string;
   /** Of the Lease. Default: `kube-troupe`. */
   readonly name?: string;
-  /** Of the Lease. Default: `kube-system`. */
+  /** Of the Lease. Default: the Pod's, else `kube-system`. */
   readonly namespace?: string;
   /** How long a standby waits after the last renewal that it saw. Default: 15,000. */
   readonly leaseDurationMs?: number;
@@ -32,8 +35,12 @@ export const JITTER = 1.2;
 const RESERVED_NAMES = ['kube-controller-manager', 'kube-scheduler', 'cloud-controller-manager'];
 
 /** Fills in the defaults, or throws `InputError` for settings that would not be safe. */
-export function resolveElection(options: ElectionOptions): Election {
-  const { identity, name = ELECTION_DEFAULTS.name, namespace = ELECTION_DEFAULTS.namespace } = options;
+export function resolveElection(options: ElectionOptions, podNamespace = ELECTION_DEFAULTS.namespace): Election {
+  const {
+    identity = `${hostname()}_${randomUUID()}`,
+    name = ELECTION_DEFAULTS.name,
+    namespace = podNamespace,
+  } = options;
   const { leaseDurationMs = ELECTION_DEFAULTS.leaseDurationMs } = options;
   const { renewDeadlineMs = ELECTION_DEFAULTS.renewDeadlineMs } = options;
   const { retryPeriodMs = ELECTION_DEFAULTS.retryPeriodMs } = options;
@@ -42,7 +49,7 @@ export function resolveElection(options: ElectionOptions): Election {
   };
   need(identity !== '', 'leader election needs an identity');
   need(
-    name.length <= 253 && name.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part)),
+    isDnsSubdomain(name),
     `the Lease cannot be named "${name}": give at most 253 lower-case letters, digits, inner dashes and dots`,
   );
   need(

@@ -41,6 +41,7 @@ export type { EndpointPort };
 const API_VERSION = 'discovery.k8s.io/v1';
 
 const NAMES = pb.listOf(pb.message({ name: [1, pb.text] }));
+const HINTS = pb.message({ forZones: [1, NAMES], forNodes: [2, NAMES] });
 const ENDPOINT = pb.message({
   addresses: [1, pb.listOf(pb.text)],
   conditions: [2, pb.message({ ready: [1, pb.flag], serving: [2, pb.flag], terminating: [3, pb.flag] })],
@@ -48,7 +49,7 @@ const ENDPOINT = pb.message({
   targetRef: [4, REFERENCE],
   nodeName: [6, pb.text],
   zone: [7, pb.text],
-  hints: [8, pb.message({ forZones: [1, NAMES], forNodes: [2, NAMES] })],
+  hints: [8, HINTS],
 });
 const PORT = pb.message({
   name: [1, pb.text],
@@ -105,7 +106,10 @@ function digit(condition: boolean | undefined): number {
   return condition === undefined ? 2 : Number(condition);
 }
 
-function hintsOf(zones: readonly string[], nodes: readonly string[]): EndpointHints {
+function hintsFromJson(value: unknown): EndpointHints {
+  const namesIn = (list: string): string[] =>
+    json.objects(json.fields(value, 'hints')[list], `hints.${list}`, ({ name }) => json.text(name, "a hint's name"));
+  const [zones, nodes] = [namesIn('forZones'), namesIn('forNodes')];
   const key = JSON.stringify([zones, nodes]);
   return (
     hintSets.get(key) ??
@@ -130,14 +134,7 @@ function endpointFromJson(fields: json.Fields): Endpoint {
   if (!json.isAbsent(fields.targetRef)) endpoint.targetRef = referenceFromJson(fields.targetRef);
   if (!json.isAbsent(fields.nodeName)) endpoint.nodeName = intern(json.text(fields.nodeName, 'nodeName'));
   if (!json.isAbsent(fields.zone)) endpoint.zone = intern(json.text(fields.zone, 'zone'));
-  if (!json.isAbsent(fields.hints)) {
-    const { forZones, forNodes } = json.fields(fields.hints, 'hints');
-    const nameOf = ({ name }: json.Fields): string => json.text(name, "a hint's name");
-    endpoint.hints = hintsOf(
-      json.objects(forZones, 'hints.forZones', nameOf),
-      json.objects(forNodes, 'hints.forNodes', nameOf),
-    );
-  }
+  if (!json.isAbsent(fields.hints)) endpoint.hints = hintsFromJson(fields.hints);
   return endpoint;
 }
 
@@ -153,7 +150,7 @@ function endpointFromProtobuf(reader: ProtobufReader): Endpoint {
     else if (reader.field === 4) endpoint.targetRef = referenceFromProtobuf(reader.message());
     else if (reader.field === 6) endpoint.nodeName = intern(reader.text());
     else if (reader.field === 7) endpoint.zone = intern(reader.text());
-    else if (reader.field === 8) endpoint.hints = hintsFromProtobuf(reader.message());
+    else if (reader.field === 8) endpoint.hints = hintsFromJson(HINTS.read(reader));
   }
   return endpoint;
 }
@@ -168,14 +165,4 @@ function conditionsFromProtobuf(reader: ProtobufReader): Conditions {
     else if (reader.field === 3) terminating = reader.flag();
   }
   return conditionsOf(ready, serving, terminating);
-}
-
-function hintsFromProtobuf(reader: ProtobufReader): EndpointHints {
-  const zones: string[] = [];
-  const nodes: string[] = [];
-  while (reader.next()) {
-    if (reader.field === 1) zones.push(reader.wrappedText());
-    else if (reader.field === 2) nodes.push(reader.wrappedText());
-  }
-  return hintsOf(zones, nodes);
 }

@@ -1,8 +1,7 @@
 import type { Log } from '../log/create-log.ts';
 import type { BusEvents } from '../../runtime/bus.ts';
 import { type Difference, DRIFT_KINDS } from '../../endpoints/difference.ts';
-
-const NAMED = 5;
+import { firstFew } from '../../base/first-few.ts';
 
 /** One line for the drift that appeared and one for that which healed, however many differences there are. */
 export function logDrift(
@@ -15,8 +14,7 @@ export function logDrift(
 
 function summaryOf(differences: readonly Difference[]): { kinds: string; count: number; details: string } {
   const gravestFirst = differences.toSorted((a, b) => DRIFT_KINDS.indexOf(a.kind) - DRIFT_KINDS.indexOf(b.kind));
-  const details = gravestFirst.slice(0, NAMED).map(({ message }) => message);
-  if (differences.length > NAMED) details.push(`and ${differences.length - NAMED} more`);
+  const details = gravestFirst.map(({ message }) => message);
   const kinds = [...new Set(gravestFirst.map(({ kind }) => kind))].join();
-  return { kinds, count: differences.length, details: details.join('; ') };
+  return { kinds, count: differences.length, details: firstFew(details, 5).join('; ') };
 }

@@ -153,7 +153,7 @@ export class Watchdog {
   }
 
   #disarm(found: Case): void {
-    if (found.timer !== undefined) this.#runtime.clock.clearTimeout(found.timer);
+    this.#runtime.clock.clearTimeout(found.timer);
     found.timer = undefined;
   }
 }

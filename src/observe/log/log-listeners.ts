@@ -2,7 +2,7 @@ import { logDrift } from '../drift/log-drift.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import { ConnectionError } from '../../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
-import type { WatchStatus } from '../../runtime/root/caches.ts';
+import { watchKey } from '../../kube/resource-name.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { rivalMessage } from '../../runtime/writes/rivalry.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
@@ -91,10 +91,6 @@ function debugListeners(log: Log, safe: Safe): Partial<BusEvents> {
     },
     event: ({ actor, reason, message }) => log.debug({ ...fieldsOf(actor), reason }, message),
   };
-}
-
-function watchKey({ kind, namespace }: Pick<WatchStatus, 'kind' | 'namespace'>): string {
-  return `${kind.apiVersion}/${kind.plural}/${namespace}`;
 }
 
 function fieldsOf({ type, key }: ActorId): object {

@@ -32,45 +32,25 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
     if (!meter) meters.set(metric.name, (meter = addMeter(registry, metric, known)));
     return meter;
   };
-  const counter = (name: string, help: string, labels: string[], known?: Labels[]): Meter =>
-    addMeter(registry, { type: 'counter', name, help, labels }, known);
-  const histogram = (name: string, help: string, labels: string[], buckets = LATENCY_BUCKETS): Meter =>
-    addMeter(registry, { type: 'histogram', name, help, labels, buckets });
+  const counter = (name: string, help: string, known: Labels[]): Meter =>
+    addMeter(registry, { type: 'counter', name, help, labels: Object.keys(known[0] ?? {}) }, known);
+  const histogram = (name: string, help: string): Meter => {
+    const [label, buckets] = name.startsWith('workqueue') ? ['name', STOCK_QUEUE_BUCKETS] : ['type', LATENCY_BUCKETS];
+    return addMeter(registry, { type: 'histogram', name, help, labels: [label], buckets });
+  };
+  const byManager = byType.flatMap(({ type }) => RIVAL_MANAGERS.map((manager) => ({ type, manager })));
 
-  const queued = histogram(
-    'workqueue_queue_duration_seconds',
-    'The wait in the work queue.',
-    ['name'],
-    STOCK_QUEUE_BUCKETS,
-  );
-  const worked = histogram('workqueue_work_duration_seconds', 'The length of a sync.', ['name'], STOCK_QUEUE_BUCKETS);
-  const retries = counter(
-    'workqueue_retries_total',
-    'Plans and live reads that are tried again.',
-    ['name'],
-    [...queues.values()],
-  );
-  const failedRetries = counter(
-    'troupe_write_failed_retries_total',
-    'Plans and live reads that failed once more.',
-    ['type'],
-    byType,
-  );
-  const waited = histogram('troupe_queue_wait_seconds', 'The wait in the work queue, in finer buckets.', ['type']);
-  const restarts = counter(
-    'troupe_actor_restarts_total',
-    'Crashes, each of which leads to a restart.',
-    ['type'],
-    byType,
-  );
-  const writes = counter('troupe_writes_total', 'Write requests, by result.', ['type', 'resource', 'verb', 'result']);
-  const rivals = counter(
-    'troupe_rival_writes_total',
-    'Writes to our objects by another controller.',
-    ['type', 'manager'],
-    byType.flatMap(({ type }) => RIVAL_MANAGERS.map((manager) => ({ type, manager }))),
-  );
-  const writing = histogram('troupe_write_duration_seconds', 'From sending a write to its answer.', ['type']);
+  const queued = histogram('workqueue_queue_duration_seconds', 'The wait in the work queue.');
+  const worked = histogram('workqueue_work_duration_seconds', 'The length of a sync.');
+  const retries = counter('workqueue_retries_total', 'Plans and live reads that are retried.', [...queues.values()]);
+  const failedRetries = counter('troupe_write_failed_retries_total', 'Retries that failed once more.', byType);
+  const waited = histogram('troupe_queue_wait_seconds', 'The wait in the work queue, in finer buckets.');
+  const restarts = counter('troupe_actor_restarts_total', 'Crashes, each of which leads to a restart.', byType);
+  const rivals = counter('troupe_rival_writes_total', 'Writes to our objects by another controller.', byManager);
+  const writing = histogram('troupe_write_duration_seconds', 'From sending a write to its answer.');
+  const labels = ['type', 'resource', 'verb', 'result'];
+  const writes = meterOf({ type: 'counter', name: 'troupe_writes_total', help: 'Write requests, by result.', labels });
+
   for (const reading of statusReadings(runtime)) addReading(registry, reading);
   addProcessMetrics(registry);
 

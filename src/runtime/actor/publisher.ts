@@ -126,7 +126,7 @@ export class Publisher {
   }
 
   #clearDeadline(): void {
-    if (this.#deadline !== undefined) this.#parts.host.clock.clearTimeout(this.#deadline);
+    this.#parts.host.clock.clearTimeout(this.#deadline);
     this.#deadline = undefined;
   }
 }

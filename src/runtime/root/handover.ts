@@ -2,7 +2,7 @@ import type { Informer } from '../../kube/informer.ts';
 import type { Kind } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import { type Clock, sleep } from '../../base/clock.ts';
-import { resourceName } from '../../kube/resource-name.ts';
+import { watchKey } from '../../kube/resource-name.ts';
 
 /** One informer of the caches. */
 export interface Source {
@@ -42,7 +42,7 @@ export class Handover {
 
   note(): string {
     const marks = this.#sources
-      .map((source) => [keyOf(source), this.#behind.get(source)?.version ?? source.informer.reflector.lastChange])
+      .map((source) => [watchKey(source), this.#behind.get(source)?.version ?? source.informer.reflector.lastChange])
       .filter(([, version]) => version !== '');
     const note = marks.map((mark) => mark.join('=')).join(',');
     return note.length > LONGEST_NOTE ? note.slice(0, note.lastIndexOf(',', LONGEST_NOTE)) : note;
@@ -53,7 +53,7 @@ export class Handover {
     const marks = new Map(note.split(',').map((mark) => mark.split('=') as [string, string | undefined]));
     this.#behind.clear();
     for (const source of this.#sources) {
-      const version = marks.get(keyOf(source)) ?? '';
+      const version = marks.get(watchKey(source)) ?? '';
       if (/^\d+$/.test(version)) this.#behind.set(source, { version, relisted: false });
     }
     this.#dropCaughtUp();
@@ -85,8 +85,4 @@ export class Handover {
     }
     return this.#behind.size < before;
   }
-}
-
-function keyOf({ kind, namespace }: Source): string {
-  return `${resourceName(kind)}${namespace && `/${namespace}`}`;
 }

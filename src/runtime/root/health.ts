@@ -1,6 +1,6 @@
 import { ApiError } from '../../kube/api-error.ts';
 import type { Kind } from '../../kube/kind.ts';
-import { resourceName } from '../../kube/resource-name.ts';
+import { resourceName, watchKey } from '../../kube/resource-name.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import type { Clock } from '../../base/clock.ts';
 import type { Bus, BusEvents } from '../bus.ts';
@@ -68,7 +68,7 @@ export class Health {
   }
 
   readonly #onWatch: BusEvents['watch'] = ({ kind, namespace, status: { phase, error } }) => {
-    const key = `${resourceName(kind)}/${namespace}`;
+    const key = watchKey({ kind, namespace });
     const now = this.#parts.clock.monotonic();
     if (this.#open.size === 0) this.#reachableSince = now;
     if (phase === 'watching') this.#open.add(key);

@@ -13,7 +13,7 @@ import {
 } from 'xstate';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Kind } from '../../kube/kind.ts';
-import { isCustom, resourceName } from '../../kube/resource-name.ts';
+import { isCustom, resourceName, watchKey } from '../../kube/resource-name.ts';
 import type { Caches, WatchChange } from './caches.ts';
 import type { Pool } from './pool.ts';
 
@@ -40,7 +40,7 @@ export const missingIn = ({ unserved }: Context): Set<Kind> => new Set(unserved.
 
 function unservedAfter({ pool: { type }, unserved }: Context, { kind, namespace, status }: WatchChange) {
   if (!type.optional || !type.kinds.includes(kind)) return unserved;
-  const [next, key] = [new Map(unserved), `${resourceName(kind)}/${namespace}`];
+  const [next, key] = [new Map(unserved), watchKey({ kind, namespace })];
   if (statusOf(status.error) === 404) next.set(key, kind);
   else if (status.phase === 'watching' || statusOf(status.error) === 403) next.delete(key);
   return next;

@@ -82,7 +82,7 @@ export class Pool implements PoolContext {
       for (const actor of this.#actors.values()) if (actor.mailbox.unread) this.#unstarted.add(actor);
       this.#schedule();
     };
-    if (this.#headStart !== undefined) clock.clearTimeout(this.#headStart);
+    clock.clearTimeout(this.#headStart);
     if (headStartMs > 0 && this.#actors.size > 0) this.#headStart = clock.setTimeout(callTheRest, headStartMs);
     else callTheRest();
   }
@@ -98,7 +98,7 @@ export class Pool implements PoolContext {
   }
 
   stop(): void {
-    if (this.#headStart !== undefined) this.facilities.clock.clearTimeout(this.#headStart);
+    this.facilities.clock.clearTimeout(this.#headStart);
     for (const actor of this.#actors.values()) actor.retire();
     this.#actors.clear();
     this.#scan = undefined;

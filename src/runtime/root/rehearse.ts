@@ -14,6 +14,7 @@ import type { Finding } from '../explanation.ts';
 import { Router } from '../inputs/router.ts';
 import { orderPlan } from '../writes/order-plan.ts';
 import { Pool } from './pool.ts';
+import { within } from '../../base/within.ts';
 
 /** What an actor would do if it started now. */
 export interface Rehearsal {
@@ -69,12 +70,9 @@ export async function rehearse(live: Host): Promise<Rehearsal> {
   const warnings = new Map<string, Finding>();
   const actor = muted(live, (finding) => warnings.set(finding.message, finding));
   const instance = new Instance(actor);
-  let timer: NodeJS.Timeout | undefined;
   try {
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer came in ${type.timeoutMs} ms`)), type.timeoutMs);
-    });
-    const { plan, error } = await Promise.race([instance.plan({ subject: true, inputs: {}, owned: false }), late]);
+    const answer = instance.plan({ subject: true, inputs: {}, owned: false });
+    const { plan, error } = await within(type.timeoutMs, answer, `no answer came in ${type.timeoutMs} ms`);
     if (error) throw error;
     const writes = orderPlan(plan, actor).flatMap(({ output: { kind }, sequences }) =>
       writesOf(sequences).map((write) => ({ kind, write })),
@@ -83,7 +81,6 @@ export async function rehearse(live: Host): Promise<Rehearsal> {
   } catch (thrown) {
     return { actor, plan: {}, summaries: {}, writes: [], warnings: [...warnings.values()], error: asError(thrown) };
   } finally {
-    clearTimeout(timer);
     instance.stop();
   }
 }

@@ -4,9 +4,9 @@ import { isRecord } from '../../base/json.ts';
 import type { Target } from './registry.ts';
 import { StatusError } from '../../kube/admission/status-error.ts';
 import type { Table } from './table.ts';
+import type { ApiCall } from '../../kube/api-call.ts';
 
-/** As RBAC names them. */
-export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
+type Verb = ApiCall['verb'];
 
 /** What an HTTP request asks of which objects. The namespace is empty for all of them, the name for a collection. */
 export interface ApiRequest extends Target {

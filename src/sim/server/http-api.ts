@@ -2,7 +2,7 @@ import type { TransportRequest } from '../../kube/transport.ts';
 import type { Clock } from '../../base/clock.ts';
 import { integer, string, struct } from '../../kube/admission/shape.ts';
 import type { Stored } from '../../kube/admission/wire-objects.ts';
-import { type ApiRequest, parseBody, routeRequest, type Verb } from './api-request.ts';
+import { type ApiRequest, parseBody, routeRequest } from './api-request.ts';
 import type { DeleteOptions } from './deletion.ts';
 import type { ReplyStream } from './reply-stream.ts';
 import { type Page, Pager } from './pager.ts';
@@ -13,18 +13,7 @@ import type { Storage } from './storage.ts';
 import { streamWatch } from './stream-watch.ts';
 
 /** A request that the cluster has answered. */
-export interface ServedRequest {
-  readonly method: TransportRequest['method'];
-  readonly path: string;
-  /** Absent, like `kind`, when the path names no resource that is served. */
-  readonly verb?: Verb;
-  readonly kind?: string;
-  /** As in the path, so both may be empty. */
-  readonly namespace: string;
-  readonly name: string;
-  readonly body?: Readonly<Record<string, unknown>>;
-  readonly status: number;
-}
+export type ServedRequest = Pick<TransportRequest, 'method' | 'path'> & { readonly status: number };
 
 interface Reply {
   readonly status: number;
@@ -57,14 +46,14 @@ export class HttpApi {
 
   /** What a listener throws goes to the caller, so that a failed check is never mistaken for a server's error. */
   serve(http: TransportRequest, stream: ReplyStream): void {
-    const { method, path } = http;
-    let request: ApiRequest | undefined;
-    let body: Record<string, unknown> | undefined;
     let reply: Reply;
     try {
-      request = routeRequest(this.#storage.tables, http);
-      body = parseBody(http);
-      reply = this.#perform(request, body, wantsMetadataOnly(http.accept), stream);
+      reply = this.#perform(
+        routeRequest(this.#storage.tables, http),
+        parseBody(http),
+        wantsMetadataOnly(http.accept),
+        stream,
+      );
     } catch (error) {
       if (!(error instanceof StatusError)) {
         stream.exchange.fail(error);
@@ -77,9 +66,7 @@ export class HttpApi {
       stream.write(reply.body);
       stream.end();
     }
-    const { verb, table, namespace = '', name = '' } = request ?? {};
-    const served = { method, path, verb, kind: table?.rules.kind, namespace, name, body, status: reply.status };
-    for (const listener of this.listeners) listener(served);
+    for (const listener of this.listeners) listener({ ...http, status: reply.status });
   }
 
   #perform(request: ApiRequest, body: object | undefined, metadataOnly: boolean, stream: ReplyStream): Reply {
