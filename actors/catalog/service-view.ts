@@ -55,11 +55,8 @@ export class ServiceView {
   update(names: Iterable<string>, inputs: Values, slices: Written['slices']): void {
     for (const name of names) {
       const workload = inputs.workloads.get(name);
-      const chosen = workload && this.#chooses(workload);
-      this.members.set(
-        name,
-        chosen ? memberOf(workloadFacts(workload, inputs, this.mayWrite), this.front.ports) : undefined,
-      );
+      const facts = workload && this.#chooses(workload) ? workloadFacts(workload, inputs, this.mayWrite) : undefined;
+      this.members.set(name, facts && memberOf(facts, this.front.ports));
     }
     this.members.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', slices);
   }
@@ -68,12 +65,9 @@ export class ServiceView {
   get conditions(): DesiredCondition[] {
     const { problems, isHolding } = this.members;
     if (this.#judged?.problems !== problems) {
+      const others = problems.filter((problem) => !isAboutPorts(problem));
       const conditions = [
-        problemCondition(
-          'AddressesAccepted',
-          'Accepted',
-          problems.filter((problem) => !isAboutPorts(problem)),
-        ),
+        problemCondition('AddressesAccepted', 'Accepted', others),
         problemCondition('PortsMatched', 'Matched', problems.filter(isAboutPorts)),
       ];
       this.#judged = { problems, conditions };

@@ -9,11 +9,8 @@ export type Warning = readonly [reason: string, message: string];
 export function withdrawals(problems: readonly Problem[], slices: readonly EndpointSlice[]): Warning[] {
   if (!problems.some(({ ip }) => ip)) return [];
   const published = new Set(slices.flatMap(({ endpoints }) => endpoints.flatMap(({ addresses }) => addresses)));
-  const { message } = problemCondition(
-    '',
-    '',
-    problems.filter(({ ip }) => ip && published.has(ip)),
-  );
+  const withdrawn = problems.filter(({ ip }) => ip && published.has(ip));
+  const { message } = problemCondition('', '', withdrawn);
   return message ? [['AddressWithdrawn', message]] : [];
 }
 

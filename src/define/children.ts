@@ -5,6 +5,7 @@ import { type Changeset, inPlainOrder, type Update, type WriteSequence } from '.
 import { type Fields, fieldsOf, mergePatchFor } from './merge-patch-for.ts';
 import type { Output, OutputScope, OwnerType } from '../runtime/output.ts';
 import { requireField } from './require-field.ts';
+import { isSecret, withEncodedData } from '../kube/is-secret.ts';
 
 const TYPE_LABEL = 'kube-troupe.dev/actor-type';
 /** `namespace/name`, on a cluster-scoped child of a namespaced subject, which can have no owner reference. */
@@ -158,7 +159,10 @@ function updateOf<V extends View>(
 function manifestOf<V extends View>(child: Child<V>, childKind: Kind<V>, type: OwnerType, subject: View): Manifest {
   const { apiVersion, kind, namespaced } = childKind;
   if (!child?.metadata?.name) throw new Error(`a desired ${kind} has no metadata.name`);
-  const { metadata, ...body } = asStored(childKind, copyJson(child));
+  // A Secret's `stringData` is never read back, so an outside edit would go unseen unless it is desired as `data`.
+  const { metadata, ...body } = isSecret(childKind)
+    ? (withEncodedData(copyJson(child) as object) as Child<V>)
+    : copyJson(child);
   const { name, labels = {}, annotations = {} } = metadata;
   const stray = Object.keys(metadata).find((key) => !METADATA.has(key));
   if (stray) throw new Error(`the desired ${kind} ${name} has the unknown field "metadata.${stray}"`);
@@ -185,14 +189,6 @@ function manifestOf<V extends View>(child: Child<V>, childKind: Kind<V>, type: O
       ...(refers && { ownerReferences: [controllerReference(type.subject, subject)] }),
     },
   };
-}
-
-/** A Secret's `stringData` is never read back, so an outside edit would go unseen unless it is desired as `data`. */
-function asStored<T extends object>({ apiVersion, kind }: Kind, child: T): T {
-  const { stringData, data, ...rest } = child as { stringData?: Labels; data?: Labels };
-  if (apiVersion !== 'v1' || kind !== 'Secret' || !stringData) return child;
-  const encoded = Object.entries(stringData).map(([key, text]) => [key, text && Buffer.from(text).toString('base64')]);
-  return { ...rest, data: { ...data, ...Object.fromEntries(encoded) } } as T;
 }
 
 function lastFields({ metadata }: View): Fields | undefined {

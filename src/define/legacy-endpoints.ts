@@ -55,12 +55,8 @@ export function legacyEndpoints(): Output<
       }
       if (typeof want === 'string') return withdraw(want, scope);
       memory.book ??= new AddressBook(service, want.endpoints);
-      const { truncated, ...changeset } = planEndpoints(
-        service,
-        memory.book.subsets(),
-        stored,
-        memory.trigger.of(want),
-      );
+      const time = memory.trigger.of(want);
+      const { truncated, ...changeset } = planEndpoints(service, memory.book.subsets(), stored, time);
       const ifSubjectAt = memory.edited && stored ? service.metadata.resourceVersion : undefined;
       return { ...changeset, ifSubjectAt, summary: { truncated } };
     },

@@ -31,17 +31,9 @@ export function namesake<V extends View & { readonly spec?: unknown }>(
       const owners = before?.metadata.ownerReferences ?? [];
       const isOwn = owners.some((owner) => owner.uid === uid);
       if (isOwn ? sameJson(before?.spec, spec) : deletionTimestamp) return { incomplete: !isOwn };
-      const ownerReferences = [
-        ...owners.filter(({ controller }) => !controller),
-        controllerReference(actor.type.subject, subject),
-      ];
-      const metadata = {
-        ...before?.metadata,
-        namespace,
-        name,
-        labels: before?.metadata.labels ?? labels,
-        ownerReferences,
-      };
+      const others = owners.filter(({ controller }) => !controller);
+      const ownerReferences = [...others, controllerReference(actor.type.subject, subject)];
+      const metadata = { labels, ...before?.metadata, namespace, name, ownerReferences };
       const after = { apiVersion: kind.apiVersion, kind: kind.kind, metadata, spec };
       return before ? { update: [{ before, after }] } : { create: [after] };
     },

@@ -34,13 +34,8 @@ export function podRow(service: Service, pod: DetailedPod, outcomes: Outcomes): 
     absent.length > 0 ? `it has no usable ${absent.join(' or ')} address` : undefined,
   ].filter((note) => note !== undefined);
   const [addresses = '', ...more] = notes;
-  return {
-    name,
-    published: true,
-    ready,
-    reason,
-    message: more.length > 0 ? `${addresses}: ${more.join('; ')}` : addresses,
-  };
+  const message = more.length > 0 ? `${addresses}: ${more.join('; ')}` : addresses;
+  return { name, published: true, ready, reason, message };
 }
 
 function whyExcluded(reason: Exclusion, pod: DetailedPod, families: readonly string[]): string {

@@ -157,13 +157,8 @@ export class ApiClient {
     subresource?: string,
   ): Promise<V> {
     const call: ApiCall = { verb: 'patch', resource: kind, namespace, name, subresource };
-    const request: TransportRequest = {
-      method: 'PATCH',
-      path: pathOf(call) + WRITE_QUERY,
-      accept: acceptFor(kind),
-      contentType: 'application/merge-patch+json',
-      body: JSON.stringify(mergePatch),
-    };
+    const sent = { contentType: 'application/merge-patch+json', body: JSON.stringify(mergePatch) };
+    const request = { method: 'PATCH', path: pathOf(call) + WRITE_QUERY, accept: acceptFor(kind), ...sent } as const;
     return await this.#exchange(call, request, (response) => readObject(kind, response));
   }
 
@@ -237,7 +232,7 @@ export class ApiClient {
 
   async #exchange<T>(
     call: ApiCall,
-    { method, path, accept, contentType, body, signal }: TransportRequest,
+    { signal, ...request }: TransportRequest,
     read: (response: TransportResponse) => Promise<T>,
   ): Promise<T> {
     signal?.throwIfAborted();
@@ -256,7 +251,7 @@ export class ApiClient {
     this.#underWay.add(abandon);
     signal?.addEventListener('abort', cancel);
     try {
-      const response = await this.#transport.send({ method, path, accept, contentType, body, signal: exchange.signal });
+      const response = await this.#transport.send({ ...request, signal: exchange.signal });
       if (response.status >= 300) throw await readRefusal(call, response, this.#clock.now());
       return await read(response);
     } catch (error) {

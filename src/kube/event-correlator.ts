@@ -50,15 +50,8 @@ export class EventCorrelator {
 
   count(occurrence: Occurrence): EventSeries {
     const { component, about, type, reason } = occurrence;
-    const object = JSON.stringify([
-      component,
-      type,
-      about.apiVersion,
-      about.kind,
-      about.namespace,
-      about.name,
-      about.uid,
-    ]);
+    const { apiVersion, kind, namespace, name, uid } = about;
+    const object = JSON.stringify([component, type, apiVersion, kind, namespace, name, uid]);
     const similar = object + JSON.stringify([reason, about.fieldPath]);
     let message = cut(occurrence.message);
     let key = `${similar}=${message}`;

@@ -9,7 +9,7 @@ import { codecOf } from './wire/media-types.ts';
 const MAX_BODY_BYTES = 2 ** 20;
 const MAX_MESSAGE_LENGTH = 1000;
 const MAX_RETRY_AFTER_MS = 600_000;
-const NO_STATUS: Status = { code: 0, reason: '', message: '', causes: [], retryAfterSeconds: 0 };
+export const NO_STATUS: Status = { code: 0, reason: '', message: '', causes: [], retryAfterSeconds: 0 };
 
 const AUTHORIZER_DENIAL =
   /User "(.*?)" cannot (\w+) resource "([^"]+)"(?: in API group "([^"]*)")?(?: in the namespace "([^"]+)")?/;

@@ -1,8 +1,8 @@
 import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { objectKey } from '../kube/kind.ts';
 import { asError } from '../base/as-error.ts';
-import type { Write, WriteSequence } from '../kube/changeset.ts';
-import { judgeFailure } from '../runtime/writes/write-failure.ts';
+import type { Write } from '../kube/changeset.ts';
+import { drive, judgeFailure, type Verdict } from '../runtime/writes/write-failure.ts';
 import { type HintState, hintNews } from '../endpoints/slices/hints/hint-news.ts';
 import { wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
 import type { Totals } from '../endpoints/slices/plan-slices.ts';
@@ -68,7 +68,7 @@ export class Reconciler {
 
     const errors: Error[] = [];
     for (const sequence of orderSliceWrites(plan.changeset, this.#rules)) {
-      if (!(await this.#run(sequence, errors))) break;
+      if (!(await drive(sequence, (write) => this.#attempt(write, errors)))) break;
     }
 
     for (const event of events) eventRecorder?.event(service, ...event);
@@ -100,26 +100,20 @@ export class Reconciler {
     return this.managedByController(a) !== this.managedByController(b);
   }
 
-  /** Returns whether the other sequences should be tried. */
-  async #run(sequence: WriteSequence<EndpointSlice, SliceManifest>, errors: Error[]): Promise<boolean> {
+  async #attempt(
+    write: Write<EndpointSlice, SliceManifest>,
+    errors: Error[],
+  ): Promise<EndpointSlice | Verdict['goOn']> {
     const { client, tracker } = this.#options;
-    const forbidden: Write['verb'][] = [];
-    for (let made: EndpointSlice | undefined, step = sequence.next(); !step.done; step = sequence.next(made)) {
-      const write = step.value;
-      made = undefined;
-      if (forbidden.includes(write.verb)) continue;
-      try {
-        const slice = await sendWrite(client, write);
-        made = viewOf(endpointSliceKind, slice);
-        if (write.after) tracker?.update(slice);
-        else tracker?.expectDeletion(slice);
-      } catch (thrown) {
-        const { result, goOn } = judgeFailure(write, asError(thrown));
-        if (result !== 'written') errors.push(asError(thrown));
-        if (goOn === 'otherVerbs') forbidden.push(write.verb);
-        else if (goOn !== 'write') return goOn === 'sequence';
-      }
+    try {
+      const slice = await sendWrite(client, write);
+      const made = viewOf(endpointSliceKind, slice);
+      tracker?.[write.after ? 'update' : 'expectDeletion'](slice);
+      return made;
+    } catch (thrown) {
+      const { result, goOn } = judgeFailure(write, asError(thrown));
+      if (result !== 'written') errors.push(asError(thrown));
+      return goOn;
     }
-    return true;
   }
 }

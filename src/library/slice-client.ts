@@ -3,7 +3,7 @@ import type { V1EndpointSlice } from '@kubernetes/client-node/dist/gen/models/V1
 import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { type ApiCall, failureOf } from '../kube/api-call.ts';
 import { ApiError } from '../kube/api-error.ts';
-import { refusal } from '../kube/refusal.ts';
+import { NO_STATUS, refusal } from '../kube/refusal.ts';
 import type { Status } from '../kube/wire/codec.ts';
 import { jsonCodec } from '../kube/wire/json-codec.ts';
 import type { Write } from '../kube/changeset.ts';
@@ -72,12 +72,6 @@ function statusOf(body: unknown, message: string): Status {
   try {
     return jsonCodec.status(Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)));
   } catch {
-    return {
-      code: 0,
-      reason: '',
-      message: typeof body === 'string' ? body : message,
-      causes: [],
-      retryAfterSeconds: 0,
-    };
+    return { ...NO_STATUS, message: typeof body === 'string' ? body : message };
   }
 }

@@ -1,6 +1,6 @@
 import { type Selection, select } from 'd3-selection';
 import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from 'd3-zoom';
-import type { ComponentChildren, JSX } from 'preact';
+import type { RenderableProps, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Area } from '../chart/lay-out.ts';
 
@@ -22,15 +22,7 @@ const gestures = zoom<SVGSVGElement, unknown>()
   });
 
 /** Fits `area` to the pane. Drag or arrow keys pan; the buttons, + and -, or a pinch or Ctrl with the wheel zoom. */
-export function PanZoom({
-  area,
-  label,
-  children,
-}: {
-  area: Area;
-  label: string;
-  children: ComponentChildren;
-}): JSX.Element {
+export function PanZoom({ area, label, children }: RenderableProps<{ area: Area; label: string }>): JSX.Element {
   const svg = useRef<SVGSVGElement>(null);
   const pane = (): Selection<SVGSVGElement, unknown, null, undefined> => select(svg.current as SVGSVGElement);
   useLayoutEffect(() => gestures(pane()), []);

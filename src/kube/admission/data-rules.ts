@@ -3,6 +3,7 @@ import type { WireData } from './wire-objects.ts';
 import type { Format } from './field-errors.ts';
 import type { KindRules } from './kind-rules.ts';
 import { boolean, mapOf, objectWith, string } from './shape.ts';
+import { withEncodedData } from '../is-secret.ts';
 
 const DATA_KEY: Format = {
   fits: (key) => /^(?!\.$|\.\.)[\w.-]{1,253}$/.test(key),
@@ -31,12 +32,5 @@ export const secretRules: KindRules<WireData> = {
   selectableFields: ['type'],
   fields: ['data', 'stringData', 'type', 'immutable'],
   shape: objectWith({ data: mapOf(string), stringData: mapOf(string), immutable: boolean }),
-  prepare: defaultSecret,
+  prepare: (secret) => ({ type: 'Opaque', ...withEncodedData(secret) }),
 };
-
-/** Fills in the API server's defaults: the type, and `stringData` encoded into `data`. */
-function defaultSecret({ stringData = {}, ...secret }: WireData): WireData {
-  const encoded = Object.entries(stringData).map(([key, text]) => [key, Buffer.from(text).toString('base64')] as const);
-  const data = encoded.length > 0 ? { ...secret.data, ...Object.fromEntries(encoded) } : secret.data;
-  return { type: 'Opaque', ...secret, data };
-}

@@ -48,12 +48,8 @@ export class StatusError extends Error {
   }
 
   static alreadyExists(resource: Resource, name: string): StatusError {
-    return new StatusError(
-      409,
-      'AlreadyExists',
-      `${mention(resource, name)} already exists`,
-      detailsOf(resource, name),
-    );
+    const message = `${mention(resource, name)} already exists`;
+    return new StatusError(409, 'AlreadyExists', message, detailsOf(resource, name));
   }
 
   static conflict(resource: Resource, name: string, why: string): StatusError {

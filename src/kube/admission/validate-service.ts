@@ -2,6 +2,7 @@ import { parseIp } from '../../base/ip.ts';
 import type { WireService, WireServiceSpec } from './wire-objects.ts';
 import { DNS_LABEL, DNS_SUBDOMAIN, type FieldErrors, IP, PORT_NAME } from './field-errors.ts';
 
+const DISTRIBUTIONS = ['PreferClose', 'PreferSameZone', 'PreferSameNode'];
 const TOPOLOGY_MODE = 'service.kubernetes.io/topology-mode';
 const TOPOLOGY_HINTS = 'service.kubernetes.io/topology-aware-hints';
 
@@ -15,11 +16,7 @@ export function validateService(errors: FieldErrors, service: WireService, old: 
   errors.oneOf('spec.type', spec.type, ['ClusterIP', 'ExternalName', 'LoadBalancer', 'NodePort']);
   errors.oneOf('spec.sessionAffinity', spec.sessionAffinity, ['ClientIP', 'None']);
   errors.oneOf('spec.internalTrafficPolicy', spec.internalTrafficPolicy, ['Cluster', 'Local']);
-  errors.oneOf('spec.trafficDistribution', spec.trafficDistribution, [
-    'PreferClose',
-    'PreferSameZone',
-    'PreferSameNode',
-  ]);
+  errors.oneOf('spec.trafficDistribution', spec.trafficDistribution, DISTRIBUTIONS);
   errors.labels('spec.selector', spec.selector);
   validatePorts(errors, spec);
   if (spec.type === 'ExternalName') validateExternalName(errors, spec);

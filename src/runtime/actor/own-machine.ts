@@ -9,7 +9,6 @@ import {
   type StateValue,
 } from 'xstate';
 import type { Host } from './host.ts';
-import { stopActor } from './stop-actor.ts';
 import { stateName, watchTransitions } from './transitions.ts';
 import { watchSteps } from './watch-steps.ts';
 
@@ -101,7 +100,10 @@ export class OwnMachine {
     return true;
   }
 
+  /** XState itself leaves the children of a machine that threw running, and only a root has a public `stop`. */
   stop(): void {
-    stopActor(this.#actor);
+    const { status, children = {} } = this.snapshot;
+    this.#actor.stop();
+    if (status === 'error') for (const child of Object.values(children)) (child as { _stop?(): void })?._stop?.();
   }
 }

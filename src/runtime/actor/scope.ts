@@ -67,9 +67,9 @@ export interface MachineScope<S extends View, I extends Inputs, O extends Output
 
 /** What became of one call of `desired`. */
 export interface Written<O extends Outputs = Outputs> extends Outcome {
-  /** From the start of the call to the last answer of the server. */
   /** Something that was desired has to wait, as for an old child to go. */
   readonly incomplete: boolean;
+  /** From the start of the call to the last answer of the server. */
   readonly durationMs: number;
   readonly summaries: Summaries<O>;
 }

@@ -16,12 +16,9 @@ export function derived<S extends View, I extends Inputs<S>, Value>(
     absent: from(inputs.map(({ absent }) => absent)),
     route: (router) => (subject, notify) => {
       const bindings = inputs.map((input) => router.shared(input, () => input.route(router))(subject, notify));
+      const values = (): unknown[] => bindings.map((binding) => binding.read());
       return {
-        read: () =>
-          from(
-            bindings.map((binding) => binding.read()),
-            subject,
-          ),
+        read: () => from(values(), subject),
         prepare: (actor) => bindings.forEach((binding) => binding.prepare?.(actor)),
         release: () => bindings.forEach((binding) => binding.release()),
       };

@@ -44,14 +44,8 @@ export function findActors(
   const clock = { ...systemClock, defer: () => {} };
   const router = new Router(storeOf, clock, () => {});
   const writer = { mayWrite: () => false, write: refuse, reread: refuse };
-  const facilities: Facilities = {
-    clock,
-    random: Math.random,
-    bus: new Bus(),
-    router,
-    writer,
-    recorder: { record: refuse },
-  };
+  const [bus, recorder] = [new Bus(), { record: refuse }];
+  const facilities: Facilities = { clock, random: Math.random, bus, router, writer, recorder };
   const actors = types
     .flatMap((type) => {
       const pool = new Pool(type, facilities);

@@ -1,6 +1,7 @@
 import { ApiError } from '../../kube/api-error.ts';
-import type { Write } from '../../kube/changeset.ts';
+import type { Write, WriteSequence } from '../../kube/changeset.ts';
 import type { Outcome } from './outcome.ts';
+import type { Manifest, View } from '../../kube/kind.ts';
 
 export interface Verdict {
   readonly result: Outcome['result'];
@@ -28,6 +29,21 @@ export function judgeFailure({ verb }: Write, error: Error): Verdict {
   // A time-out or a server fault leaves open whether the write was made.
   if (status === 408 || status >= 500) return { result: 'failed', doubt: true, goOn: 'sequence' };
   return { result: 'failed', doubt: false, goOn: 'write' };
+}
+
+/** Feeds a sequence its results. `attempt` gives the stored object, or how to go on. Returns whether to try the next. */
+export async function drive<V extends View, M extends Manifest>(
+  sequence: WriteSequence<V, M>,
+  attempt: (write: Write<V, M>) => Promise<V | Verdict['goOn']>,
+): Promise<boolean> {
+  const forbidden: Write['verb'][] = [];
+  for (let step = sequence.next(); !step.done; ) {
+    const answer = forbidden.includes(step.value.verb) ? 'write' : await attempt(step.value);
+    if (answer === 'nothing' || answer === 'sequence') return answer === 'sequence';
+    if (answer === 'otherVerbs') forbidden.push(step.value.verb);
+    step = sequence.next(typeof answer === 'string' ? undefined : answer);
+  }
+  return true;
 }
 
 const SEVERITY: readonly Outcome['result'][] = ['written', 'stale', 'throttled', 'failed', 'withheld'];

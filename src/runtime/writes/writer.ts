@@ -10,11 +10,11 @@ import { asError } from '../../base/as-error.ts';
 import type { ActorType } from '../actor-type.ts';
 import { belongsTo, type OrderedChangeset, orderPlan } from './order-plan.ts';
 import type { Output } from '../output.ts';
-import { inPlainOrder, OverLimitError, type Plan, type Write, type WriteSequence } from '../../kube/changeset.ts';
+import { inPlainOrder, OverLimitError, type Plan, type Write } from '../../kube/changeset.ts';
 import type { Rivalry } from './rivalry.ts';
 import type { FailedWrite, Outcome } from './outcome.ts';
 import type { Tracker } from './tracker.ts';
-import { judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
+import { drive, judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
 
 /** The actor on whose behalf the writer acts. */
 export interface Author extends SubjectName {
@@ -33,12 +33,23 @@ export interface Rate {
 /** A plan was refused for the limit, a plan's writes begin in their order, or a create and a delete were made as one. */
 export type WriterNews = 'overLimit' | 'ordered' | 'recycled';
 
+interface WriterParts extends Pick<Writer, 'mayWrite'> {
+  readonly client: ApiClient;
+  readonly rate: Rate;
+  readonly clock: Clock;
+  readonly bus: Bus;
+  /** Default: all. */
+  readonly namespaces?: readonly string[];
+}
+
 interface Progress {
   result: Outcome['result'];
   readonly made: Write[];
   readonly failures: FailedWrite[];
   /** A write was not made, even if there is no point in trying it again. */
   refused?: true;
+  /** In which its writes began. */
+  term?: number;
 }
 
 /** How long to hold off after a 429 that names no time. */
@@ -50,11 +61,8 @@ const LONGEST_SLEEP_MS = 3_600_000;
 export class Writer {
   /** The gate. It is asked again right before every write. */
   readonly mayWrite: (type: ActorType) => boolean;
-  readonly #client: ApiClient;
+  readonly #parts: WriterParts;
   readonly #tokens: TokenBucket;
-  readonly #clock: Clock;
-  readonly #bus: Bus;
-  readonly #namespaces: readonly string[];
   readonly #stopped = new AbortController();
   #tell: ((news: WriterNews) => void) | undefined;
   #pausedUntil = -Infinity;
@@ -62,22 +70,11 @@ export class Writer {
   /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
   #pastPredecessor: Map<Kind, string> | undefined;
 
-  constructor(options: {
-    client: ApiClient;
-    rate: Rate;
-    clock: Clock;
-    bus: Bus;
-    /** Default: all. */
-    namespaces?: readonly string[];
-    mayWrite: Writer['mayWrite'];
-  }) {
-    const { qps, burst } = options.rate;
-    this.#client = options.client;
+  constructor(parts: WriterParts) {
+    const { qps, burst } = parts.rate;
+    this.#parts = parts;
     this.#tokens = new TokenBucket({ burst, refillMs: qps > 0 ? 1000 / qps : 0 });
-    this.#clock = options.clock;
-    this.#bus = options.bus;
-    this.#namespaces = options.namespaces ?? [];
-    this.mayWrite = options.mayWrite;
+    this.mayWrite = parts.mayWrite;
     // One listener for each waiting actor is no leak.
     setMaxListeners(0, this.#stopped.signal);
   }
@@ -99,15 +96,16 @@ export class Writer {
     const ordered = this.#order(plan, author);
     const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
     if (progress.result === 'withheld') return progress;
-    const term = this.#term;
+    progress.term = this.#term;
     this.#tell?.('ordered');
     if (this.#pastPredecessor && !(await this.#confirmBase(author, progress))) return progress;
     for (const { name, output, changeset, sequences } of ordered) {
       const { ifSubjectGone, ifSubjectAt } = changeset;
       if ((ifSubjectGone || ifSubjectAt) && !(await this.#confirmSubject(author, ifSubjectAt, progress))) continue;
       const fallback = (progress.refused || progress.result !== 'written') && changeset.fallback;
+      const next = (write: Write) => this.#next(author, output, author.trackerOf(name), write, progress);
       for (const sequence of fallback ? [inPlainOrder(fallback)] : sequences) {
-        if (!(await this.#run(author, output, author.trackerOf(name), sequence, progress, term))) return progress;
+        if (!(await drive(sequence, next))) return progress;
       }
     }
     return progress;
@@ -136,12 +134,12 @@ export class Writer {
     let oldest = '';
     for (const namespace of this.#placesOf(author, output)) {
       const list = await this.#request(() =>
-        this.#client.list(output.kind, { namespace, ...output.query(author, author.type) }),
+        this.#parts.client.list(output.kind, { namespace, ...output.query(author, author.type) }),
       );
       for (const object of list.items) if (belongsTo(author, output, object)) objects.push(object);
       oldest ||= list.resourceVersion;
     }
-    tracker.reread(objects, oldest, this.#clock.monotonic());
+    tracker.reread(objects, oldest, this.#parts.clock.monotonic());
     tracker.readInTerm = term;
     if (!past?.has(output.kind)) past?.set(output.kind, oldest);
   }
@@ -149,7 +147,7 @@ export class Writer {
   /** Where to list; undefined is everywhere. A cluster-scoped subject's objects may be in any watched namespace. */
   #placesOf(author: Author, { kind }: Output): Iterable<string | undefined> {
     if (kind.namespaced && author.namespace) return [author.namespace];
-    return kind.namespaced && this.#namespaces.length > 0 ? new Set(this.#namespaces) : [undefined];
+    return kind.namespaced && this.#parts.namespaces?.length ? new Set(this.#parts.namespaces) : [undefined];
   }
 
   /**
@@ -181,7 +179,7 @@ export class Writer {
     progress: Progress,
   ): Promise<boolean> {
     try {
-      const live = await this.#request(() => this.#client.get(type.subject, namespace, name));
+      const live = await this.#request(() => this.#parts.client.get(type.subject, namespace, name));
       if (live?.metadata.resourceVersion === version) return true;
       progress.result = worse(progress.result, 'stale');
     } catch (thrown) {
@@ -191,47 +189,29 @@ export class Writer {
     return false;
   }
 
-  /** Returns whether the plan's other sequences should be tried. */
-  async #run(
-    author: Author,
-    output: Output,
-    tracker: Tracker,
-    sequence: WriteSequence,
-    progress: Progress,
-    term: number,
-  ): Promise<boolean> {
-    const forbidden: Write['verb'][] = [];
-    for (let made: View | undefined, step = sequence.next(); !step.done; step = sequence.next(made)) {
-      const write = step.value;
-      made = undefined;
-      if (forbidden.includes(write.verb)) continue;
-      await this.#throttle();
-      if (!this.mayWrite(author.type) || term !== this.#term) {
-        progress.result = 'withheld';
-        return false;
-      }
-      const answer = await this.#attempt(author, output, tracker, write);
-      if (!(answer instanceof Error)) {
-        made = answer;
-        progress.made.push(write);
-        if (write.verb === 'update' && write.recycled) this.#tell?.('recycled');
-        continue;
-      }
-      const error = answer;
-      const { result, doubt, goOn } = judgeFailure(write, error);
-      progress.refused = true;
-      progress.result = worse(progress.result, result);
-      if (result !== 'written') progress.failures.push({ write, error });
-      tracker.inDoubt ||= doubt;
-      if (doubt && result === 'failed') author.rivalry.excuseLateWrites();
-      if (goOn === 'otherVerbs') forbidden.push(write.verb);
-      else if (goOn !== 'write') return goOn === 'sequence';
+  async #next(author: Author, output: Output, tracker: Tracker, write: Write, progress: Progress) {
+    await this.#throttle();
+    if (!this.mayWrite(author.type) || progress.term !== this.#term) {
+      progress.result = 'withheld';
+      return 'nothing';
     }
-    return true;
+    const answer = await this.#attempt(author, output, tracker, write);
+    if (!(answer instanceof Error)) {
+      progress.made.push(write);
+      if (write.verb === 'update' && write.recycled) this.#tell?.('recycled');
+      return answer;
+    }
+    const { result, doubt, goOn } = judgeFailure(write, answer);
+    progress.refused = true;
+    progress.result = worse(progress.result, result);
+    if (result !== 'written') progress.failures.push({ write, error: answer });
+    tracker.inDoubt ||= doubt;
+    if (doubt && result === 'failed') author.rivalry.excuseLateWrites();
+    return goOn;
   }
 
   async #attempt(author: Author, output: Output, tracker: Tracker, write: Write): Promise<View | Error> {
-    const startedAt = this.#clock.monotonic();
+    const startedAt = this.#parts.clock.monotonic();
     let { name = '' } = (write.before ?? write.after).metadata;
     let answer: View | Error;
     let version: string | undefined;
@@ -239,32 +219,32 @@ export class Writer {
       const stored = (answer = await this.#send(output.kind, write));
       name = stored.metadata.name;
       if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
-      if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, this.#clock.monotonic());
-      else tracker.removed(stored, this.#clock.monotonic());
+      if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, this.#parts.clock.monotonic());
+      else tracker.removed(stored, this.#parts.clock.monotonic());
     } catch (thrown) {
       answer = this.#heed(thrown);
     }
     const error = answer instanceof Error ? answer : undefined;
-    const durationMs = this.#clock.monotonic() - startedAt;
-    this.#bus.emit('write', { actor: author.id, kind: output.kind, write, name, version, error, durationMs });
+    const durationMs = this.#parts.clock.monotonic() - startedAt;
+    this.#parts.bus.emit('write', { actor: author.id, kind: output.kind, write, name, version, error, durationMs });
     return answer;
   }
 
   /** Returns the object as it was stored or deleted. */
   async #send(kind: Kind, write: Write): Promise<View> {
     const { before, after } = write;
-    if (!before) return this.#client.create(kind, after);
+    if (!before) return this.#parts.client.create(kind, after);
     const { namespace, name, uid, resourceVersion } = before.metadata;
     if (write.verb === 'update' && write.patch) {
       const { body, subresource } = write.patch;
       const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
-      const patched = this.#client.patch(kind, namespace, name, { ...body, metadata }, subresource);
+      const patched = this.#parts.client.patch(kind, namespace, name, { ...body, metadata }, subresource);
       return subresource ? patched.catch((error: unknown) => this.#explain(error, kind, before)) : patched;
     }
     if (after) {
-      return this.#client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
+      return this.#parts.client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
     }
-    await this.#client.delete(kind, namespace, name, { uid, resourceVersion }).catch((error: unknown) => {
+    await this.#parts.client.delete(kind, namespace, name, { uid, resourceVersion }).catch((error: unknown) => {
       if (!(error instanceof ApiError && error.status === 404)) throw error;
     });
     return before;
@@ -274,7 +254,7 @@ export class Writer {
   async #explain(error: unknown, kind: Kind, { metadata }: View): Promise<never> {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
     const query = { namespace: metadata.namespace, fieldSelector: `metadata.name=${metadata.name}` };
-    const live = await this.#request(() => this.#client.list(kind, query)).catch(() => undefined);
+    const live = await this.#request(() => this.#parts.client.list(kind, query)).catch(() => undefined);
     if (!live?.items.some((object) => object.metadata.uid === metadata.uid)) throw error;
     const cure = 'it exists, so give its CustomResourceDefinition "subresources: { status: {} }"';
     throw new ApiError(`${error.message}; ${cure}`, { status: 404, reason: NO_SUBRESOURCE });
@@ -287,19 +267,22 @@ export class Writer {
 
   /** Resolves when one request may be sent. Callers are served in order. */
   async #throttle(): Promise<void> {
-    const [now, { signal }] = [this.#clock.monotonic(), this.#stopped];
+    const [now, { signal }] = [this.#parts.clock.monotonic(), this.#stopped];
     const dueAt = now + this.#tokens.reserve(now);
     while (!signal.aborted) {
-      const waitMs = Math.max(dueAt, this.#pausedUntil) - this.#clock.monotonic();
+      const waitMs = Math.max(dueAt, this.#pausedUntil) - this.#parts.clock.monotonic();
       if (waitMs < 1e-3) return;
-      await sleep(this.#clock, Math.min(LONGEST_SLEEP_MS, Math.ceil(waitMs)), signal);
+      await sleep(this.#parts.clock, Math.min(LONGEST_SLEEP_MS, Math.ceil(waitMs)), signal);
     }
   }
 
   /** Obeys a request to slow down, for all actors. */
   #heed(thrown: unknown): Error {
     if (thrown instanceof ApiError && (thrown.status === 429 || thrown.retryAfterMs)) {
-      this.#pausedUntil = Math.max(this.#pausedUntil, this.#clock.monotonic() + (thrown.retryAfterMs ?? THROTTLE_MS));
+      this.#pausedUntil = Math.max(
+        this.#pausedUntil,
+        this.#parts.clock.monotonic() + (thrown.retryAfterMs ?? THROTTLE_MS),
+      );
     }
     return asError(thrown);
   }

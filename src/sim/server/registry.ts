@@ -136,18 +136,9 @@ export class Registry {
     const { generation, creationTimestamp, deletionGracePeriodSeconds } = old.metadata;
     const written = writtenPart(target, old, given);
     const deletionTimestamp = old.metadata.deletionTimestamp ?? written.metadata.deletionTimestamp;
-    let object = accept(rules, part === 'all' ? scheduledLike(old, given) : old, {
-      ...written,
-      metadata: {
-        ...written.metadata,
-        uid,
-        resourceVersion,
-        generation,
-        creationTimestamp,
-        deletionTimestamp,
-        deletionGracePeriodSeconds,
-      },
-    });
+    const kept = { uid, resourceVersion, generation, creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds };
+    const metadata = { ...written.metadata, ...kept };
+    let object = accept(rules, part === 'all' ? scheduledLike(old, given) : old, { ...written, metadata });
     if (sameJson(object, old)) return old;
     if (generation && !sameJson(rules.generationOf?.(object), rules.generationOf?.(old))) {
       object = withMetadata(object, { generation: generation + 1 });
@@ -169,13 +160,9 @@ export class Registry {
     if (!declared && this.#removedNamespaces.has(namespace)) throw StatusError.notFound(namespaceRules, namespace);
     if (!declared?.metadata.deletionTimestamp) return;
     const why = `unable to create new content in namespace ${namespace} because it is being terminated`;
-    throw StatusError.forbidden(table.rules, name, why, [
-      {
-        reason: 'NamespaceTerminating',
-        message: `namespace ${namespace} is being terminated`,
-        field: 'metadata.namespace',
-      },
-    ]);
+    const message = `namespace ${namespace} is being terminated`;
+    const cause = { reason: 'NamespaceTerminating', message, field: 'metadata.namespace' };
+    throw StatusError.forbidden(table.rules, name, why, [cause]);
   }
 
   /** Like the real server, it tries eight times to find a free name. */
@@ -197,12 +184,8 @@ export class Registry {
 
 /** Checks the body's types, and that it is the object that the target names. */
 function decode({ table: { rules }, namespace, name }: Target, body: unknown): WireObject {
-  const {
-    apiVersion = rules.apiVersion,
-    kind = rules.kind,
-    metadata = {},
-    ...fields
-  } = rules.shape(body, '') as Partial<WireObject>;
+  const shaped = rules.shape(body, '') as Partial<WireObject>;
+  const { apiVersion = rules.apiVersion, kind = rules.kind, metadata = {}, ...fields } = shaped;
   const agree = (what: string, given: string | undefined, expected: string): void => {
     if (given === expected) return;
     throw StatusError.badRequest(

@@ -40,11 +40,8 @@ export class Storage {
   require(kind: string, apiVersion?: string): Table {
     const table = this.find(kind, apiVersion);
     if (table) return table;
-    throw new StatusError(
-      404,
-      'NotFound',
-      `no kind ${kind}${apiVersion ? ` in ${apiVersion}` : ''} is served: register it first`,
-    );
+    const what = `${kind}${apiVersion ? ` in ${apiVersion}` : ''}`;
+    throw new StatusError(404, 'NotFound', `no kind ${what} is served: register it first`);
   }
 
   /** Stores the object under the next version. */
