@@ -8,9 +8,8 @@ import { distributionOf, hintPolicyOf, wantsAutoHints } from '../endpoints/slice
 import type { ZoneRatios } from '../endpoints/slices/hints/zone-capacity.ts';
 import { Packer } from '../endpoints/slices/packer.ts';
 import { planSlices, type SlicePlan } from '../endpoints/slices/plan-slices.ts';
-import { serviceOfSlice } from '../endpoints/slices/service-of-slice.ts';
+import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL, serviceOfSlice } from '../endpoints/slices/slice-labels.ts';
 import { serviceLabels } from '../endpoints/slices/service-template.ts';
-import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL } from '../endpoints/slices/slice-labels.ts';
 import { type SliceRules, sliceTemplate } from '../endpoints/slices/slice-template.ts';
 import { orderSliceWrites, type SliceChangeset } from '../endpoints/slices/write-order.ts';
 import { sizeOf } from '../kube/changeset.ts';

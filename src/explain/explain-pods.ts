@@ -4,7 +4,7 @@ import { type Pod, podKind } from '../kube/kinds/pod.ts';
 import type { Service } from '../kube/kinds/service.ts';
 import type { Labels } from '../kube/kind.ts';
 import { labelOf } from '../base/labels.ts';
-import { podEndpoint } from '../endpoints/pods/pod-endpoint.ts';
+import { podEndpoint } from '../endpoints/pods/endpoints-of-pod.ts';
 import { familiesOf } from '../endpoints/pods/service-traits.ts';
 import type { Explanation, Finding, Row, Surroundings } from '../runtime/explanation.ts';
 import type { Lookup } from '../runtime/inputs/referenced.ts';

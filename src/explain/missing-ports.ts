@@ -1,6 +1,6 @@
 import type { Pod } from '../kube/kinds/pod.ts';
 import type { Service } from '../kube/kinds/service.ts';
-import { targetPortOf } from '../endpoints/pods/port-resolver.ts';
+import { targetPortOf } from '../endpoints/pods/endpoints-of-pod.ts';
 import { some } from './wording.ts';
 
 /** The Service's named target ports that the Pod lacks, and the ports that it has. Undefined if it lacks none. */

@@ -1,6 +1,6 @@
 import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
 import type { Service } from '../kube/kinds/service.ts';
-import type { Exclusion } from '../endpoints/pods/pod-endpoint.ts';
+import type { Exclusion } from '../endpoints/pods/endpoints-of-pod.ts';
 import type { Row } from '../runtime/explanation.ts';
 import { isReady } from '../endpoints/slices/endpoint-identity.ts';
 import type { DetailedPod } from './detailed-pod.ts';

@@ -11,7 +11,7 @@ import { familiesOf } from '../endpoints/pods/service-traits.ts';
 import { hintPolicyOf } from '../endpoints/slices/hints/hint-settings.ts';
 import { Packer } from '../endpoints/slices/packer.ts';
 import { planSlices, type SlicePlan } from '../endpoints/slices/plan-slices.ts';
-import { serviceOfSlice } from '../endpoints/slices/service-of-slice.ts';
+import { serviceOfSlice } from '../endpoints/slices/slice-labels.ts';
 import { serviceTemplate } from '../endpoints/slices/service-template.ts';
 import type { SliceManifest, SliceRules } from '../endpoints/slices/slice-template.ts';
 import { orderSliceWrites } from '../endpoints/slices/write-order.ts';

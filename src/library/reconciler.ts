@@ -2,7 +2,7 @@ import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-sl
 import { objectKey } from '../kube/kind.ts';
 import { asError } from '../base/as-error.ts';
 import type { Write } from '../kube/changeset.ts';
-import { drive, judgeFailure, type Verdict } from '../runtime/writes/write-failure.ts';
+import { drive, judgeFailure, type Verdict } from '../runtime/writes/outcome.ts';
 import { type HintState, hintNews } from '../endpoints/slices/hints/hint-news.ts';
 import { wantsAutoHints } from '../endpoints/slices/hints/hint-settings.ts';
 import type { Totals } from '../endpoints/slices/plan-slices.ts';

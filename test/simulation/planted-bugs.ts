@@ -30,7 +30,7 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'The managed-by label is not read',
-    'src/endpoints/slices/service-of-slice.ts',
+    'src/endpoints/slices/slice-labels.ts',
     'labels[MANAGED_BY_LABEL] === managedBy',
     'labels[MANAGED_BY_LABEL]',
   ),
@@ -38,8 +38,8 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   bug(
     "A rewrite drops others' annotations",
     'src/endpoints/slices/slice-template.ts',
-    'rules.exactAnnotations ? undefined : old',
-    'undefined',
+    'rules.exactAnnotations && { annotations: undefined }',
+    '{ annotations: undefined }',
   ),
   bug(
     'Port sets are told apart by name alone',

@@ -1,12 +1,12 @@
 import type { Node } from '../../kube/kinds/node.ts';
-import type { Pod } from '../../kube/kinds/pod.ts';
-import type { Service } from '../../kube/kinds/service.ts';
+import type { NamedPort, Pod } from '../../kube/kinds/pod.ts';
+import type { Service, ServicePort } from '../../kube/kinds/service.ts';
 import type { DesiredEndpoint } from '../desired-endpoint.ts';
 import { zoneOf } from '../slices/hints/zone-capacity.ts';
-import { podEndpoint } from './pod-endpoint.ts';
-import { portResolver } from './port-resolver.ts';
 import { familiesOf } from './service-traits.ts';
 import { firstFew } from '../../base/first-few.ts';
+import type { Endpoint, EndpointPort } from '../../kube/kinds/endpoint-slice.ts';
+import { parseIp } from '../../base/ip.ts';
 
 /** A Pod that is left out for a fault, rather than in the ordinary course of its life. */
 export interface Refusal {
@@ -58,4 +58,67 @@ export function refusalMessage(refusals: readonly Refusal[]): string {
 function causeOf({ metadata, nodeName, ips }: Pod, reason: Refusal['reason']): string {
   if (reason === 'InvalidIP') return `Pod ${metadata.name} has an address that slices refuse (${ips.join(', ')})`;
   return `Pod ${metadata.name} ${nodeName ? `is on Node ${nodeName}, which does not exist` : 'has no Node'}`;
+}
+
+/** The Pod's number for a Service port: a named target is the first port of that name and protocol. */
+export function targetPortOf({ targetPort, protocol }: ServicePort, ports: readonly NamedPort[]): number | undefined {
+  if (typeof targetPort === 'number') return targetPort;
+  return ports.find((port) => port.name === targetPort && port.protocol === protocol)?.port;
+}
+
+/** Returns the Service's ports as a Pod offers them, less those that it lacks. Like Pods in a row share the array. */
+export function portResolver({ spec }: Service): (pod: Pod) => readonly EndpointPort[] {
+  const named = spec.ports.some(({ targetPort }) => typeof targetPort === 'string');
+  let offered: readonly NamedPort[] | undefined;
+  let resolved: readonly EndpointPort[] | undefined;
+  return (pod) => {
+    if (resolved && (!named || offered === pod.ports)) return resolved;
+    offered = pod.ports;
+    return (resolved = spec.ports.flatMap((servicePort) => {
+      const { name, protocol, appProtocol } = servicePort;
+      const port = targetPortOf(servicePort, pod.ports);
+      return port === undefined ? [] : [{ name, protocol, port, ...(appProtocol && { appProtocol }) }];
+    }));
+  };
+}
+
+/** Why a selected Pod is not published in a family. */
+export type Exclusion = 'Finished' | 'NoIP' | 'WrongFamily' | 'InvalidIP' | 'NodeMissing';
+
+/**
+ * A selected Pod as an endpoint of one family, or the reason why it is none. `zone` is its Node's: empty if the Node
+ * has none, undefined if there is no such Node.
+ */
+export function podEndpoint(
+  service: Service,
+  pod: Pod,
+  family: string,
+  zone: string | undefined,
+): Endpoint | Exclusion {
+  if (pod.finished) return 'Finished';
+  if (pod.ips.length === 0) return 'NoIP';
+  const addresses: string[] = [];
+  let refused = false;
+  for (const text of pod.ips) {
+    // IPv6 is slow to parse, and only its mapped form can turn out to be IPv4.
+    if (family === 'IPv4' && text.includes(':') && !/ffff/i.test(text)) continue;
+    const ip = parseIp(text);
+    if (ip && ip.family !== family) continue;
+    if (ip?.routable) addresses.push(ip.canonical);
+    else refused = true;
+  }
+  if (addresses.length === 0) return refused ? 'InvalidIP' : 'WrongFamily';
+  const { publishNotReadyAddresses } = service.spec;
+  if (zone === undefined && !publishNotReadyAddresses) return 'NodeMissing';
+
+  const { ready: serving, terminating, metadata } = pod;
+  const endpoint: { -readonly [K in keyof Endpoint]: Endpoint[K] } = {
+    addresses,
+    conditions: { ready: publishNotReadyAddresses || (serving && !terminating), serving, terminating },
+    targetRef: { kind: 'Pod', namespace: metadata.namespace, name: metadata.name, uid: metadata.uid },
+  };
+  if (pod.nodeName) endpoint.nodeName = pod.nodeName;
+  if (zone) endpoint.zone = zone;
+  if (pod.hostname && pod.subdomain === service.metadata.name) endpoint.hostname = pod.hostname;
+  return endpoint;
 }

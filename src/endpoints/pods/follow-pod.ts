@@ -3,7 +3,7 @@ import type { ObjectReference } from '../../kube/kinds/object-reference.ts';
 import type { Pod } from '../../kube/kinds/pod.ts';
 import type { Service } from '../../kube/kinds/service.ts';
 import { familyOf } from '../../base/ip.ts';
-import { podEndpoint } from './pod-endpoint.ts';
+import { podEndpoint } from './endpoints-of-pod.ts';
 
 /** The Pods of a Service's namespace, by name. */
 export interface PodLookup {

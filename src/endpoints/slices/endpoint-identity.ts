@@ -1,5 +1,5 @@
 import type { Endpoint } from '../../kube/kinds/endpoint-slice.ts';
-import { sameReferent } from './same-referent.ts';
+import type { ObjectReference } from '../../kube/kinds/object-reference.ts';
 
 /** What makes two entries the same endpoint, whatever their state. */
 export function endpointIdentity({ addresses, hostname, targetRef }: Endpoint): string {
@@ -34,4 +34,18 @@ export function sameEndpointState(a: Endpoint, b: Endpoint): boolean {
 /** Consumers take an unset condition as ready. */
 export function isReady(endpoint: Endpoint): boolean {
   return endpoint.conditions.ready !== false;
+}
+
+/** Compares two references in all but resourceVersion, which alone is never worth a write. */
+export function sameReferent(a: ObjectReference | undefined, b: ObjectReference | undefined): boolean {
+  if (!a || !b) return a === b;
+  return (
+    // A Pod from a file may have no UID, and an empty one is stored as none.
+    (a.uid ?? '') === (b.uid ?? '') &&
+    a.name === b.name &&
+    a.namespace === b.namespace &&
+    a.kind === b.kind &&
+    a.apiVersion === b.apiVersion &&
+    a.fieldPath === b.fieldPath
+  );
 }

@@ -2,7 +2,7 @@ import { annotated, sameLabels } from '../../base/labels.ts';
 import type { EndpointAddress, EndpointSubset, Endpoints } from '../../kube/kinds/endpoints.ts';
 import type { Service } from '../../kube/kinds/service.ts';
 import { portSetKey } from '../slices/port-set.ts';
-import { sameReferent } from '../slices/same-referent.ts';
+import { sameReferent } from '../slices/endpoint-identity.ts';
 import { serviceLabels } from '../slices/service-template.ts';
 import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
 import { addressOrder } from './address-order.ts';

@@ -3,7 +3,6 @@ import type { Plan } from '../../kube/changeset.ts';
 import type { View } from '../../kube/kind.ts';
 import { FINALIZER, hasFinalizer, isFinalizing } from '../finalizer.ts';
 import type { Outcome } from '../writes/outcome.ts';
-import { after } from './after.ts';
 import { Each } from './each.ts';
 import { type Host, isLeaving } from './host.ts';
 import type { Changes } from './mailbox.ts';
@@ -12,6 +11,7 @@ import { OutputPlans, summariesOf } from './output-plans.ts';
 import { OwnMachine } from './own-machine.ts';
 import { type Decision, NOTHING, Publisher } from './publisher.ts';
 import type { DesiredScope } from './scope.ts';
+import { isRecord } from '../../base/json.ts';
 
 /** The state of a type's own machine while that does not run. */
 const INACTIVE = 'inactive';
@@ -206,4 +206,10 @@ export class Instance {
   #plainly(plan: Plan): Planned {
     return { plan, report: (outcome) => this.#outputs.warn(outcome) };
   }
+}
+
+/** `then` for whatever `await` would wait for, without a detour through the event loop for a plain value. */
+function after<T>(value: unknown, next: (value: unknown) => T): T | Promise<T> {
+  const thenable = isRecord(value) && typeof value.then === 'function';
+  return thenable ? Promise.resolve(value).then(next) : next(value);
 }

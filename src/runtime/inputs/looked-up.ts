@@ -1,7 +1,6 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { Askers } from './askers.ts';
-import type { Route } from './input.ts';
-import { locateName } from './locate-name.ts';
+import { locateName, type Route } from './input.ts';
 import type { Lookup } from './referenced.ts';
 import type { Router } from './router.ts';
 

@@ -1,7 +1,6 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { TerminalError } from '../terminal-error.ts';
-import { constant, type Input } from './input.ts';
-import { locateName, spansNamespaces } from './locate-name.ts';
+import { constant, type Input, locateName, spansNamespaces } from './input.ts';
 import { MultiMap } from '../../base/multi-map.ts';
 
 /** One object in the subject's namespace, or a cluster-scoped one. By default it has the subject's name. */

@@ -1,5 +1,5 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
-import { locateName, spansNamespaces } from './locate-name.ts';
+import { locateName, spansNamespaces } from './input.ts';
 import { RadixTree } from '../../base/radix-tree.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';

@@ -1,6 +1,5 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
-import { constant, type Input } from './input.ts';
-import { locateName } from './locate-name.ts';
+import { constant, type Input, locateName } from './input.ts';
 import type { MultiMap } from '../../base/multi-map.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';

@@ -1,6 +1,5 @@
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
-import { constant, type Input } from './input.ts';
-import { spansNamespaces } from './locate-name.ts';
+import { constant, type Input, spansNamespaces } from './input.ts';
 import { MultiMap } from '../../base/multi-map.ts';
 import { touchReferrers } from './referenced.ts';
 import type { Router } from './router.ts';

@@ -12,9 +12,8 @@ import { belongsTo, type OrderedChangeset, orderPlan } from './order-plan.ts';
 import type { Output } from '../output.ts';
 import { inPlainOrder, OverLimitError, type Plan, type Write } from '../../kube/changeset.ts';
 import type { Rivalry } from './rivalry.ts';
-import type { FailedWrite, Outcome } from './outcome.ts';
+import { drive, type FailedWrite, judgeFailure, NO_SUBRESOURCE, type Outcome, worse } from './outcome.ts';
 import type { Tracker } from './tracker.ts';
-import { drive, judgeFailure, NO_SUBRESOURCE, worse } from './write-failure.ts';
 
 /** The actor on whose behalf the writer acts. */
 export interface Author extends SubjectName {

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { podKind } from '../../../src/kube/kinds/pod.ts';
 import { serviceKind } from '../../../src/kube/kinds/service.ts';
-import { podEndpoint } from '../../../src/endpoints/pods/pod-endpoint.ts';
-import { portResolver } from '../../../src/endpoints/pods/port-resolver.ts';
+import { podEndpoint, portResolver } from '../../../src/endpoints/pods/endpoints-of-pod.ts';
 import { familiesOf, isHeadless, podSelectorOf } from '../../../src/endpoints/pods/service-traits.ts';
 import { aPod, aService, type PodOptions, type ServiceOptions } from '../../../src/sim/builders.ts';
 
