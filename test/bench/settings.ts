@@ -8,6 +8,8 @@ export interface Settings {
   shapes: (keyof typeof SHAPES)[];
   contenders: ContenderName[];
   types: (keyof typeof TYPES)[];
+  /** Another build's dist/troupe.js. */
+  baseline?: string;
   repeats: number;
   scale: number;
   changes: number;

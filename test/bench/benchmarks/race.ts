@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Layout, SHAPES, scaled } from '../cluster/layout.ts';
 import { SeededCluster } from '../cluster/seeded-cluster.ts';
-import { CONTENDERS, type ContenderName, Heat } from '../measure/heat.ts';
+import { type ContenderName, Heat, RACERS } from '../measure/heat.ts';
 import { median, medians, percentile } from '../measure/statistics.ts';
 import { takeTurns } from '../measure/take-turns.ts';
 import { now, paced } from '../measure/timing.ts';
@@ -70,12 +70,14 @@ async function measure(heat: Heat, changes: number) {
 
 function tableOf({ title, runs, targets }: Result): string {
   const middle = new Map([...runs].map(([who, figures]) => [who, medians(figures)]));
-  const rows: Cell[][] = [...middle].map(([who, figures]) => [CONTENDERS[who], ...KEYS.map((key) => figures[key])]);
+  const rows: Cell[][] = [...middle].map(([who, figures]) => [RACERS[who], ...KEYS.map((key) => figures[key])]);
   const [troupe, tuned] = [middle.get('troupe'), middle.get('tuned')];
   if (troupe && tuned) {
     const ratio = (key: keyof Figures) => troupe[key] / tuned[key];
     rows.push(['troupe ÷ tuned', ...KEYS.map((key) => (targets ? against(ratio(key), targets[key]) : ratio(key)))]);
   }
+  const baseline = middle.get('baseline');
+  if (troupe && baseline) rows.push(['troupe ÷ baseline', ...KEYS.map((key) => troupe[key] / baseline[key])]);
   return table(title, ['Who', ...Object.values(COLUMNS)], rows);
 }
 
@@ -85,16 +87,21 @@ function plotOf(results: Result[]): string {
     panels: KEYS.map((key) =>
       [...runs].map(([who, figures]) => {
         const values = figures.map((run) => run[key]);
-        return { series: CONTENDERS[who], value: median(values), low: Math.min(...values), high: Math.max(...values) };
+        return { series: RACERS[who], value: median(values), low: Math.min(...values), high: Math.max(...values) };
       }),
     ),
   }));
-  return plot(Object.values(COLUMNS), Object.values(CONTENDERS), rows);
+  return plot(
+    Object.values(COLUMNS),
+    [...results[0].runs.keys()].map((who) => RACERS[who]),
+    rows,
+  );
 }
 
 /** Cold start, steady change and restart, for each shape, set of types and contender. */
 export async function race(settings: Settings, report: (table: string) => void): Promise<void> {
-  const { shapes, types, contenders, repeats, scale, changes, profile, out } = settings;
+  const { shapes, types, repeats, scale, changes, profile, out, baseline } = settings;
+  const contenders: ContenderName[] = baseline ? [...settings.contenders, 'baseline'] : settings.contenders;
   const results: Result[] = [];
   for (const shape of shapes) {
     const layout = new Layout(scaled(SHAPES[shape], scale));
@@ -102,7 +109,7 @@ export async function race(settings: Settings, report: (table: string) => void):
     await SeededCluster.with(layout, async (cluster) => {
       for (const type of types) {
         const runs = await takeTurns(`${shape}, ${type}`, contenders, repeats, (who) =>
-          Heat.run(cluster, { who, controllers: TYPES[type], profile }, (heat) => measure(heat, changes)),
+          Heat.run(cluster, { who, controllers: TYPES[type], profile, baseline }, (heat) => measure(heat, changes)),
         );
         const title = `${shape} (${layout.toString()}): ${TYPES[type].join(', ')}`;
         const result = { title, runs, targets: type === 'endpointslice' ? TARGETS[shape] : undefined };

@@ -12,6 +12,8 @@ const QUIET_MS = 1200;
 const PROBE = new URL('./event-loop-probe.mjs', import.meta.url).href;
 
 export interface TroupeOptions {
+  /** Default: this build's. */
+  executable?: string;
   kubeconfig: string;
   controllers: string[];
   /** The path of a CPU profile to write, without its ending. */
@@ -34,7 +36,8 @@ export class Contender {
   ) {}
 
   /** With default flags, but for the mode and the election. */
-  static troupe({ kubeconfig, controllers, profile, probe, mode = 'replace', flags = [] }: TroupeOptions): Contender {
+  static troupe(options: TroupeOptions): Contender {
+    const { kubeconfig, controllers, profile, probe, mode = 'replace', flags = [], executable } = options;
     const args = ['run', `--mode=${mode}`, '--leader-elect=false', '--listen=127.0.0.1:0', ...flags];
     const nodeFlags = [
       ...(probe ? [`--import=${PROBE}`] : []),
@@ -46,6 +49,7 @@ export class Contender {
       // Node would spend a tenth of a second on these, and neither contender needs them.
       { NODE_EXTRA_CA_CERTS: undefined },
       nodeFlags,
+      executable,
     );
     return new Contender(startedAt, troupe, profile);
   }

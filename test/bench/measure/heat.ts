@@ -7,13 +7,17 @@ import { Published } from './published.ts';
 import { now } from './timing.ts';
 
 export const CONTENDERS = { default: 'stock, default flags', tuned: 'stock, tuned', troupe: 'troupe' };
-export type ContenderName = keyof typeof CONTENDERS;
+/** With another build of troupe, which only the race runs. */
+export const RACERS = { ...CONTENDERS, baseline: 'baseline' };
+export type ContenderName = keyof typeof RACERS;
 
 const MORE_WORKERS = ['--concurrent-endpoint-syncs=20', '--mirroring-concurrent-service-endpoint-syncs=20'];
 
 export interface HeatOptions {
   who: ContenderName;
   controllers: string[];
+  /** The executable of `baseline`. */
+  baseline?: string;
   /** Gives the path for each of troupe's CPU profiles. */
   profile?: () => string;
 }
@@ -47,11 +51,16 @@ export class Heat {
 
   async start(): Promise<Contender> {
     const { plane } = this.cluster;
-    const { who, controllers, profile } = this.options;
+    const { who, controllers, profile, baseline } = this.options;
     const tuned = who === 'tuned';
     const contender =
-      who === 'troupe'
-        ? Contender.troupe({ kubeconfig: plane.kubeconfigFor('troupe'), controllers, profile: profile?.() })
+      who === 'troupe' || who === 'baseline'
+        ? Contender.troupe({
+            kubeconfig: plane.kubeconfigFor('troupe'),
+            controllers,
+            profile: profile?.(),
+            executable: who === 'baseline' ? baseline : undefined,
+          })
         : new Contender(now(), await plane.startStock({ controllers, tuned, args: tuned ? MORE_WORKERS : [] }));
     this.#started.push(contender);
     return contender;

@@ -7,8 +7,8 @@ const EXECUTABLE = fileURLToPath(new URL('../../../dist/troupe.js', import.meta.
 
 /** The built `troupe` executable, running. */
 export class Troupe extends Program {
-  constructor(args: string[], env?: NodeJS.ProcessEnv, nodeFlags: string[] = []) {
-    super(process.execPath, [...nodeFlags, EXECUTABLE, ...args], { env });
+  constructor(args: string[], env?: NodeJS.ProcessEnv, nodeFlags: string[] = [], executable = EXECUTABLE) {
+    super(process.execPath, [...nodeFlags, executable, ...args], { env });
   }
 
   /** The JSON lines of stderr so far. */
