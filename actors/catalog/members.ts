@@ -94,8 +94,9 @@ export class Members {
     const member = this.#members.get(name);
     if (!member) return void this.endpoints.delete(name);
     const hostname = this.#headless && member.details.targetRef && DNS_LABEL.test(name) ? name : undefined;
+    const drained = member.verdict.health === 'Maintenance';
     const endpoints = [...member.published].map(([address, ports]) => {
-      return { ...member.details, address, ports, ready: this.isReady(member, address), hostname };
+      return { ...member.details, address, ports, ready: this.isReady(member, address), hostname, drained };
     });
     this.endpoints.set(name, endpoints);
   }

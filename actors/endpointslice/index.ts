@@ -44,7 +44,7 @@ export function endpointSliceType(options: EndpointSliceOptions = {}): ActorType
         return { slices: released ? 'removed' : 'frozen' };
       }
       const { endpoints, changedAt, refusals } = followPods(scope, inputs);
-      tellTraffic(scope, endpoints);
+      tellTraffic(scope, endpoints, scope.subject.spec.ports);
       context.refusedSome = refusals.length > 0;
       if (context.refusedSome) scope.event('Warning', FAILED, refusalMessage(refusals));
       return { slices: { endpoints, changedAt, capacity: inputs.capacity } };

@@ -47,7 +47,7 @@ export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOpti
       switch (scope.state.source) {
         case 'selecting': {
           const { endpoints, changedAt, refusals } = followPods(scope, inputs);
-          tellTraffic(scope, endpoints);
+          tellTraffic(scope, endpoints, subject.spec.ports);
           if (refusals.length > 0) scope.event('Warning', FAILED, refusalMessage(refusals));
           const slices = { endpoints, changedAt, capacity: inputs.capacity };
           // No slice can be added to a Service that is being deleted, so ours may be incomplete.

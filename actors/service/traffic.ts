@@ -3,21 +3,30 @@ import { region } from './region.ts';
 
 /** The region that says what a Service's users get. */
 export const traffic = region({
-  empty: ['noEndpoints', 'Nothing is meant to serve: it has no endpoints, or only draining ones.'],
+  empty: ['noEndpoints', 'This actor has no endpoints for it, or only draining ones.'],
   serving: ['allReady', 'Every endpoint is ready, but for those that are draining.'],
   degraded: ['someUnready', 'Some endpoints are ready, and some that should be are not.'],
   down: ['noneReady', 'No endpoint is ready, though some should be.'],
 });
 
-/** A backend, such as a Pod, by its endpoints. One that has none yet is pending. */
-export type Backend = readonly Pick<DesiredEndpoint, 'ready' | 'terminating'>[];
-type Counts = Record<'ready' | 'unready' | 'draining' | 'pending', number>;
+/** A backend, such as a Pod, by its endpoints. One that has none yet is pending. `drained`: it is unready on purpose. */
+export type Backend = readonly (Partial<DesiredEndpoint> & { readonly drained?: boolean })[];
+type Counts = Record<'ready' | 'portless' | 'unready' | 'draining' | 'pending', number>;
 
 const running = new WeakMap<Keyed<Backend>, Counts>();
 
-/** Tells the region how the backends stand. For a Keyed that costs as much as its changes. */
-export function tellTraffic(scope: Pick<DesiredScope, 'send'>, backends: Keyed<Backend> | readonly Backend[]): void {
-  const { ready, unready, pending } = countsOf(backends);
+/**
+ * Tells the region how the backends stand. For a Keyed that costs as much as its changes. One that offers none of the
+ * `ports` of its Service serves nobody.
+ */
+export function tellTraffic(
+  scope: Pick<DesiredScope, 'send'>,
+  backends: Keyed<Backend> | readonly Backend[],
+  ports: readonly unknown[] = [],
+): void {
+  const { portless, pending, ...counts } = countsOf(backends);
+  const [ready, unready] =
+    ports.length > 0 ? [counts.ready, counts.unready + portless] : [counts.ready + portless, counts.unready];
   if (ready > 0) scope.send(unready > 0 ? 'someUnready' : 'allReady');
   else scope.send(unready + pending > 0 ? 'noneReady' : 'noEndpoints');
 }
@@ -25,7 +34,7 @@ export function tellTraffic(scope: Pick<DesiredScope, 'send'>, backends: Keyed<B
 function countsOf(backends: Keyed<Backend> | readonly Backend[]): Counts {
   const known = backends instanceof Keyed && running.get(backends);
   if (known) return known;
-  const counts = { ready: 0, unready: 0, draining: 0, pending: 0 };
+  const counts = { ready: 0, portless: 0, unready: 0, draining: 0, pending: 0 };
   const count = (before: Backend | undefined, after: Backend | undefined): void => {
     if (before) counts[standingOf(before)]--;
     if (after) counts[standingOf(after)]++;
@@ -39,6 +48,7 @@ function countsOf(backends: Keyed<Backend> | readonly Backend[]): Counts {
 
 function standingOf(endpoints: Backend): keyof Counts {
   if (endpoints.length === 0) return 'pending';
-  if (endpoints.some(({ ready = true }) => ready)) return 'ready';
-  return endpoints.every(({ terminating }) => terminating) ? 'draining' : 'unready';
+  const ready = endpoints.filter(({ ready = true }) => ready);
+  if (ready.length > 0) return ready.every(({ ports }) => ports?.length === 0) ? 'portless' : 'ready';
+  return endpoints.every(({ terminating, drained }) => terminating || drained) ? 'draining' : 'unready';
 }

@@ -141,7 +141,7 @@ function publish(
     pack,
     placeholder: placeholders,
     hints: service && hintPolicyOf(service, capacity),
-    triggerTime: memory.trigger.of(want),
+    triggerTime: memory.trigger.of(want, scope.subject),
     withoutAdding: owner.metadata.deletionTimestamp !== undefined,
   });
   if (refused.size > 0) {

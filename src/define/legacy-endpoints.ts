@@ -55,7 +55,7 @@ export function legacyEndpoints(): Output<
       }
       if (typeof want === 'string') return withdraw(want, scope);
       memory.book ??= new AddressBook(service, want.endpoints);
-      const time = memory.trigger.of(want);
+      const time = memory.trigger.of(want, service);
       const { truncated, ...changeset } = planEndpoints(service, memory.book.subsets(), stored, time);
       const ifSubjectAt = memory.edited && stored ? service.metadata.resourceVersion : undefined;
       return { ...changeset, ifSubjectAt, summary: { truncated } };

@@ -44,21 +44,21 @@ export function requirePods(scope: OutputScope): [Service, PodLookup] {
 /** The trigger time of one output, across its publications. */
 export class Trigger {
   readonly #time: TriggerTime;
-  #followed: { readonly endpoints: DesiredEndpoints; stop(): void } | undefined;
+  #followed: { readonly endpoints: DesiredEndpoints; readonly subject: View; stop(): void } | undefined;
   #changedAt: Publication['changedAt'];
 
   constructor(subject: View) {
     this.#time = new TriggerTime(subject);
   }
 
-  of({ endpoints, changedAt }: Publication): string | undefined {
+  of({ endpoints, changedAt }: Publication, subject: View): string | undefined {
     this.#changedAt = changedAt;
     if (!changedAt || !(endpoints instanceof Keyed)) return undefined;
-    if (this.#followed?.endpoints !== endpoints) {
+    if (this.#followed?.endpoints !== endpoints || this.#followed.subject !== subject) {
       this.#followed?.stop();
       this.#time.keepTo(endpoints);
       const stop = endpoints.follow((key, _, after) => this.#time.observe(key, after && this.#changedAt?.(key)));
-      this.#followed = { endpoints, stop };
+      this.#followed = { endpoints, subject, stop };
     }
     return this.#time.value;
   }

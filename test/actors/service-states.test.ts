@@ -55,6 +55,15 @@ describe.each([
   });
 });
 
+test('a Service is down if no Pod has its port, and serves if it asks for none', async () => {
+  const { cluster, after } = watching(endpointSliceType());
+  cluster.create(aPod('web-1'));
+  const traffic = async (options) =>
+    (await after(() => cluster.apply(aService('web', { headless: true, ...options })))).traffic;
+  expect(await traffic({ ports: [{ port: 80, targetPort: 'htp' }] })).toBe('down');
+  expect(await traffic({ ports: [] })).toBe('serving');
+});
+
 test('a restart after a crash is no step of its regions', async () => {
   const { bed, cluster, after, steps, actor } = watching(endpointSliceType());
   await after(() => [aPod('web-1'), aService('web')].forEach((it) => cluster.create(it)));

@@ -46,7 +46,7 @@ test('states hear what desired sends, and a step that they take by themselves ha
   expect(await bed.settle()).toMatchObject([{ verb: 'delete', name: 'a' }]);
   expect([heard, steps.region]).toEqual([
     [true, false, true],
-    ['shut', 'warming', 'open', 'shut'],
+    ['warming', 'open', 'shut'],
   ]);
   expect(steps.transition).toContain('idle');
   expect(steps.transition).not.toContain('open');

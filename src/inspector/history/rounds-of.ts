@@ -31,7 +31,7 @@ export function roundsOf(timeline: readonly Entry[], chart: Chart): Round[] {
     const ended = group.some(({ type }) => type === 'plan' || type === 'crash');
     const waited = last && entry.at - last.at > QUIET_MS && (ended || wakes || entry.type === 'drift');
     const timesOut = source === `${SYNC}.syncing.consulting`;
-    if (!last || waited || (wakes && ended && !timesOut)) groups.push([entry]);
+    if (!last || (!timesOut && (waited || (wakes && ended)))) groups.push([entry]);
     else group.push(entry);
   }
 

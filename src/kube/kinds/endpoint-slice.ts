@@ -8,7 +8,12 @@ import { METADATA } from '../wire/metadata.ts';
 import type { ProtobufReader } from '../wire/protobuf-reader.ts';
 import * as pb from '../wire/protobuf-types.ts';
 import { type EndpointPort, portFromJson } from './endpoint-port.ts';
-import { type ObjectReference, REFERENCE, referenceFromJson, referenceFromProtobuf } from './object-reference.ts';
+import {
+  type ObjectReference,
+  REFERENCE_FIELDS,
+  referenceFromJson,
+  referenceFromProtobuf,
+} from './object-reference.ts';
 
 /** A whole slice in wire form, less managedFields. Lists are never `null`. */
 export interface EndpointSlice extends View {
@@ -40,6 +45,7 @@ export type { EndpointPort };
 
 const API_VERSION = 'discovery.k8s.io/v1';
 
+const REFERENCE = pb.message(Object.fromEntries(REFERENCE_FIELDS.map((name, at) => [name, [at + 1, pb.text]])));
 const NAMES = pb.listOf(pb.message({ name: [1, pb.text] }));
 const HINTS = pb.message({ forZones: [1, NAMES], forNodes: [2, NAMES] });
 const ENDPOINT = pb.message({

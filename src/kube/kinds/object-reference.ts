@@ -2,7 +2,6 @@ import type { Draft } from '../wire/draft.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
 import type { ProtobufReader } from '../wire/protobuf-reader.ts';
-import * as pb from '../wire/protobuf-types.ts';
 
 /** Empty fields are absent. */
 export interface ObjectReference {
@@ -16,15 +15,19 @@ export interface ObjectReference {
 }
 
 /** In the order of their field numbers. */
-const FIELDS = ['kind', 'namespace', 'name', 'uid', 'apiVersion', 'resourceVersion', 'fieldPath'] as const;
-
-export const REFERENCE: pb.Message = pb.message(
-  Object.fromEntries(FIELDS.map((name, at) => [name, [at + 1, pb.text]])),
-);
+export const REFERENCE_FIELDS = [
+  'kind',
+  'namespace',
+  'name',
+  'uid',
+  'apiVersion',
+  'resourceVersion',
+  'fieldPath',
+] as const;
 
 export function referenceFromJson(value: unknown): ObjectReference {
   const fields = json.fields(value, 'targetRef');
-  return referenceOf(FIELDS.map((name) => json.text(fields[name], `targetRef.${name}`)));
+  return referenceOf(REFERENCE_FIELDS.map((name) => json.text(fields[name], `targetRef.${name}`)));
 }
 
 export function referenceFromProtobuf(reader: ProtobufReader): ObjectReference {

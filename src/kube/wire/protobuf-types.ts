@@ -1,5 +1,6 @@
 // Tables that name a message's field numbers. What they read is what JSON would hold, so that one decoder makes the view.
 import { PbfWriter } from 'pbf';
+import { isRecord } from '../../base/json.ts';
 import type { Manifest } from '../kind.ts';
 import type { Fields } from './json-fields.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
@@ -68,7 +69,7 @@ export function mapOf(item: Type): Type {
       return map;
     },
     write(writer, field, map: Fields) {
-      for (const [key, value] of Object.entries(map)) {
+      for (const [key, value] of Object.entries(checked(map, isRecord(map)))) {
         if (value !== undefined) entry.write(writer, field, { key, value } as never);
       }
     },
@@ -96,7 +97,8 @@ export function message(table: Readonly<Record<string, readonly [field: number, 
   return {
     read: (reader) => readFields(reader.message()),
     decode: (bytes, start, end) => readFields(new ProtobufReader(bytes, start, end)),
-    write: (writer, field, object: Fields) => writer.writeMessage(field, writeFields, object),
+    write: (writer, field, object: Fields) =>
+      writer.writeMessage(field, writeFields, checked(object, isRecord(object))),
   };
 }
 

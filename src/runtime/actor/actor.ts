@@ -344,7 +344,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   #accept(planned: Planned, changes: Changes): void {
-    const { plan, dueAt, error } = planned;
+    const { plan, asked, error } = planned;
     const [withheld, writes] = [!this.mayWrite, !isEmpty(plan)];
     this.#promised = undefined;
     if (error) this.#dropInstance();
@@ -353,7 +353,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     if (writes || !error) this.#pool.facilities.bus.emit('plan', { actor: this.id, changes, plan, withheld, error });
     this.#planned = writes ? planned : undefined;
     const nothing: Outcome = { result: withheld ? 'withheld' : 'written', made: [], failures: [] };
-    this.#send({ type: 'planned', writes, dueAt, error: error ?? (writes ? undefined : this.#tell(planned, nothing)) });
+    this.#send({ type: 'planned', writes, asked, error: error ?? (writes ? undefined : this.#tell(planned, nothing)) });
   }
 
   /** Returns what the type's `written` threw. */

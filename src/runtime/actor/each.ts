@@ -5,36 +5,40 @@ import type { Changes } from './mailbox.ts';
 
 /** What one call of `each` has answered. */
 interface Memo {
-  readonly input: string;
-  readonly selection: object;
+  readonly input: string | undefined;
   /** The function's text. It is a new closure each time, so that and its place among the calls identify it. */
   readonly source: string;
-  readonly dependsOn: readonly unknown[] | undefined;
   readonly results: Keyed<unknown>;
-  readonly stale: Set<string>;
+  dependsOn?: readonly unknown[];
+  /** The keys to work out again; undefined for all. */
+  stale?: Set<string>;
+  /** The keys that the function has itself asked its selection for, or `ALL`. */
+  readonly reads: Set<string>;
   /** It has served a call since the last changes. */
-  taken: boolean;
+  taken?: boolean;
 }
 
+/** No object has this name. */
+const ALL = '*';
 /** Further calls between two plans are worked out whole, so that a machine's timer cannot pile up memos. */
 const MOST_MEMOS = 32;
-/** A memo that nobody asks for is dropped once it is this far behind its own size. */
+/** A memo that nobody asks for stops collecting keys once it is this far behind its own size. */
 const MOST_BEHIND = 1000;
 
 /** One actor's memory for `scope.each`. */
 export class Each {
-  #memos: Memo[] = [];
+  readonly #memos: Memo[] = [];
 
   /** Call it before each plan. */
   note({ subject, inputs }: Changes): void {
     const changed = Object.keys(inputs);
-    this.#memos = this.#memos.filter((memo) => {
-      const { input, dependsOn, results, stale } = memo;
-      if (subject || stale.size > results.size + MOST_BEHIND) return false;
-      for (const key of inputs[input] ?? []) stale.add(key);
+    for (const memo of this.#memos) {
+      const { input = '', dependsOn, results, stale, reads } = memo;
+      let holds = !subject && (dependsOn !== undefined || changed.every((name) => name === input));
+      for (const key of inputs[input] ?? []) holds &&= !reads.has(key) && !reads.has(ALL) && Boolean(stale?.add(key));
+      if (!holds || (stale?.size ?? 0) > results.size + MOST_BEHIND) memo.stale = undefined;
       memo.taken = false;
-      return dependsOn !== undefined || changed.every((name) => name === input);
-    });
+    }
   }
 
   /** Without an `input` there are no changes to go by. `wide`: the subject is cluster-scoped, so that keys hold the namespace. */
@@ -45,27 +49,38 @@ export class Each {
     dependsOn: readonly unknown[] | undefined,
   ): Keyed<unknown> {
     const source = work.toString();
-    const known = this.#memos.find((memo) => !memo.taken && memo.selection === selection && memo.source === source);
-    const put = (results: Keyed<unknown>, key: string, object: V | undefined): void => {
-      const result = object && work(object);
+    const known = this.#memos.find((it) => !it.taken && it.input === input && it.source === source);
+    const memo: Memo = known ?? { input, source, results: new Keyed(), reads: new Set() };
+    if (!known && input !== undefined && this.#memos.length < MOST_MEMOS) this.#memos.push(memo);
+    const { results, reads } = memo;
+    const stale = sameItems(memo.dependsOn, dependsOn) ? memo.stale : undefined;
+    const due = new Map<string, V | undefined>();
+    for (const key of stale ?? results.keys()) due.set(key, stale && selection.get(key));
+    if (!stale) {
+      reads.clear();
+      for (const it of selection.all()) due.set(objectKey(wide ? it.metadata.namespace : '', it.metadata.name), it);
+    }
+    Object.assign(memo, { dependsOn, stale: undefined, taken: true });
+    for (const [key, object] of due) {
+      const result = object && noting(selection, reads, () => work(object));
       if (result === undefined) results.delete(key);
       else results.set(key, result);
-    };
-    if (known && sameItems(known.dependsOn, dependsOn)) {
-      for (const key of known.stale) put(known.results, key, selection.get(key));
-      known.stale.clear();
-      known.taken = true;
-      return known.results;
     }
-    const results = new Keyed();
-    for (const object of selection.all()) {
-      put(results, objectKey(wide ? object.metadata.namespace : '', object.metadata.name), object);
-    }
-    if (input === undefined) return results;
-    const memo = { input, selection, source, dependsOn, results, stale: new Set<string>(), taken: true };
-    if (known) this.#memos[this.#memos.indexOf(known)] = memo;
-    else if (this.#memos.length < MOST_MEMOS) this.#memos.push(memo);
+    memo.stale = new Set();
     return results;
+  }
+}
+
+/** Runs `work`, and notes what it asks of the selection, which it can only have through its closure. */
+function noting<V, T>(selection: Selection<V>, reads: Set<string>, work: () => T): T {
+  // oxlint-disable-next-line typescript/unbound-method -- they use no `this`
+  const { get, all } = selection;
+  selection.get = (key) => (reads.add(key), get(key));
+  selection.all = () => (reads.add(ALL), all());
+  try {
+    return work();
+  } finally {
+    Object.assign(selection, { get, all });
   }
 }
 

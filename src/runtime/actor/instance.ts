@@ -20,14 +20,14 @@ export interface Planned {
   readonly plan: Plan;
   /** What the type's code threw. The plan then only keeps dead addresses out. */
   readonly error?: Error;
-  /** When the type has asked to run again, in monotonic time. */
-  readonly dueAt?: number;
+  readonly asked?: Asked;
   /** Tells the outputs and the type what became of the plan. Throws what the type's `written` throws. */
   report?(outcome: Outcome): void;
 }
 
-/** What one call of `desired` has asked for. */
+/** What one call of `desired`, and then `written`, has asked for. */
 interface Asked {
+  /** When to run again, in monotonic time. */
   dueAt?: number;
   warned?: boolean;
 }
@@ -153,7 +153,7 @@ export class Instance {
         if (told) host.track(told.catch((thrown: unknown) => this.fail(thrown)));
         if (!asked.warned) outputs.warn(outcome);
       };
-      return { plan: guard ? { ...guard, ...plan } : plan, dueAt: asked.dueAt, report };
+      return { plan: guard ? { ...guard, ...plan } : plan, asked, report };
     });
   }
 
@@ -165,9 +165,10 @@ export class Instance {
       changes,
       context,
       state: states?.regions ?? {},
-      send(event) {
+      send: (event) => {
         const sent = states?.send(typeof event === 'string' ? { type: event } : event) ?? false;
         if (sent && states) scope.state = states.regions;
+        if (sent && !this.#deciding) host.wake();
         return sent;
       },
       requeueAfter(ms) {

@@ -18,7 +18,7 @@ export class OwnMachine {
   readonly #host: Host;
   #shown = false;
   /** The event types of the active states' transitions, whatever their guards would say. */
-  #heard: Set<string> | undefined;
+  #heard: string[] | undefined;
   #state: string;
   /** It is handling its start, or an event from `send`. */
   #prompted = true;
@@ -87,8 +87,8 @@ export class OwnMachine {
 
   hears(type: string): boolean {
     if (this.snapshot.status !== 'active') return false;
-    this.#heard ??= new Set(getNextTransitions(this.snapshot).map(({ eventType }) => eventType));
-    return this.#heard.has(type) || this.#heard.has('*');
+    this.#heard ??= getNextTransitions(this.snapshot).map(({ eventType }) => eventType);
+    return this.#heard.some((it) => it === type || (it.endsWith('*') && `${type}.`.startsWith(it.slice(0, -1))));
   }
 
   /** Returns whether the machine heard it. */

@@ -43,7 +43,7 @@ interface SyncContext extends SyncInput {
   readonly pace: TokenBucket;
   /** What the type's code threw in the last plan, and when it asked to run again. */
   readonly error?: Error;
-  readonly dueAt?: number;
+  readonly asked?: { readonly dueAt?: number };
   /** The last plan or live read, if that is to be tried again. */
   readonly failed?: Outcome;
   /** Each in a row. */
@@ -60,7 +60,7 @@ export type SyncEvent =
   | { type: 'changed' }
   | { type: 'dequeued' }
   | { type: 'promised' }
-  | { type: 'planned'; writes: boolean; error?: Error; dueAt?: number }
+  | { type: 'planned'; writes: boolean; error?: Error; asked?: SyncContext['asked'] }
   /** The root is through with the plan. `error` if that broke one of its rules. */
   | { type: 'answered'; outcome?: Outcome; error?: Error }
   /** The watch has shown all of the actor's writes. */
@@ -81,7 +81,7 @@ type Args = { readonly context: SyncContext };
 const until = (at: number, { context }: Args): number =>
   Math.min(LONGEST_TIMER_MS, Math.max(0, Math.ceil(at - context.clock.monotonic())));
 const echoPending = ({ context }: Args): boolean => context.trackers.some((tracker) => tracker.awaitsEcho);
-const requeueDelay = (args: Args): number => until(args.context.dueAt ?? Infinity, args);
+const requeueDelay = (args: Args): number => until(args.context.asked?.dueAt ?? Infinity, args);
 const echoIsLate = (args: Args): boolean => echoPending(args) && echoDeadline(args) === 0;
 
 function batchPeriod({ context: { mailbox, type, pace, clock } }: Args): number {
@@ -116,9 +116,9 @@ const sync = setup({
     noteLateEcho: assign({ lateEchoes: (args) => args.context.lateEchoes + Number(echoIsLate(args)) }),
     notePlan: assign((args) => {
       const { context, event } = args;
-      const { error, dueAt, writes } = event as SyncEvent & { type: 'planned' };
+      const { error, asked, writes } = event as SyncEvent & { type: 'planned' };
       const lateEchoes = context.lateEchoes && echoPending(args) ? context.lateEchoes : 0;
-      return { error, dueAt, lateEchoes, failed: undefined, failures: writes ? context.failures : 0 };
+      return { error, asked, lateEchoes, failed: undefined, failures: writes ? context.failures : 0 };
     }),
     noteAnswer: assign(({ context, event }) => {
       const { outcome, error = context.error } = event as SyncEvent & { type: 'answered' };
@@ -154,7 +154,7 @@ const sync = setup({
     blocked: ({ context }) => context.error !== undefined,
     aborting: ({ context }) => context.effects.aborting,
     withheld: ({ context }) => !context.effects.mayWrite,
-    requeued: ({ context }) => context.dueAt !== undefined,
+    requeued: ({ context }) => context.asked?.dueAt !== undefined,
     echoPending,
   },
   delays: {

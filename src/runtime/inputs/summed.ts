@@ -20,8 +20,13 @@ export function summed<S extends View, V extends View, Value>(
     kinds: [kind],
     absent: undefined,
     route(router) {
-      const sum = options.create();
-      for (const object of router.storeOf(kind).all()) sum.update(undefined, object);
+      const sumUp = (): Sum<V, Value> => {
+        const whole = options.create();
+        for (const object of router.storeOf(kind).all()) whole.update(undefined, object);
+        return whole;
+      };
+      let sum: Sum<V, Value> | undefined = sumUp();
+      const update = router.guarded((before?: V, after?: V) => sum && Boolean(sum.update(before, after)));
       const readers = new Set<() => void>();
       let [quiet, missed] = [undefined as unknown, false];
       const report = (): void => {
@@ -33,13 +38,18 @@ export function summed<S extends View, V extends View, Value>(
           if (missed) report();
         }, QUIET_MS);
       };
-      router.listen(kind, (before, after) => sum.update(before, after) && report());
+      router.listen(kind, (before, after) => {
+        const changed = update(before, after);
+        // One that threw is not to be trusted, so the next reader starts it anew.
+        if (changed === undefined) sum = undefined;
+        if (changed !== false) report();
+      });
       router.onStop(() => quiet !== undefined && router.clock.clearTimeout(quiet));
       return (subject, notify) => {
         if (options.neededBy?.(subject) === false) return constant(undefined);
         const wake = (): void => notify(kind.kind);
         readers.add(wake);
-        return { read: () => sum.value, release: () => void readers.delete(wake) };
+        return { read: () => (sum ??= sumUp()).value, release: () => void readers.delete(wake) };
       };
     },
   };

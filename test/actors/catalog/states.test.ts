@@ -18,5 +18,5 @@ test('a Workload shows its health and its probes, and its CatalogService its tra
   network.down.add('192.0.2.1');
   expect(await after(40_000)).toEqual(['health.critical,probes.failing', 'traffic.degraded']);
   workload('db-1', '192.0.2.1', { maintenance: true });
-  expect(await after(1000)).toEqual(['health.maintenance,probes.none', 'traffic.degraded']);
+  expect(await after(1000)).toEqual(['health.maintenance,probes.none', 'traffic.serving']);
 });

@@ -50,12 +50,11 @@ export function deadAddresses(world: World, parts = world.parts): string[] {
   return now.list('EndpointSlice').flatMap((slice) => {
     const { namespace, name, labels = {} } = slice.metadata;
     const service = now.get('Service', namespace, labels[SERVICE_NAME]);
+    const isOurs = parts.some(({ slices }) => slices?.frozen && slices.managedBy === labels[MANAGED_BY]);
+    const held = !service && isOurs && labels[SERVICE_NAME] && slice.metadata.deletionTimestamp;
+    if (held && listed(slice).length > 0) return [`the slice ${namespace}/${name} outlasts its Service unemptied`];
     if (!service || isClosing(now, service)) return [];
-    const answers = parts.some(
-      ({ slices, adopts }) =>
-        (slices?.frozen && slices.managedBy === labels[MANAGED_BY]) ||
-        (labels[MANAGED_BY] === POD_SLICES && adopts?.(service)),
-    );
+    const answers = isOurs || (labels[MANAGED_BY] === POD_SLICES && parts.some(({ adopts }) => adopts?.(service)));
     const [is, should] = [listed(slice).join(), due(now, service, slice).join()];
     return answers && is !== should ? [`the slice ${namespace}/${name} has [${is}] for [${should}]`] : [];
   });
