@@ -24,11 +24,10 @@ export function tellTraffic(
   backends: Keyed<Backend> | readonly Backend[],
   ports: readonly unknown[] = [],
 ): void {
-  const { portless, pending, ...counts } = countsOf(backends);
-  const [ready, unready] =
-    ports.length > 0 ? [counts.ready, counts.unready + portless] : [counts.ready + portless, counts.unready];
-  if (ready > 0) scope.send(unready > 0 ? 'someUnready' : 'allReady');
-  else scope.send(unready + pending > 0 ? 'noneReady' : 'noEndpoints');
+  const { ready, portless, unready, pending } = countsOf(backends);
+  const useless = ports.length > 0 ? portless : 0;
+  if (ready + portless > useless) scope.send(unready + useless > 0 ? 'someUnready' : 'allReady');
+  else scope.send(unready + useless + pending > 0 ? 'noneReady' : 'noEndpoints');
 }
 
 function countsOf(backends: Keyed<Backend> | readonly Backend[]): Counts {
@@ -48,7 +47,7 @@ function countsOf(backends: Keyed<Backend> | readonly Backend[]): Counts {
 
 function standingOf(endpoints: Backend): keyof Counts {
   if (endpoints.length === 0) return 'pending';
-  const ready = endpoints.filter(({ ready = true }) => ready);
-  if (ready.length > 0) return ready.every(({ ports }) => ports?.length === 0) ? 'portless' : 'ready';
+  const ready = endpoints.find(({ ready = true }) => ready);
+  if (ready) return ready.ports?.length === 0 ? 'portless' : 'ready';
   return endpoints.every(({ terminating, drained }) => terminating || drained) ? 'draining' : 'unready';
 }

@@ -43,6 +43,8 @@ export class ApiClient {
   readonly #clock: Clock;
   /** How to cancel each request under way, watches aside. */
   readonly #underWay = new Set<(why: string) => void>();
+  /** An AbortSignal is dear to make, so that of a request that went well serves the next. */
+  readonly #spare: AbortController[] = [];
   readonly #whenIdle: (() => void)[] = [];
 
   constructor(transport: Transport, clock: Clock) {
@@ -192,8 +194,9 @@ export class ApiClient {
     };
     return await this.#exchange(call, request, async (response) => {
       if (!kind.storedAsSent) return await readObject(kind, response);
-      const stored: View = { ...manifest, metadata: codecOf(response).metadata(await readBody(response)) };
-      return named(stored as V);
+      const set = codecOf(response).metadata(await readBody(response));
+      const metadata = Object.assign({}, manifest.metadata, set, { labels: manifest.metadata.labels ?? set.labels });
+      return named({ ...manifest, metadata } as View as V);
     });
   }
 
@@ -232,11 +235,11 @@ export class ApiClient {
 
   async #exchange<T>(
     call: ApiCall,
-    { signal, ...request }: TransportRequest,
+    { method, path, accept, contentType, body, signal }: TransportRequest,
     read: (response: TransportResponse) => Promise<T>,
   ): Promise<T> {
     signal?.throwIfAborted();
-    const exchange = new AbortController();
+    const exchange = this.#spare.pop() ?? new AbortController();
     const deadlineMs = call.verb === 'list' ? PAGE_DEADLINE_MS : DEADLINE_MS;
     const cancel = (): void => {
       this.#clock.clearTimeout(timer);
@@ -251,9 +254,11 @@ export class ApiClient {
     this.#underWay.add(abandon);
     signal?.addEventListener('abort', cancel);
     try {
-      const response = await this.#transport.send({ ...request, signal: exchange.signal });
+      const response = await this.#transport.send({ method, path, accept, contentType, body, signal: exchange.signal });
       if (response.status >= 300) throw await readRefusal(call, response, this.#clock.now());
-      return await read(response);
+      const result = await read(response);
+      if (!exchange.signal.aborted && this.#spare.length === 0) this.#spare.push(exchange);
+      return result;
     } catch (error) {
       if (error instanceof DecodeError) throw new DecodeError(failureOf(call, error.message), { cause: error });
       if (error instanceof ApiError || !exchange.signal.aborted || signal?.aborted) throw error;

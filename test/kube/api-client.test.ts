@@ -125,7 +125,7 @@ describe('writes', () => {
     const metadata = { namespace: 'ns', name: 'web-1', uid: 'u', resourceVersion: '5', generation: 1 };
     await server.last.reply({ ...rest, metadata: { ...metadata, managedFields: [{}] } }, 201);
     expect(server.last.request.accept).toContain('as=PartialObjectMetadata');
-    expect(await created).toStrictEqual({ ...slice, metadata: { ...metadata, labels: {} } });
+    expect(await created).toStrictEqual({ ...slice, metadata: { ...slice.metadata, ...metadata, labels: {} } });
     expect((await created).endpoints).toBe(slice.endpoints);
   });
 

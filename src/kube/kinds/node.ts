@@ -40,17 +40,14 @@ export const nodeKind: Kind<Node> = {
 function fromJson(object: unknown): Node {
   const node = json.fields(object, 'a Node');
   const status = json.fields(node.status, 'status');
+  const addresses = json.objects(status.addresses, 'status.addresses', (each) => each);
   const { cpu } = json.fields(status.allocatable, 'status.allocatable');
   return {
     metadata: commonMetadataFromJson(json.fields(node.metadata, 'metadata')),
     ready: json.condition(status, 'Ready')?.status === 'True',
     cpuMillis: toMillis(typeof cpu === 'number' ? String(cpu) : json.text(cpu, 'status.allocatable.cpu')),
-    ips: json
-      .objects(status.addresses, 'status.addresses', ({ type, address }) =>
-        IP_TYPES.includes(json.text(type, 'status.addresses[].type'))
-          ? [json.text(address, 'status.addresses[].address')]
-          : [],
-      )
-      .flat(),
+    ips: addresses
+      .filter(({ type }) => IP_TYPES.includes(json.text(type, 'status.addresses[].type')))
+      .map(({ address }) => json.text(address, 'status.addresses[].address')),
   };
 }

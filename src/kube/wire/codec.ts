@@ -5,7 +5,7 @@ import type { ChunkJoiner } from './chunk-joiner.ts';
 /** Reads the API server's replies in one media type. Whatever is malformed throws a DecodeError. */
 export interface Codec {
   object<V extends View>(kind: Kind<V>, body: Buffer): V;
-  /** The metadata of an object of any kind, PartialObjectMetadata included. */
+  /** At least what the server sets in the metadata of an object of any kind, PartialObjectMetadata included. */
   metadata(body: Buffer): Metadata;
   status(body: Buffer): Status;
   page<V extends View>(kind: Kind<V>): PageDecoder<V>;

@@ -4,5 +4,6 @@ const strings = new BoundedCache<string>(2 ** 20);
 
 /** An equal string that other views share. For values that repeat, such as namespaces and Node names. */
 export function intern(text: string): string {
-  return text === '' ? '' : (strings.get(text) ?? strings.add(text, text));
+  // Noting each use would cost more than sharing a string anew now and then.
+  return text === '' ? '' : (strings.peek(text) ?? strings.add(text, text));
 }

@@ -4,7 +4,7 @@ import type { Metadata, OwnerReference } from '../kind.ts';
 import type { Draft } from './draft.ts';
 import { intern } from './intern.ts';
 import * as json from './json-fields.ts';
-import { labelsFromJson, labelsFromProtobuf } from './labels.ts';
+import { labelsFromJson, labelsFromProtobuf, labelsOf } from './labels.ts';
 import type { ProtobufReader } from './protobuf-reader.ts';
 import * as pb from './protobuf-types.ts';
 import { timestamp } from './timestamp.ts';
@@ -26,36 +26,43 @@ const OWNER = pb.message({
   blockOwnerDeletion: [7, pb.flag],
 });
 
-/** Of a ManagedFieldsEntry, the set of fields is nearly all of its bytes, and is not read. */
-export const METADATA: pb.Message = pb.message({
+/** The fields that the server may set in a write. */
+export const SERVER_SET = {
   name: [1, pb.text],
-  generateName: [2, pb.text],
   namespace: [3, pb.text],
   uid: [5, pb.text],
   resourceVersion: [6, pb.text],
   generation: [7, pb.integer],
   creationTimestamp: [8, pb.time],
   deletionTimestamp: [9, pb.time],
+  finalizers: [14, pb.listOf(pb.text)],
+} as const;
+
+/** Of a ManagedFieldsEntry, the set of fields is nearly all of its bytes, and is not read. */
+export const METADATA: pb.Message = pb.message({
+  ...SERVER_SET,
+  generateName: [2, pb.text],
   labels: [11, pb.mapOf(pb.text)],
   annotations: [12, pb.mapOf(pb.text)],
   ownerReferences: [13, pb.listOf(OWNER)],
-  finalizers: [14, pb.listOf(pb.text)],
   managedFields: [17, pb.listOf(pb.message({ manager: [1, pb.text], time: [4, pb.time] }))],
 });
 
-export function commonMetadataFromJson(metadata: json.Fields): Metadata {
+export function commonMetadataFromJson(metadata: json.Fields, labels = labelsFromJson(metadata.labels)): Metadata {
   return {
     name: json.text(metadata.name, 'metadata.name'),
     namespace: intern(json.text(metadata.namespace, 'metadata.namespace')),
     uid: json.text(metadata.uid, 'metadata.uid'),
     resourceVersion: json.text(metadata.resourceVersion, 'metadata.resourceVersion'),
-    labels: labelsFromJson(metadata.labels),
+    labels,
   };
 }
 
 export function fullMetadataFromJson(value: unknown): Metadata {
   const given = json.fields(value, 'metadata');
-  const metadata: Draft<Metadata> = commonMetadataFromJson(given);
+  // Unlike Pods, these objects seldom have the same labels.
+  const labels = given.labels ? labelsOf(json.entries(given.labels, 'metadata.labels')) : NO_LABELS;
+  const metadata: Draft<Metadata> = commonMetadataFromJson(given, labels);
   if (given.generateName) metadata.generateName = json.text(given.generateName, 'metadata.generateName');
   if (given.generation) metadata.generation = json.integer(given.generation, 'metadata.generation');
   for (const field of ['creationTimestamp', 'deletionTimestamp'] as const) {

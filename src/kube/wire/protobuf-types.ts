@@ -17,7 +17,7 @@ export interface Message extends Type {
 }
 
 function checked<T>(value: T, fits: boolean): T {
-  if (!fits) throw new TypeError('a field is unknown or has the wrong type');
+  if (!fits) throw new TypeError('a field has the wrong type');
   return value;
 }
 
@@ -78,20 +78,23 @@ export function mapOf(item: Type): Type {
 
 /** A field that is not named is skipped in reading, and refused in writing. An `undefined` one is not written. */
 export function message(table: Readonly<Record<string, readonly [field: number, type: Type]>>): Message {
-  const byNumber = new Map(Object.entries(table).map(([name, [field, type]]) => [field, { name, type }]));
+  const byNumber: { name: string; type: Type }[] = [];
+  for (const [name, [field, type]] of Object.entries(table)) byNumber[field] = { name, type };
+  const byName = new Map(Object.entries(table));
   const readFields = (reader: ProtobufReader): Fields => {
     const object: Record<string, unknown> = {};
     while (reader.next()) {
-      const known = byNumber.get(reader.field);
+      const known = byNumber[reader.field];
       if (known) object[known.name] = known.type.read(reader, object[known.name]);
     }
     return object;
   };
   const writeFields = (object: Fields, writer: PbfWriter): void => {
     for (const name in object) {
-      if (object[name] === undefined) continue;
-      const [field, type] = checked(table[name], Object.hasOwn(table, name)) as [number, Type];
-      type.write(writer, field, object[name] as never);
+      const [value, known] = [object[name], byName.get(name)];
+      if (value === undefined) continue;
+      if (!known) throw new TypeError(`the field ${name} is unknown`);
+      known[1].write(writer, known[0], value as never);
     }
   };
   return {

@@ -61,11 +61,8 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
     },
     crash({ actor, error, restartInMs }) {
       if (!faults.meet(`${actor.type} crashed: ${error.message}`)) return;
-      const fields = {
-        ...fieldsOf(actor),
-        restartInMs: Math.round(restartInMs),
-        stack: safe(error.stack ?? '', actor),
-      };
+      const stack = safe(error.stack ?? '', actor);
+      const fields = { ...fieldsOf(actor), restartInMs: Math.round(restartInMs), stack };
       log.error(fields, `an actor crashed: ${safe(error.message, actor)}`);
     },
     drift: (event) => logDrift(log.child(fieldsOf(event.actor)), event),
@@ -80,14 +77,8 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
 function debugListeners(log: Log, safe: Safe): Partial<BusEvents> {
   return {
     write({ actor, kind, write, name, error, durationMs }) {
-      const fields = {
-        verb: write.verb,
-        kind: kind.kind,
-        name,
-        ms: Math.round(durationMs),
-        error: error && safe(error.message, actor),
-      };
-      log.debug({ ...fieldsOf(actor), ...fields }, error ? 'write failed' : 'wrote');
+      const fields = { ...fieldsOf(actor), verb: write.verb, kind: kind.kind, name, ms: Math.round(durationMs) };
+      log.debug({ ...fields, error: error && safe(error.message, actor) }, error ? 'write failed' : 'wrote');
     },
     event: ({ actor, reason, message }) => log.debug({ ...fieldsOf(actor), reason }, message),
   };

@@ -18,7 +18,7 @@ import { Instance, type Planned } from './instance.ts';
 import { type Changes, Mailbox, sameButForStatus } from './mailbox.ts';
 import { Reporter } from './reporter.ts';
 import { type SyncEffects, type SyncEvent, syncMachine } from './sync-machine.ts';
-import { stateName, type Transition, watchTransitions } from './transitions.ts';
+import { inspectedBy, stateName, type Transition, watchTransitions } from './transitions.ts';
 import type { Worker, WorkQueue } from './work-queue.ts';
 
 /** What a pool shares with its actors. */
@@ -54,6 +54,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   hasWithheldWrites = false;
   /** Its last plan was made without the type, as an aborted call had yet to end. */
   aborting = false;
+  asked: Planned['asked'];
   readonly #pool: PoolContext;
   readonly #reporter: Reporter;
   #chart: AnyActor | undefined;
@@ -133,7 +134,6 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#bindings?.prepare(this.mayWrite);
   }
 
-  /** Whether an input was written after this resourceVersion. */
   changedAfter(version: string): boolean {
     return this.#bindings?.changedAfter(version) ?? false;
   }
@@ -283,9 +283,8 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   timeOut(): void {
-    const error = new Error(
-      `no answer came in ${this.type.timeoutMs} ms; it restarts once that call ends, which scope.signal asks of it`,
-    );
+    const cure = 'it restarts once that call ends, which scope.signal asks of it';
+    const error = new Error(`no answer came in ${this.type.timeoutMs} ms; ${cure}`);
     if (this.#promised) this.#accept(new Instance(this).hold(error), this.#promised);
   }
 
@@ -294,7 +293,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#planned = undefined;
     if (this.#repairs) this.rivalry.repairing();
     this.#pool.facilities.writer.write(this, planned?.plan ?? {}).then(
-      (outcome) => this.#send({ type: 'answered', outcome, error: this.#tell(planned, outcome) }),
+      (outcome) => this.#send({ type: 'answered', outcome, error: this.#tell(planned, outcome) ?? planned?.error }),
       (thrown: unknown) => this.#send({ type: 'answered', error: asError(thrown) }),
     );
   }
@@ -333,8 +332,9 @@ export class Actor implements Host, Author, SyncEffects, Worker {
       this.syncState = step.to;
       this.#report(step, type.desired !== undefined || step.to === 'crashed');
     };
+    const inspect = watchTransitions(() => this.syncState, onStep);
     const input = { type, clock, random: this.#pool.facilities.random, mailbox, trackers, rivalry, effects: this };
-    this.#chart = createActor(syncMachine, { input, clock, inspect: watchTransitions(() => this.syncState, onStep) });
+    this.#chart = inspectedBy(inspect, createActor(syncMachine, { input, clock }));
     const to = (this.syncState = stateName(this.#chart.start().getSnapshot().value));
     if (type.desired) this.#report({ from: '', to, event: 'start', taken: [] }, true);
   }
@@ -346,14 +346,14 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   #accept(planned: Planned, changes: Changes): void {
     const { plan, asked, error } = planned;
     const [withheld, writes] = [!this.mayWrite, !isEmpty(plan)];
-    this.#promised = undefined;
+    [this.#promised, this.asked] = [undefined, asked];
     if (error) this.#dropInstance();
     if (error instanceof TerminalError) this.event('Warning', error.reason, error.message);
     this.hasWithheldWrites = withheld && writes;
     if (writes || !error) this.#pool.facilities.bus.emit('plan', { actor: this.id, changes, plan, withheld, error });
     this.#planned = writes ? planned : undefined;
     const nothing: Outcome = { result: withheld ? 'withheld' : 'written', made: [], failures: [] };
-    this.#send({ type: 'planned', writes, asked, error: error ?? (writes ? undefined : this.#tell(planned, nothing)) });
+    this.#send({ type: 'planned', writes, error: error ?? (writes ? undefined : this.#tell(planned, nothing)) });
   }
 
   /** Returns what the type's `written` threw. */

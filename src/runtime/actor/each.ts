@@ -54,18 +54,17 @@ export class Each {
     if (!known && input !== undefined && this.#memos.length < MOST_MEMOS) this.#memos.push(memo);
     const { results, reads } = memo;
     const stale = sameItems(memo.dependsOn, dependsOn) ? memo.stale : undefined;
-    const due = new Map<string, V | undefined>();
-    for (const key of stale ?? results.keys()) due.set(key, stale && selection.get(key));
-    if (!stale) {
-      reads.clear();
-      for (const it of selection.all()) due.set(objectKey(wide ? it.metadata.namespace : '', it.metadata.name), it);
-    }
-    Object.assign(memo, { dependsOn, stale: undefined, taken: true });
-    for (const [key, object] of due) {
-      const result = object && noting(selection, reads, () => work(object));
+    const put = (key: string, object: V | undefined): void => {
+      const result = object && (dependsOn ? work(object) : noting(selection, reads, () => work(object)));
       if (result === undefined) results.delete(key);
       else results.set(key, result);
-    }
+    };
+    [memo.dependsOn, memo.stale, memo.taken] = [dependsOn, undefined, true];
+    if (!stale) {
+      reads.clear();
+      for (const key of results.keys()) if (!selection.get(key)) results.delete(key);
+      for (const it of selection.all()) put(objectKey(wide ? it.metadata.namespace : '', it.metadata.name), it);
+    } else for (const key of stale) put(key, selection.get(key));
     memo.stale = new Set();
     return results;
   }

@@ -144,11 +144,9 @@ export class Instance {
       const report = (outcome: Outcome): void => {
         outputs.report(plan, subject, outcome);
         asked.warned = false;
-        const [durationMs, incomplete] = [
-          clock.monotonic() - startedAt,
-          Object.values(plan).some((it) => it?.incomplete),
-        ];
-        const written = { ...outcome, incomplete, durationMs, summaries: summariesOf(plan) };
+        const [{ result, made, failures }, durationMs] = [outcome, clock.monotonic() - startedAt];
+        const incomplete = Object.values(plan).some((it) => it?.incomplete);
+        const written = { result, made, failures, incomplete, durationMs, summaries: summariesOf(plan) };
         const told = scope && !this.#stopped && after(type.written?.(scope, written), () => {});
         if (told) host.track(told.catch((thrown: unknown) => this.fail(thrown)));
         if (!asked.warned) outputs.warn(outcome);

@@ -9,16 +9,17 @@ import {
   type StateValue,
 } from 'xstate';
 import type { Host } from './host.ts';
-import { stateName, watchTransitions } from './transitions.ts';
+import { inspectedBy, stateName, watchTransitions } from './transitions.ts';
 import { watchSteps } from './watch-steps.ts';
+
+/** By machine and state, the event types of the active transitions, whatever their guards would say. */
+const HEARD = new WeakMap<AnyStateMachine, Map<string, string[]>>();
 
 /** One run of a type's own machine. It hears only the events that an active state has a transition for. */
 export class OwnMachine {
   readonly #actor: AnyActor;
   readonly #host: Host;
   #shown = false;
-  /** The event types of the active states' transitions, whatever their guards would say. */
-  #heard: string[] | undefined;
   #state: string;
   /** It is handling its start, or an event from `send`. */
   #prompted = true;
@@ -38,7 +39,6 @@ export class OwnMachine {
         // The steps of the start come before there is a state to leave.
         if (!this.#state) return;
         this.#state = step.to;
-        this.#heard = undefined;
         if (this.#shown) host.show(step);
       },
     );
@@ -47,7 +47,7 @@ export class OwnMachine {
       onTransition(event);
     };
     this.#state = '';
-    this.#actor = createActor(machine, { input, clock: host.clock, inspect });
+    this.#actor = inspectedBy(inspect, createActor(machine, { input, clock: host.clock, inspect }));
     this.#state = stateName(this.snapshot.value);
     this.#host = host;
   }
@@ -87,8 +87,11 @@ export class OwnMachine {
 
   hears(type: string): boolean {
     if (this.snapshot.status !== 'active') return false;
-    this.#heard ??= getNextTransitions(this.snapshot).map(({ eventType }) => eventType);
-    return this.#heard.some((it) => it === type || (it.endsWith('*') && `${type}.`.startsWith(it.slice(0, -1))));
+    const { machine } = this.snapshot;
+    const byState = HEARD.get(machine) ?? new Map<string, string[]>();
+    const heard = byState.get(this.#state) ?? getNextTransitions(this.snapshot).map(({ eventType }) => eventType);
+    if (!byState.has(this.#state)) HEARD.set(machine, byState.set(this.#state, heard));
+    return heard.some((it) => it === type || (it.endsWith('*') && `${type}.`.startsWith(it.slice(0, -1))));
   }
 
   /** Returns whether the machine heard it. */

@@ -14,6 +14,8 @@ import type { Mailbox } from './mailbox.ts';
 export interface SyncEffects {
   readonly mayWrite: boolean;
   readonly aborting: boolean;
+  /** When the type has asked to run again, in monotonic time. */
+  readonly asked: { readonly dueAt?: number } | undefined;
   enqueue(): void;
   leaveQueue(): void;
   reread(): Promise<void>;
@@ -41,9 +43,8 @@ export interface SyncInput {
 
 interface SyncContext extends SyncInput {
   readonly pace: TokenBucket;
-  /** What the type's code threw in the last plan, and when it asked to run again. */
+  /** What the type's code threw in the last plan. */
   readonly error?: Error;
-  readonly asked?: { readonly dueAt?: number };
   /** The last plan or live read, if that is to be tried again. */
   readonly failed?: Outcome;
   /** Each in a row. */
@@ -60,8 +61,8 @@ export type SyncEvent =
   | { type: 'changed' }
   | { type: 'dequeued' }
   | { type: 'promised' }
-  | { type: 'planned'; writes: boolean; error?: Error; asked?: SyncContext['asked'] }
-  /** The root is through with the plan. `error` if that broke one of its rules. */
+  | { type: 'planned'; writes: boolean; error?: Error }
+  /** The root is through with the plan. `error` if the type threw, or the plan broke a rule. */
   | { type: 'answered'; outcome?: Outcome; error?: Error }
   /** The watch has shown all of the actor's writes. */
   | { type: 'echoed' };
@@ -76,12 +77,13 @@ const ECHO: Backoff = { firstMs: 5000, maxMs: 300_000 };
 const PACE = { burst: 10, refillMs: 100 };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+type Answer = SyncEvent & { type: 'answered' };
 type Args = { readonly context: SyncContext };
 
 const until = (at: number, { context }: Args): number =>
   Math.min(LONGEST_TIMER_MS, Math.max(0, Math.ceil(at - context.clock.monotonic())));
 const echoPending = ({ context }: Args): boolean => context.trackers.some((tracker) => tracker.awaitsEcho);
-const requeueDelay = (args: Args): number => until(args.context.asked?.dueAt ?? Infinity, args);
+const requeueDelay = (args: Args): number => until(args.context.effects.asked?.dueAt ?? Infinity, args);
 const echoIsLate = (args: Args): boolean => echoPending(args) && echoDeadline(args) === 0;
 
 function batchPeriod({ context: { mailbox, type, pace, clock } }: Args): number {
@@ -114,15 +116,10 @@ const sync = setup({
       effects.write();
     },
     noteLateEcho: assign({ lateEchoes: (args) => args.context.lateEchoes + Number(echoIsLate(args)) }),
-    notePlan: assign((args) => {
-      const { context, event } = args;
-      const { error, asked, writes } = event as SyncEvent & { type: 'planned' };
-      const lateEchoes = context.lateEchoes && echoPending(args) ? context.lateEchoes : 0;
-      return { error, asked, lateEchoes, failed: undefined, failures: writes ? context.failures : 0 };
-    }),
-    noteAnswer: assign(({ context, event }) => {
-      const { outcome, error = context.error } = event as SyncEvent & { type: 'answered' };
-      return outcome && needsRetry(outcome) ? { error, failed: outcome } : { error, failures: 0 };
+    noteResult: assign((args) => {
+      const [{ failures, lateEchoes }, { outcome, error }] = [args.context, args.event as Answer];
+      const failed = outcome && needsRetry(outcome) ? outcome : undefined;
+      return { error, failed, failures: failed ? failures : 0, lateEchoes: echoPending(args) ? lateEchoes : 0 };
     }),
     noteFailedRead: assign((_, thrown: unknown) => ({
       error: undefined,
@@ -149,12 +146,18 @@ const sync = setup({
     urgent: ({ context }) => context.mailbox.urgent,
     inDoubt: (args) => args.context.trackers.some((tracker) => tracker.inDoubt) || echoIsLate(args),
     hasWrites: ({ event }) => event.type === 'planned' && event.writes,
+    // Nearly every write ends so, and there is then nothing to note.
+    routine: (args) => {
+      const [{ context }, { outcome, error }] = [args, args.event as Answer];
+      const clean = !error && !context.error && context.failures + context.lateEchoes === 0;
+      return clean && outcome?.result === 'written' && !context.effects.aborting && echoPending(args);
+    },
     threw: ({ context: { error } }) => error !== undefined && !(error instanceof TerminalError),
     failed: ({ context }) => context.failed !== undefined,
     blocked: ({ context }) => context.error !== undefined,
     aborting: ({ context }) => context.effects.aborting,
     withheld: ({ context }) => !context.effects.mayWrite,
-    requeued: ({ context }) => context.asked?.dueAt !== undefined,
+    requeued: ({ context }) => context.effects.asked?.dueAt !== undefined,
     echoPending,
   },
   delays: {
@@ -172,8 +175,8 @@ const changed = [{ guard: 'canWait', target: 'batching' }, { target: 'queued' }]
 /** Only where nothing else is waiting to be written. */
 const atRest = { changed: [{ guard: 'contested', target: 'yielding' }, ...changed] } as const;
 const planned = [
-  { guard: 'hasWrites', target: 'writing', actions: 'notePlan' },
-  { target: 'done', actions: 'notePlan' },
+  { guard: 'hasWrites', target: 'writing' },
+  { target: 'done', actions: 'noteResult' },
 ] as const;
 const rest = [{ guard: 'requeued', target: 'scheduled' }, { target: 'idle' }] as const;
 
@@ -243,7 +246,12 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
         writing: {
           description: 'The root checks the plan, orders its writes and makes them. Its tracker notes each reply.',
           entry: 'askRootToWrite',
-          on: { answered: { target: 'done', actions: 'noteAnswer' } },
+          on: {
+            answered: [
+              { guard: 'routine', target: '#sync.awaitingEcho' },
+              { target: 'done', actions: 'noteResult' },
+            ],
+          },
         },
         done: { type: 'final' },
       },

@@ -18,25 +18,29 @@ export interface OrderedChangeset {
 /** Checks that a plan touches only what the actor owns, and puts its writes in order. Throws before any is made. */
 export function orderPlan(plan: Plan, subject: Subject): OrderedChangeset[] {
   const { owns } = subject.type;
-  return Object.entries(plan).flatMap(([name, changeset]) => {
-    if (!changeset || sizeOf(changeset) === 0) return [];
-    const output = Object.hasOwn(owns, name) ? owns[name] : undefined;
+  const ordered: OrderedChangeset[] = [];
+  for (const name in plan) {
+    const [changeset, output] = [plan[name], Object.hasOwn(owns, name) ? owns[name] : undefined];
+    if (!changeset || sizeOf(changeset) === 0) continue;
     if (!output) throw new Error(`the plan writes "${name}", which the type does not declare in "owns"`);
-    const { create = [], update = [], delete: remove = [] } = changeset;
-    const written = [...create, ...update.flatMap(({ after, patch }) => (patch ? [] : [after]))];
-    for (const { apiVersion, kind } of written) {
-      if (apiVersion === output.kind.apiVersion && kind === output.kind.kind) continue;
-      throw new Error(`the plan writes a ${apiVersion} ${kind} as "${name}", which is declared as ${output.kind.kind}`);
-    }
-    for (const object of [...written, ...update.map(({ before }) => before), ...remove]) {
-      if (belongsTo(subject, output, object)) continue;
-      const { namespace = '', name: given, generateName } = object.metadata;
-      throw new Error(
-        `the plan writes ${output.kind.kind} ${objectKey(namespace, given ?? `${generateName}*`)}, which is not this actor's`,
-      );
-    }
-    return [{ name, output, changeset, sequences: output.order?.(changeset) ?? [inPlainOrder(changeset)] }];
-  });
+    const check = (object: Manifest | View, written = false): void => {
+      const { apiVersion, kind, metadata } = object as Manifest;
+      if (written && (apiVersion !== output.kind.apiVersion || kind !== output.kind.kind)) {
+        throw new Error(
+          `the plan writes a ${apiVersion} ${kind} as "${name}", which is declared as ${output.kind.kind}`,
+        );
+      }
+      if (belongsTo(subject, output, object)) return;
+      const key = objectKey(metadata.namespace ?? '', metadata.name ?? `${metadata.generateName}*`);
+      throw new Error(`the plan writes ${output.kind.kind} ${key}, which is not this actor's`);
+    };
+    for (const after of changeset.create ?? []) check(after, true);
+    for (const { after, patch } of changeset.update ?? []) if (!patch) check(after, true);
+    for (const { before } of changeset.update ?? []) check(before);
+    for (const before of changeset.delete ?? []) check(before);
+    ordered.push({ name, output, changeset, sequences: output.order?.(changeset) ?? [inPlainOrder(changeset)] });
+  }
+  return ordered;
 }
 
 export function belongsTo({ namespace, name, type }: Subject, output: Output, object: Manifest | View): boolean {
