@@ -83,12 +83,8 @@ export function aNode(name: string, { zone, cpu = 4, ready = true, labels }: Nod
 }
 
 export function aService(name: string, options: ServiceOptions = {}): WireService {
-  const {
-    selector = { app: name },
-    ports = [{ name: 'http', port: 80, targetPort: 8080 }],
-    ipFamilies,
-    type,
-  } = options;
+  const { selector = { app: name }, ipFamilies, type } = options;
+  const { ports = [{ name: 'http', port: 80, targetPort: 8080 }] } = options;
   return {
     ...head('Service', name, options),
     spec: {

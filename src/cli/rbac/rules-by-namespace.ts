@@ -27,12 +27,8 @@ export function rulesByNamespace(grants: readonly Grant[]): Map<string, PolicyRu
       namespace === '' ? undefined : merged.get(keyOf({ ...grant, namespace: '', resourceName: undefined }));
     const verbs = VERBS.filter((verb) => grant.verbs.includes(verb) && !everywhere?.verbs.includes(verb));
     if (verbs.length === 0) continue;
-    const rule = {
-      apiGroups: [apiGroup],
-      resources: [resource],
-      ...(resourceName && { resourceNames: [resourceName] }),
-      verbs,
-    };
+    const names = resourceName && { resourceNames: [resourceName] };
+    const rule = { apiGroups: [apiGroup], resources: [resource], ...names, verbs };
     rules.set(namespace, [...(rules.get(namespace) ?? []), rule]);
   }
   return rules;

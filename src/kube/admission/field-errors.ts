@@ -65,12 +65,8 @@ export class FieldErrors {
 
   oneOf(field: string, value: string | undefined, supported: readonly string[]): void {
     if (value === undefined || supported.includes(value)) return;
-    const choices = supported.map((each) => `"${each}"`).join(', ');
-    this.#add(
-      'FieldValueNotSupported',
-      field,
-      `Unsupported value: ${JSON.stringify(value)}: supported values: ${choices}`,
-    );
+    const choices = `supported values: ${supported.map((each) => `"${each}"`).join(', ')}`;
+    this.#add('FieldValueNotSupported', field, `Unsupported value: ${JSON.stringify(value)}: ${choices}`);
   }
 
   format(field: string, value: string | undefined, { fits, rule }: Format): void {

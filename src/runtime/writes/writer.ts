@@ -240,9 +240,8 @@ export class Writer {
       const patched = this.#parts.client.patch(kind, namespace, name, { ...body, metadata }, subresource);
       return subresource ? patched.catch((error: unknown) => this.#explain(error, kind, before)) : patched;
     }
-    if (after) {
-      return this.#parts.client.update(kind, { ...after, metadata: { ...after.metadata, name, uid, resourceVersion } });
-    }
+    const metadata = { ...after?.metadata, name, uid, resourceVersion };
+    if (after) return this.#parts.client.update(kind, { ...after, metadata });
     await this.#parts.client.delete(kind, namespace, name, { uid, resourceVersion }).catch((error: unknown) => {
       if (!(error instanceof ApiError && error.status === 404)) throw error;
     });
