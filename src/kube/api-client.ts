@@ -43,8 +43,6 @@ export class ApiClient {
   readonly #clock: Clock;
   /** How to cancel each request under way, watches aside. */
   readonly #underWay = new Set<(why: string) => void>();
-  /** An AbortSignal is dear to make, so that of a request that went well serves the next. */
-  readonly #spare: AbortController[] = [];
   readonly #whenIdle: (() => void)[] = [];
 
   constructor(transport: Transport, clock: Clock) {
@@ -239,7 +237,7 @@ export class ApiClient {
     read: (response: TransportResponse) => Promise<T>,
   ): Promise<T> {
     signal?.throwIfAborted();
-    const exchange = this.#spare.pop() ?? new AbortController();
+    const exchange = new AbortController();
     const deadlineMs = call.verb === 'list' ? PAGE_DEADLINE_MS : DEADLINE_MS;
     const cancel = (): void => {
       this.#clock.clearTimeout(timer);
@@ -256,9 +254,7 @@ export class ApiClient {
     try {
       const response = await this.#transport.send({ method, path, accept, contentType, body, signal: exchange.signal });
       if (response.status >= 300) throw await readRefusal(call, response, this.#clock.now());
-      const result = await read(response);
-      if (!exchange.signal.aborted && this.#spare.length === 0) this.#spare.push(exchange);
-      return result;
+      return await read(response);
     } catch (error) {
       if (error instanceof DecodeError) throw new DecodeError(failureOf(call, error.message), { cause: error });
       if (error instanceof ApiError || !exchange.signal.aborted || signal?.aborted) throw error;
