@@ -1,19 +1,15 @@
-import { type ActorScope, type Explanation, familiesOf, familyOf, type Finding, type Row } from 'kube-troupe';
+import { type Explanation, familiesOf, familyOf, type Finding, type Row } from 'kube-troupe';
 import type { CatalogService } from './kinds.ts';
 import type { Member } from './member.ts';
 import type { Members } from './members.ts';
 import { MOST_LISTED } from './schema-parts.ts';
-import { isManaged, passesSelector, type ServiceInputs } from './service-inputs.ts';
+import { isManaged, passesSelector, type Values } from './service-inputs.ts';
 import { ServiceView, type Written } from './service-view.ts';
 
 const isNotice = (type: string): boolean => ['Published', 'HoldingLastGood', 'EndpointsManaged'].includes(type);
 
 /** A row for each Workload that the names and prefixes match, or for each hand-written endpoint. */
-export function explain(
-  service: CatalogService,
-  inputs: ActorScope<CatalogService, ServiceInputs>['inputs'],
-  written: Written,
-): Explanation {
+export function explain(service: CatalogService, inputs: Values, written: Written): Explanation {
   const { front, members, conditions } = new ServiceView(service, inputs, written, false);
   const clash = front.role === 'clash';
   const all = [...members.all];

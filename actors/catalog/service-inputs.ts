@@ -34,8 +34,7 @@ export function serviceInputs(kit: InputKit<CatalogService>, guard: Input<View, 
   };
 }
 
-export type ServiceInputs = ReturnType<typeof serviceInputs>;
-type Values = ActorScope<CatalogService, ServiceInputs>['inputs'];
+export type Values = ActorScope<CatalogService, ReturnType<typeof serviceInputs>>['inputs'];
 
 /** It chooses Workloads. Otherwise its ServiceEndpoints is written by hand. */
 export function isManaged({ spec }: CatalogService): boolean {

@@ -1,4 +1,4 @@
-import { type ActorScope, type DesiredCondition, type EndpointSlice, familiesOf } from 'kube-troupe';
+import { type DesiredCondition, type EndpointSlice, familiesOf } from 'kube-troupe';
 import type { Problem } from './destinations.ts';
 import { type Front, frontOf } from './front.ts';
 import { isHandWritten } from './hand-written.ts';
@@ -11,11 +11,9 @@ import {
   handWrittenFacts,
   isManaged,
   passesSelector,
-  type ServiceInputs,
+  type Values,
   workloadFacts,
 } from './service-inputs.ts';
-
-type Values = ActorScope<CatalogService, ServiceInputs>['inputs'];
 
 /** What the actor owns, as far as that bears on what it should publish. */
 export interface Written {

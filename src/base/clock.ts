@@ -10,6 +10,9 @@ export interface Clock {
   defer(callback: () => void): void;
 }
 
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS: number = 2 ** 31 - 1;
+
 /** A uniform number in [0, 1), like `Math.random`. */
 export type Random = () => number;
 

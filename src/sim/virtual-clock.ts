@@ -1,5 +1,5 @@
 import { createClock } from '@sinonjs/fake-timers';
-import type { Clock } from '../base/clock.ts';
+import { type Clock, LONGEST_TIMER_MS } from '../base/clock.ts';
 
 export interface VirtualClockOptions {
   /** What `now()` starts at, in epoch milliseconds. Default: the start of 2025, UTC. */
@@ -7,8 +7,6 @@ export interface VirtualClockOptions {
   /** How many callbacks may run at one instant before that counts as an endless loop. Default: a million. */
   readonly maxCallbacksPerInstant?: number;
 }
-
-const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 /**
  * A clock that moves only when told to. Deferred callbacks run in order and ahead of timers, timers by due time and
@@ -92,7 +90,7 @@ export class VirtualClock implements Clock {
   #takeTimer(until: number): (() => void) | undefined {
     this.#due = undefined;
     do {
-      const limit = this.#timers.setTimeout(() => {}, Math.min(until - this.#timers.now, LONGEST_DELAY_MS));
+      const limit = this.#timers.setTimeout(() => {}, Math.min(until - this.#timers.now, LONGEST_TIMER_MS));
       this.#timers.next();
       this.#timers.clearTimeout(limit);
     } while (!this.#due && this.#timers.now < until);

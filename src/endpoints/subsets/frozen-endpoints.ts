@@ -7,6 +7,7 @@ import { followPod, isPodAddress, type PodLookup } from '../pods/follow-pod.ts';
 import type { Changeset } from '../../kube/changeset.ts';
 import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
 import { ENDPOINTS_MANAGED_BY_LABEL, ENDPOINTS_MANAGER, LEADER_ANNOTATION } from './endpoints-labels.ts';
+import { addressesOf } from './repack.ts';
 
 export interface EndpointsManifest extends Manifest {
   readonly subsets: readonly EndpointSubset[];
@@ -24,7 +25,7 @@ export function isLabelled({ metadata: { labels, annotations } }: Endpoints): bo
  * object over, and Kubernetes before 1.33 sets none. `mixed` is the controller's with addresses added by hand.
  */
 export function provenanceOf(endpoints: Endpoints): 'controller' | 'mixed' | 'hand' {
-  const addresses = endpoints.subsets.flatMap((subset) => [...subset.addresses, ...subset.notReadyAddresses]);
+  const addresses = addressesOf(endpoints.subsets);
   const pods = addresses.filter(({ targetRef }) => targetRef?.kind === 'Pod').length;
   const byStock =
     pods > 0 && lastWritersOf(endpoints.metadata)?.managers.some((it) => STOCK_FIELD_MANAGERS.includes(it));

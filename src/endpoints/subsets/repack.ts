@@ -63,7 +63,7 @@ export function repack(subsets: readonly EndpointSubset[]): EndpointSubset[] {
 
 function merge(subsets: readonly EndpointSubset[], firsts: ReadonlyMap<string, EndpointAddress>): Members {
   const unready = new Set(subsets.flatMap(({ notReadyAddresses }) => notReadyAddresses.map(targetKey)));
-  const keys = new Set(subsets.flatMap((subset) => [...subset.addresses, ...subset.notReadyAddresses].map(addressKey)));
+  const keys = new Set(addressesOf(subsets).map(addressKey));
   const merged: Members = { addresses: [], notReadyAddresses: [], ports: [] };
   for (const address of [...keys].flatMap((key) => firsts.get(key) ?? []).sort(addressOrder)) {
     (unready.has(targetKey(address)) ? merged.notReadyAddresses : merged.addresses).push(address);
@@ -77,4 +77,9 @@ function targetKey({ ip, targetRef }: EndpointAddress): string {
 
 function addressKey(address: EndpointAddress): string {
   return `${targetKey(address)} ${address.hostname ?? ''}`;
+}
+
+/** Ready or not, once for each subset that lists it. */
+export function addressesOf(subsets: readonly EndpointSubset[]): EndpointAddress[] {
+  return subsets.flatMap(({ addresses, notReadyAddresses }) => [...addresses, ...notReadyAddresses]);
 }

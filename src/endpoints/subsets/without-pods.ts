@@ -1,6 +1,7 @@
 import type { Endpoints } from '../../kube/kinds/endpoints.ts';
 import { isPodAddress } from '../pods/follow-pod.ts';
 import { type EndpointsChangeset, provenanceOf, withSubsets } from './frozen-endpoints.ts';
+import { addressesOf } from './repack.ts';
 
 /** Removes what the controller published in an Endpoints object, and leaves what was written by hand. */
 export function withoutPods(before: Endpoints): EndpointsChangeset {
@@ -9,8 +10,7 @@ export function withoutPods(before: Endpoints): EndpointsChangeset {
   if (provenance === 'controller') {
     return before.metadata.deletionTimestamp && before.subsets.length === 0 ? {} : { delete: [before] };
   }
-  const all = before.subsets.flatMap(({ addresses, notReadyAddresses }) => [...addresses, ...notReadyAddresses]);
-  if (!all.some(isPodAddress)) return {};
+  if (!addressesOf(before.subsets).some(isPodAddress)) return {};
   const subsets = before.subsets
     .map(({ addresses, notReadyAddresses, ports }) => ({
       addresses: addresses.filter((address) => !isPodAddress(address)),

@@ -9,6 +9,7 @@ import { differencesOf } from './differences.ts';
 import { DriftLedger } from './drift-ledger.ts';
 import { driftMetrics } from './drift-metrics.ts';
 import { LiveCheck } from './live-check.ts';
+import { LONGEST_TIMER_MS } from '../../base/clock.ts';
 import { Tally } from '../../base/tally.ts';
 
 export const DEFAULT_GRACE_MS = 30_000;
@@ -148,7 +149,7 @@ export class Watchdog {
   }
 
   #arm(watched: WatchedType, found: Case, ms: number): void {
-    const delay = Math.min(Math.ceil(ms), 2 ** 31 - 1);
+    const delay = Math.min(Math.ceil(ms), LONGEST_TIMER_MS);
     found.timer = this.#runtime.clock.setTimeout(() => this.#review(watched, found, false), delay);
   }
 

@@ -1,7 +1,7 @@
 import { type AnyStateMachine, assign, fromPromise, setup } from 'xstate';
 import { asError } from '../../base/as-error.ts';
 import { type Backoff, backoffDelay } from '../../base/backoff.ts';
-import type { Clock, Random } from '../../base/clock.ts';
+import { type Clock, LONGEST_TIMER_MS, type Random } from '../../base/clock.ts';
 import { TokenBucket } from '../../base/token-bucket.ts';
 import type { ActorType } from '../actor-type.ts';
 import { TerminalError } from '../terminal-error.ts';
@@ -75,7 +75,6 @@ const FORGIVEN_MS = 2 * BACKOFF.maxMs;
 const ECHO: Backoff = { firstMs: 5000, maxMs: 300_000 };
 /** Plans with writes. Every write reaches every Node, so the changes of a Service that never rests share theirs. */
 const PACE = { burst: 10, refillMs: 100 };
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 type Answer = SyncEvent & { type: 'answered' };
 type Args = { readonly context: SyncContext };

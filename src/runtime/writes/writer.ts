@@ -3,7 +3,7 @@ import type { ApiClient } from '../../kube/api-client.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Kind, SubjectName, View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
-import { type Clock, sleep } from '../../base/clock.ts';
+import { type Clock, LONGEST_TIMER_MS, sleep } from '../../base/clock.ts';
 import { TokenBucket } from '../../base/token-bucket.ts';
 import { type ActorId, type Bus } from '../bus.ts';
 import { asError } from '../../base/as-error.ts';
@@ -53,8 +53,6 @@ interface Progress {
 
 /** How long to hold off after a 429 that names no time. */
 const THROTTLE_MS = 1000;
-/** A longer wait is made in parts, as a timer that is out of range fires at once. */
-const LONGEST_SLEEP_MS = 3_600_000;
 
 /** The only way by which actors reach the API server. It applies the gate, the rate, the order and the preconditions. */
 export class Writer {
@@ -270,7 +268,7 @@ export class Writer {
     while (!signal.aborted) {
       const waitMs = Math.max(dueAt, this.#pausedUntil) - this.#parts.clock.monotonic();
       if (waitMs < 1e-3) return;
-      await sleep(this.#parts.clock, Math.min(LONGEST_SLEEP_MS, Math.ceil(waitMs)), signal);
+      await sleep(this.#parts.clock, Math.min(LONGEST_TIMER_MS, Math.ceil(waitMs)), signal);
     }
   }
 
