@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { children, defineActor, defineKind, endpointSliceKind, startTroupe, status } from 'kube-troupe';
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { assign, fromPromise, setup } from 'xstate';
 import { gate } from '../define/rig.ts';
+import { workflow } from '../define/workflow.ts';
 import { describeCluster, eventually, startControlPlane } from './control-plane.ts';
 
 const TASKS = 'example.com/v1/tasks';
@@ -80,38 +80,12 @@ describeCluster('an actor reports no false success, and leaves nothing behind', 
     return () => api.patch('leases', ns, 'tasks', { spec: { holderIdentity: '' } });
   }
 
-  /** Takes each of two steps that the status does not list as done. */
-  const workflow = (step) => ({
-    machine: (types) =>
-      setup({ types: types() }).createMachine({
-        context: ({ input }) => ({ scope: input, done: input.subject.status?.done ?? [] }),
-        on: { changed: {} },
-        initial: 'choosing',
-        states: {
-          choosing: { always: [{ guard: ({ context }) => context.done.length < 2, target: 'working' }, 'finished'] },
-          working: {
-            invoke: {
-              input: ({ context }) => context,
-              src: fromPromise(async ({ input: { scope, done } }) => {
-                const name = ['backup', 'migrate'][done.length];
-                await step(name, scope);
-                return [...done, name];
-              }),
-              onDone: { target: 'choosing', actions: assign({ done: ({ event }) => event.output }) },
-            },
-            exit: ({ context, event }) => event.output && context.scope.publish({ status: { done: event.output } }),
-          },
-          finished: {},
-        },
-      }),
-  });
-
   it('a machine that skipped its steps on a standby takes them once it leads', async () => {
     const free = await occupyLease();
     const log = [];
     await create();
     await run(
-      workflow((name, { mayWrite }) => log.push(`${mayWrite ? 'does' : 'skips'} ${name}`)),
+      { machine: workflow((name, { mayWrite }) => log.push(`${mayWrite ? 'does' : 'skips'} ${name}`)) },
       { elect: true },
     );
     await eventually(() => log.length === 2);
@@ -130,12 +104,12 @@ describeCluster('an actor reports no false success, and leaves nothing behind', 
         log.push(`${who} ${name}`);
       });
     const backup = gate();
-    const first = await run(replica('first'), { elect: true });
+    const first = await run({ machine: replica('first') }, { elect: true });
     await eventually(async () => (await api.get('leases', ns, 'tasks')).spec.holderIdentity !== '');
     await create();
     const seen = [];
     const filter = (task) => seen.push(task.status?.done) > 0;
-    await run({ ...replica('second'), filter }, { elect: true });
+    await run({ machine: replica('second'), filter }, { elect: true });
     await eventually(() => waiting.includes('second backup'));
     backup.open();
     await eventually(() => expect(seen).toContainEqual(['backup']));
@@ -231,7 +205,7 @@ describeCluster('an actor reports no false success, and leaves nothing behind', 
       if (steps.push(name) > 1) throw new Error('bad spec');
       return new Promise((resolve) => setTimeout(resolve, 50));
     };
-    await run(workflow(step));
+    await run({ machine: workflow(step) });
     await create();
     await eventually(() => expect(steps.slice(0, 3)).toEqual(['backup', 'migrate', 'migrate']));
   });

@@ -73,12 +73,16 @@ function publish({ subject, inputs }) {
   return { slices: inputs.pods.all().flatMap((p) => endpointsOfPod(subject, p)) };
 }
 
-test('a timed-out type still loses dead Pods', async () => {
-  let hang = false;
-  const { bed, cluster, actor } = start(mine({ desired: (s) => (hang ? new Promise(() => {}) : publish(s)) }));
+function createWeb(cluster) {
   cluster.create(aPod('web-1'));
   cluster.create(aPod('web-2'));
   cluster.create(aService('web', { selector: null }));
+}
+
+test('a timed-out type still loses dead Pods', async () => {
+  let hang = false;
+  const { bed, cluster, actor } = start(mine({ desired: (s) => (hang ? new Promise(() => {}) : publish(s)) }));
+  createWeb(cluster);
   await bed.settle();
   hang = true;
   cluster.delete('Pod', 'default', 'web-1');
@@ -94,9 +98,7 @@ test('a type whose every call times out, and which obeys its signal, still loses
         hang ? new Promise((_, no) => s.signal.addEventListener('abort', () => no(s.signal.reason))) : publish(s),
     }),
   );
-  cluster.create(aPod('web-1'));
-  cluster.create(aPod('web-2'));
-  cluster.create(aService('web', { selector: null }));
+  createWeb(cluster);
   await bed.settle();
   hang = true;
   cluster.delete('Pod', 'default', 'web-1');
@@ -107,9 +109,7 @@ test('a type whose every call times out, and which obeys its signal, still loses
 
 test('a type with finalize follows Pods while another finalizer holds the Service', async () => {
   const { bed, cluster } = start(mine({ finalize() {} }));
-  cluster.create(aPod('web-1'));
-  cluster.create(aPod('web-2'));
-  cluster.create(aService('web', { selector: null }));
+  createWeb(cluster);
   cluster.patch('Service', 'default', 'web', { metadata: { finalizers: ['example.com/lb'] } });
   await bed.settle();
   cluster.delete('Service', 'default', 'web');
@@ -198,9 +198,7 @@ test('a type that throws loses dead Pods', async () => {
       },
     }),
   );
-  cluster.create(aPod('web-1'));
-  cluster.create(aPod('web-2'));
-  cluster.create(aService('web', { selector: null }));
+  createWeb(cluster);
   await bed.settle();
   hang = true;
   cluster.delete('Pod', 'default', 'web-1');

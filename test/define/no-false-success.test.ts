@@ -1,7 +1,8 @@
 import { TerminalError, children, defineActor, defineKind, namesake, status } from 'kube-troupe';
 import { expect, test } from 'vitest';
-import { assign, fromPromise, setup } from 'xstate';
+import { fromPromise, setup } from 'xstate';
 import { aWidget, gate, partKind, start, widgetKind } from './rig.ts';
+import { workflow } from './workflow.ts';
 
 const configMapKind = defineKind({ apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' });
 const ready = (message = '') => ({ conditions: [{ type: 'Ready', status: true, reason: 'Done', message }] });
@@ -179,29 +180,6 @@ test('Ready is not written while the child that it wants is terminating', async 
   await bed.clock.advance(60_000);
   expect(w(cluster).status.conditions[0].observedGeneration).toBe(2);
 });
-
-const workflow = (step) => (types) =>
-  setup({ types: types() }).createMachine({
-    context: ({ input }) => ({ scope: input, done: input.subject.status?.done ?? [] }),
-    on: { changed: {} },
-    initial: 'choosing',
-    states: {
-      choosing: { always: [{ guard: ({ context }) => context.done.length < 2, target: 'working' }, 'finished'] },
-      working: {
-        invoke: {
-          input: ({ context }) => context,
-          src: fromPromise(async ({ input: { scope, done } }) => {
-            const name = ['backup', 'migrate'][done.length];
-            await step(name, scope);
-            return [...done, name];
-          }),
-          onDone: { target: 'choosing', actions: assign({ done: ({ event }) => event.output }) },
-        },
-        exit: ({ context, event }) => event.output && context.scope.publish({ status: { done: event.output } }),
-      },
-      finished: {},
-    },
-  });
 
 test('a finished step is not repeated because the next one fails at once', async () => {
   let backups = 0;
