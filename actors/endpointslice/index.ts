@@ -35,12 +35,12 @@ export function endpointSliceType(options: EndpointSliceOptions = {}): ActorType
     states: serviceMachine,
     context: () => ({ refusedSome: false }),
     desired(scope) {
-      const { inputs, owned, context } = scope;
+      const { inputs, context } = scope;
       tellStockSource(scope, { noun: 'EndpointSlices', prune: pruneLeftovers });
       context.refusedSome = false;
       if (scope.state.source !== 'selecting') {
         const released = scope.state.source === 'released';
-        tellFrozenTraffic(scope, released ? [] : owned.slices);
+        tellFrozenTraffic(scope, released ? [] : scope.owned.slices);
         return { slices: released ? 'removed' : 'frozen' };
       }
       const { endpoints, changedAt, refusals } = followPods(scope, inputs);

@@ -4,14 +4,14 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 /** A list's garbage would grow the young generation to four times this or more, for good, and to no gain in speed. */
 const YOUNG_BYTES = 8 * 2 ** 20;
 /** The old generation is collected once it has grown by the larger of these. V8 would let it grow fourfold. */
-const OLD_GROWTH = { bytes: 28 * 2 ** 20, percent: 30 };
+const OLD_GROWTH = { bytes: 22 * 2 ** 20, percent: 30 };
 
 /**
  * Node 20 has no middle tier, and would run a change's code unoptimised for thousands of changes. Call it once the
  * caches are complete, as until then the compiler's threads would hold up the lists.
  */
 export function optimiseSooner(): void {
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=10000');
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=30000');
 }
 
 /**

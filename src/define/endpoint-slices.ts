@@ -53,7 +53,7 @@ type Slices = Output<EndpointSlice, DesiredEndpoints | SlicePublication | Withdr
 
 interface Memory {
   readonly trigger: Trigger;
-  last?: SlicePublication & { readonly packer: Packer };
+  last?: Pick<SlicePublication, 'owner' | 'service' | 'labels' | 'annotations'> & { readonly packer: Packer };
   /** Undefined before the first plan. */
   hints?: HintState;
 }
@@ -120,7 +120,7 @@ function publish(
   const { service = owningService } = want;
   const families = placeholders && service ? familiesOf(service) : FAMILIES;
   let { last } = memory;
-  const fits = last?.endpoints === endpoints && last.owner === owner && last.service === service;
+  const fits = last?.packer.endpoints === endpoints && last.owner === owner && last.service === service;
   if (!last || !fits || !sameLabels(last.labels, labels) || !sameLabels(last.annotations, annotations)) {
     last?.packer.stop?.();
     const template = sliceTemplate({
@@ -131,7 +131,7 @@ function publish(
       labels: labels ?? (owningService ? serviceLabels(owningService) : {}),
       annotations,
     });
-    last = memory.last = { ...want, owner, service, packer: new Packer(template, endpoints, families) };
+    last = memory.last = { owner, service, labels, annotations, packer: new Packer(template, endpoints, families) };
   }
   const { template, pack, refused } = last.packer;
   const plan = planSlices({
@@ -155,5 +155,6 @@ function publish(
   if (memory.hints || sizeOf(plan.changeset) > 0) for (const event of events) actor.event(...event);
   memory.hints = state;
   const distribution = service ? distributionOf(service) : '';
-  return { ...plan.changeset, summary: { families: plan.families, total: plan.total, autoHints, distribution } };
+  const summary = { families: plan.families, total: plan.total, autoHints, distribution };
+  return Object.assign(plan.changeset, { summary });
 }

@@ -1,5 +1,5 @@
 import type { Keyed } from '../base/keyed.ts';
-import type { Endpoint, EndpointPort } from '../kube/kinds/endpoint-slice.ts';
+import { conditionsOf, type Endpoint, type EndpointPort } from '../kube/kinds/endpoint-slice.ts';
 
 /** One address to publish, with its ports. */
 export interface DesiredEndpoint extends Pick<Endpoint, 'hostname' | 'nodeName' | 'zone' | 'targetRef'> {
@@ -38,9 +38,7 @@ export function portsOf({ ports: given }: DesiredEndpoint): readonly EndpointPor
 /** As a slice holds it. `address` is the canonical form of its own. */
 export function endpointOf(desired: DesiredEndpoint, address: string): Endpoint {
   const { ready = true, serving = ready, terminating = false, hostname, nodeName, zone, targetRef } = desired;
-  const conditions: { -readonly [K in keyof Endpoint['conditions']]: boolean } = { ready };
-  if (serving !== null) conditions.serving = serving;
-  if (terminating !== null) conditions.terminating = terminating;
+  const conditions = conditionsOf(ready, serving ?? undefined, terminating ?? undefined);
   const endpoint: { -readonly [K in keyof Endpoint]: Endpoint[K] } = { addresses: [address], conditions };
   if (targetRef) endpoint.targetRef = targetRef;
   if (nodeName) endpoint.nodeName = nodeName;

@@ -1,4 +1,3 @@
-import { addAbortListener } from 'node:events';
 import type { TransportResponse } from './transport.ts';
 
 /** A stream of bytes that holds them back until it has a listener. */
@@ -13,7 +12,8 @@ export class Exchange implements TransportResponse {
   /** Resolves with the headers, or with nothing if the server turned the request away unprocessed. */
   readonly answered: Promise<TransportResponse | undefined>;
   readonly #cancel: () => void;
-  readonly #abortListener: Disposable | undefined;
+  readonly #signal: AbortSignal | undefined;
+  readonly #onAbort = (): void => this.fail(this.#signal?.reason);
   /** Of `answered` until the headers are in, then of `read`. */
   #resolve: ((response?: TransportResponse) => void) | undefined;
   #reject: ((error: unknown) => void) | undefined;
@@ -28,7 +28,8 @@ export class Exchange implements TransportResponse {
       this.#resolve = resolve;
       this.#reject = reject;
     });
-    this.#abortListener = signal && addAbortListener(signal, () => this.fail(signal.reason));
+    this.#signal = signal;
+    signal?.addEventListener('abort', this.#onAbort);
   }
 
   get isOpen(): boolean {
@@ -69,7 +70,7 @@ export class Exchange implements TransportResponse {
   finish(): void {
     if (this.#state !== 'open') return;
     this.#state = 'finished';
-    this.#abortListener?.[Symbol.dispose]();
+    this.#signal?.removeEventListener('abort', this.#onAbort);
     this.#resolve?.();
   }
 
@@ -77,7 +78,7 @@ export class Exchange implements TransportResponse {
     if (this.#state !== 'open') return;
     this.#state = 'failed';
     this.#error = error;
-    this.#abortListener?.[Symbol.dispose]();
+    this.#signal?.removeEventListener('abort', this.#onAbort);
     this.#reject?.(error);
     this.#cancel();
   }

@@ -183,6 +183,16 @@ describeCluster('the decoders and the API client, on a real server', () => {
     await expect(client.create(endpointSliceKind, mistyped)).rejects.toThrow(/ports\.port.*\(400/);
   });
 
+  it("know a slice's endpoints again when they come back as they were written", async () => {
+    const namespace = await plane.api.createNamespace();
+    const targetRef = { kind: 'Pod', namespace, name: 'p', uid: 'u' };
+    const endpoints = [{ addresses: ['10.0.0.1'], conditions: { ready: true }, targetRef, nodeName: 'n', zone: 'a' }];
+    const slice = endpointSliceKind.fromJson({ metadata: { namespace, name: 's' }, addressType: 'IPv4', endpoints });
+    await client.create(endpointSliceKind, slice);
+    expect((await client.get(endpointSliceKind, namespace, 's'))!.endpoints[0]).toBe(slice.endpoints[0]);
+    expect((await client.get(endpointSliceKind, namespace, 's'))!.endpoints).toStrictEqual(slice.endpoints);
+  });
+
   it('read a refusal alike in both encodings, and obey preconditions', async () => {
     const namespace = await plane.api.createNamespace();
     const slice = endpointSliceKind.fromJson({ metadata: { namespace, name: 's' }, addressType: 'IPv4' });

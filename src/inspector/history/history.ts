@@ -13,7 +13,6 @@ import { MachineRecord, TypeRecord } from './type-record.ts';
 type Heard<Name extends keyof BusEvents> = Parameters<BusEvents[Name]>[0];
 
 const CLOCK_JUMP_MS = 1000;
-const BATCH = 128;
 const NO_TRANSITION: readonly Tally[] = [];
 
 /**
@@ -23,8 +22,6 @@ const NO_TRANSITION: readonly Tally[] = [];
 export class History {
   readonly root: MachineRecord = new MachineRecord('');
   readonly activity: Activity = new Activity();
-  /** This code is out of the CPU's caches between changes, so their events wait for a reader or for a `BATCH`. */
-  readonly #pending: (() => void)[] = [];
   readonly #runtime: Runtime;
   readonly #trails = new Trails();
   readonly #types = new Map<string, TypeRecord>();
@@ -40,10 +37,10 @@ export class History {
         const machine = this.of(actor.type)[runtime.pools.get(actor.type)?.type.desired ? 'sync' : 'own'];
         this.#trails.step(actor, this.now, machine.idsOf(state), NO_TRANSITION);
       })
-      .on('transition', (event) => this.#later((at) => this.#onStep(event, at)))
-      .on('region', (event) => this.#later((at) => this.#onStep(event, at)))
-      .on('plan', (event) => this.#later((at) => this.#onPlan(event, at)))
-      .on('write', (event) => (event.error ? this.#onWrite(event) : this.#later((at) => this.#onWrite(event, at))))
+      .on('transition', (event) => this.#onStep(event))
+      .on('region', (event) => this.#onStep(event))
+      .on('plan', (event) => this.#onPlan(event))
+      .on('write', (event) => this.#onWrite(event))
       .on('retry', (event) => this.#onRetry(event))
       .on('crash', ({ actor, error, restartInMs: ms }) =>
         this.#announce(actor, { type: 'crash', error: this.#safe(actor, error.message), inMs: Math.round(ms) }),
@@ -69,7 +66,6 @@ export class History {
   }
 
   of(type: string): TypeRecord {
-    this.catchUp();
     let record = this.#types.get(type);
     if (!record) this.#types.set(type, (record = new TypeRecord(this.#runtime.pools.get(type)?.type.machine)));
     return record;
@@ -77,47 +73,33 @@ export class History {
 
   /** Oldest first. `actor` is the very object that the bus carries: `actor.id`. */
   timeline(actor: ActorId): Entry[] {
-    this.catchUp();
     return this.#trails.of(actor, this.epoch);
   }
 
-  #later(record: (at: number) => void): void {
-    if (this.#pending.push(record.bind(null, this.now)) === BATCH) this.catchUp();
-  }
-
-  /** Call it before reading. */
-  catchUp(): void {
-    if (this.#pending.length > 0) for (const record of this.#pending.splice(0)) record();
-  }
-
-  #onStep({ actor, to, taken }: Heard<'transition'>, at: number): void {
+  #onStep({ actor, to, taken }: Heard<'transition'>): void {
     const record = this.of(actor.type);
     const first = taken[0];
     const machine = first?.source.machine === syncMachine ? record.sync : record.own;
     const tallies = first && taken.length === 1 ? machine.count(first) : taken.map((one) => machine.count(one));
-    this.#trails.step(actor, at, machine.idsOf(to), tallies);
+    this.#trails.step(actor, this.now, machine.idsOf(to), tallies);
   }
 
-  #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>, at: number): void {
+  #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>): void {
     const type = this.#runtime.pools.get(actor.type)?.type;
     if (!type) return;
-    this.#note(
-      actor,
-      { type: 'plan', cause: describeCause(changes, type), diff: describePlan(plan, type), withheld },
-      at,
-    );
+    this.#note(actor, { type: 'plan', cause: describeCause(changes, type), diff: describePlan(plan, type), withheld });
   }
 
-  #onWrite({ actor, kind, write, name, error, durationMs }: Heard<'write'>, at = this.now): void {
+  #onWrite({ actor, kind, write, name, error, durationMs }: Heard<'write'>): void {
     const request = [write.verb, kind.kind, name].join(' ');
     const { writes } = this.of(actor.type);
     if (!error) {
       writes.set(actor, (writes.get(actor) ?? 0) + 1);
-      this.activity.countWrite(at);
+      this.activity.countWrite(this.now);
     }
     const status = error instanceof ApiError ? `${error.status} ${error.reason}: ` : '';
     const fault = error && `${status}${this.#safe(actor, error.message)}`;
-    this.#announce(actor, { type: 'write', request, ms: Math.round(durationMs), error: fault }, at);
+    this.#announce(actor, { type: 'write', request, ms: Math.round(durationMs), error: fault });
   }
 
   #onRetry({ actor, outcome, failures, inMs }: Heard<'retry'>): void {
@@ -153,13 +135,12 @@ export class History {
     return clip(concealFor(this.#runtime, actor, message));
   }
 
-  #note(actor: ActorId, note: Note, at = this.now): void {
-    this.catchUp();
-    this.#trails.note(actor, at, note);
+  #note(actor: ActorId, note: Note): void {
+    this.#trails.note(actor, this.now, note);
   }
 
-  #announce(actor: ActorId, note: Note, at = this.now): void {
-    this.#note(actor, note, at);
-    this.activity.add({ at, actor, note });
+  #announce(actor: ActorId, note: Note): void {
+    this.#note(actor, note);
+    this.activity.add({ at: this.now, actor, note });
   }
 }

@@ -39,7 +39,6 @@ export class Views {
     const view = this.#viewOf(query);
     let { chart } = view;
     return async (): Promise<Frame> => {
-      this.#sources.history.catchUp();
       const { status } = this.#sources.runtime;
       const frame = { chart, shell: this.#shell(status), body: await view.body(status) };
       chart = undefined;

@@ -45,7 +45,8 @@ export type { EndpointPort };
 
 const API_VERSION = 'discovery.k8s.io/v1';
 
-const REFERENCE = pb.message(Object.fromEntries(REFERENCE_FIELDS.map((name, at) => [name, [at + 1, pb.text]])));
+const ALWAYS_TEXT = { ...pb.text, unset: '' };
+const REFERENCE = pb.message(Object.fromEntries(REFERENCE_FIELDS.map((name, at) => [name, [at + 1, ALWAYS_TEXT]])));
 const NAMES = pb.listOf(pb.message({ name: [1, pb.text] }));
 const HINTS = pb.message({ forZones: [1, NAMES], forNodes: [2, NAMES] });
 const ENDPOINT = pb.message({
@@ -65,8 +66,7 @@ const PORT = pb.message({
 });
 const SLICE = pb.message({
   metadata: [1, METADATA],
-  // Each write comes back through the watch, so its endpoints are read straight into views.
-  endpoints: [2, pb.listOf({ ...ENDPOINT, read: (reader) => endpointFromProtobuf(reader.message()) })],
+  endpoints: [2, pb.echoedListOf({ ...ENDPOINT, read: (reader) => endpointFromProtobuf(reader.message()) })],
   ports: [3, pb.listOf(PORT)],
   addressType: [4, pb.text],
 });
@@ -100,7 +100,7 @@ const conditionSets: Conditions[] = [];
 const hintSets = new BoundedCache<EndpointHints>(2 ** 18);
 
 /** There are only 27 sets of conditions, so all endpoints share them. */
-function conditionsOf(ready?: boolean, serving?: boolean, terminating?: boolean): Conditions {
+export function conditionsOf(ready?: boolean, serving?: boolean, terminating?: boolean): Conditions {
   return (conditionSets[9 * digit(ready) + 3 * digit(serving) + digit(terminating)] ??= {
     ...(ready !== undefined && { ready }),
     ...(serving !== undefined && { serving }),

@@ -21,6 +21,7 @@ export class ProtobufReader {
   start: number;
   end: number;
   readonly #limit: number;
+  #tagAt = 0;
   #wireType = VARINT;
   #value = 0;
 
@@ -34,6 +35,7 @@ export class ProtobufReader {
   /** Moves to the next field; false at the message's end. */
   next(): boolean {
     if (this.end >= this.#limit) return false;
+    this.#tagAt = this.end;
     const tag = this.#varint();
     if (tag < 8 || tag > 0xffff_ffff) throw this.#corrupt('a field has no valid number');
     this.field = tag >>> 3;
@@ -54,6 +56,13 @@ export class ProtobufReader {
   seek(field: number): boolean {
     while (this.next()) if (this.field === field) return true;
     return false;
+  }
+
+  /** A reader of this field and of those with its number that directly follow it. This one moves past them. */
+  run(): ProtobufReader {
+    const [from, tag] = [this.#tagAt, this.bytes[this.#tagAt]];
+    while (this.end < this.#limit && this.field < 16 && this.bytes[this.end] === tag) this.next();
+    return new ProtobufReader(this.bytes, from, this.end);
   }
 
   /** Exact up to 2^53. */

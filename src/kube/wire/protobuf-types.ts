@@ -4,12 +4,15 @@ import { isRecord } from '../../base/json.ts';
 import type { Manifest } from '../kind.ts';
 import type { Fields } from './json-fields.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
+import { BoundedCache } from '../bounded-cache.ts';
 
 export interface Type {
   /** `earlier` is what the field's earlier occurrences came to. */
   read(reader: ProtobufReader, earlier?: unknown): unknown;
   /** Throws a TypeError for a mistyped value, where pbf would convert it. */
   write(writer: PbfWriter, field: number, value: never): void;
+  /** What the server writes for a field that is unset, if anything. */
+  readonly unset?: unknown;
 }
 
 export interface Message extends Type {
@@ -60,6 +63,29 @@ export function listOf(item: Type): Type {
   };
 }
 
+/** A list that comes back through the watch. If its bytes are those that were written, so are its items. */
+export function echoedListOf(item: Type): Type {
+  const [list, written] = [listOf(item), new BoundedCache<readonly unknown[]>(2 ** 20)];
+  return {
+    read(reader, earlier = []) {
+      const [run, items] = [reader.run(), earlier as unknown[]];
+      const key = written.size > 0 ? run.bytes.toString('latin1', run.start, reader.end) : '';
+      const known = written.get(key);
+      if (known) items.push(...known);
+      else while (run.next()) items.push(item.read(run));
+      written.delete(key);
+      return items;
+    },
+    write(writer, field, items: unknown[]) {
+      const from = writer.pos;
+      list.write(writer, field, items as never);
+      const { buffer, byteOffset } = writer.buf;
+      if (items.length > 0)
+        written.set(Buffer.from(buffer, byteOffset + from, writer.pos - from).toString('latin1'), items);
+    },
+  };
+}
+
 export function mapOf(item: Type): Type {
   const entry = message({ key: [1, text], value: [2, item] });
   return {
@@ -76,11 +102,11 @@ export function mapOf(item: Type): Type {
   };
 }
 
-/** A field that is not named is skipped in reading, and refused in writing. An `undefined` one is not written. */
+/** A field that is not named is skipped in reading, and refused in writing. They are written in the table's order. */
 export function message(table: Readonly<Record<string, readonly [field: number, type: Type]>>): Message {
   const byNumber: { name: string; type: Type }[] = [];
   for (const [name, [field, type]] of Object.entries(table)) byNumber[field] = { name, type };
-  const byName = new Map(Object.entries(table));
+  const fields = Object.entries(table).map(([name, [field, type]]) => ({ name, field, type }));
   const readFields = (reader: ProtobufReader): Fields => {
     const object: Record<string, unknown> = {};
     while (reader.next()) {
@@ -90,11 +116,10 @@ export function message(table: Readonly<Record<string, readonly [field: number, 
     return object;
   };
   const writeFields = (object: Fields, writer: PbfWriter): void => {
-    for (const name in object) {
-      const [value, known] = [object[name], byName.get(name)];
-      if (value === undefined) continue;
-      if (!known) throw new TypeError(`the field ${name} is unknown`);
-      known[1].write(writer, known[0], value as never);
+    for (const name in object) checked(name, Object.hasOwn(table, name) || object[name] === undefined);
+    for (const { name, field, type } of fields) {
+      const value = object[name] === undefined ? type.unset : object[name];
+      if (value !== undefined) type.write(writer, field, value as never);
     }
   };
   return {

@@ -254,6 +254,15 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   // What its chart has it do.
 
+  get workerFree(): boolean {
+    return this.mailbox.fresh && this.#pool.queue.hasRoom;
+  }
+
+  takeWorker(): void {
+    this.#noteSettled(false);
+    this.#pool.queue.admit(this);
+  }
+
   enqueue(): void {
     this.#noteSettled(false);
     this.#pool.queue.add(this, this.mailbox.fresh ? 'fresh' : 'background');
@@ -391,7 +400,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   #noteNews(): void {
     const heeds = this.#chart && !this.#pool.queue.isRunning(this);
     if (heeds && this.trackers.some((tracker) => tracker.hasNews)) this.mailbox.noteOwned();
-    this.#pool.call(this);
+    if (this.mailbox.unread || !this.#awaitsEcho) this.#pool.call(this);
   }
 
   #noteSettled(settled: boolean): void {

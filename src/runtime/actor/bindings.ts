@@ -3,7 +3,7 @@ import type { Kind, View } from '../../kube/kind.ts';
 import type { ActorType } from '../actor-type.ts';
 import { isFinalizing } from '../finalizer.ts';
 import { type Binding, constant, type Route } from '../inputs/input.ts';
-import { lookedUp } from '../inputs/looked-up.ts';
+import { lookedUp } from '../inputs/named.ts';
 import type { Lookup } from '../inputs/referenced.ts';
 import type { Router } from '../inputs/router.ts';
 
@@ -49,8 +49,7 @@ export class Bindings {
     if (!this.#type.kinds.includes(kind)) {
       throw new TypeError(`${this.#type.name} cannot look up a ${kind.kind}: declare an input of that kind`);
     }
-    const route = (): Route<View, unknown> => this.#router.shared(kind, () => lookedUp(kind, this.#router));
-    return ((this.#bound.get(kind) ?? this.#bind(kind, kind.kind, route)).read() as Lookup<V>).get(name);
+    return (this.#bind(kind, kind.kind, () => lookedUp(kind, this.#router)).read() as Lookup<V>).get(name);
   }
 
   /** Whether an input was written after this resourceVersion. */

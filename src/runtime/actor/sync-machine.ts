@@ -16,6 +16,9 @@ export interface SyncEffects {
   readonly aborting: boolean;
   /** When the type has asked to run again, in monotonic time. */
   readonly asked: { readonly dueAt?: number } | undefined;
+  /** A worker is free, and nobody waits for one. */
+  readonly workerFree: boolean;
+  takeWorker(): void;
   enqueue(): void;
   leaveQueue(): void;
   reread(): Promise<void>;
@@ -105,6 +108,7 @@ const sync = setup({
   types: { context: {} as SyncContext, input: {} as SyncInput, events: {} as SyncEvent },
   actors: { liveRead: fromPromise<void, SyncEffects>(({ input }) => input.reread()) },
   actions: {
+    takeWorker: ({ context }) => context.effects.takeWorker(),
     enqueue: ({ context }) => context.effects.enqueue(),
     leaveQueue: ({ context }) => context.effects.leaveQueue(),
     plan: ({ context }) => context.effects.plan(),
@@ -140,6 +144,7 @@ const sync = setup({
   },
   guards: {
     canWait: (args) => batchPeriod(args) > 0,
+    workerFree: (args) => args.context.effects.workerFree && batchPeriod(args) + yieldDelay(args) === 0,
     contested: (args) => yieldDelay(args) > 0,
     moreThanRepair: ({ context }) => !context.mailbox.repairOnly,
     urgent: ({ context }) => context.mailbox.urgent,
@@ -193,7 +198,11 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
   }),
   initial: 'idle',
   states: {
-    idle: { description: 'Its objects are right.', tags: 'settled', on: atRest },
+    idle: {
+      description: 'Its objects are right.',
+      tags: 'settled',
+      on: { changed: [{ guard: 'workerFree', target: 'syncing', actions: 'takeWorker' }, ...atRest.changed] },
+    },
     observing: { description: 'It plans, and the root withholds the writes.', tags: 'settled', on: { changed } },
     batching: {
       description: 'It collects changes: for the batch period, or for 100 ms if it has been writing without pause.',

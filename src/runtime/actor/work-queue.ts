@@ -46,6 +46,16 @@ export class WorkQueue {
     return { depth: this.#waiting.fresh.size + this.#waiting.background.size, adds: this.#adds, runningMs };
   }
 
+  get hasRoom(): boolean {
+    return !this.#drained && this.#running.size < this.#size && this.#waiting.fresh.size === 0;
+  }
+
+  /** Gives it a place without a wait. */
+  admit(worker: Worker): void {
+    this.#adds++;
+    this.#running.set(worker, { lane: 'fresh', queuedAt: this.#clock.monotonic(), startedAt: this.#clock.monotonic() });
+  }
+
   /** Asking again can move a worker to the fresh lane, and never back. It never works at once. */
   add(worker: Worker, lane: Lane): void {
     const { fresh, background } = this.#waiting;
@@ -94,15 +104,13 @@ export class WorkQueue {
 
   #grant(): boolean {
     const lane = this.#nextLane();
-    if (!lane) return false;
-    for (const [worker, queuedAt] of this.#waiting[lane]) {
-      this.#waiting[lane].delete(worker);
-      this.#running.set(worker, { lane, queuedAt, startedAt: this.#clock.monotonic() });
-      if (lane === 'background') this.#inBackground++;
-      this.#grants++;
-      worker.work();
-      break;
-    }
+    const [[worker, queuedAt = 0] = []] = lane ? this.#waiting[lane] : [];
+    if (!lane || !worker) return false;
+    this.#waiting[lane].delete(worker);
+    this.#running.set(worker, { lane, queuedAt, startedAt: this.#clock.monotonic() });
+    if (lane === 'background') this.#inBackground++;
+    this.#grants++;
+    worker.work();
     return true;
   }
 

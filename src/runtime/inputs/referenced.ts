@@ -3,7 +3,7 @@ import { constant, type Input, locateName } from './input.ts';
 import type { MultiMap } from '../../base/multi-map.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
-import { indexBy } from './index-by.ts';
+import { indexBy } from './indexed.ts';
 
 export interface Lookup<V> {
   get(name: string): V | undefined;

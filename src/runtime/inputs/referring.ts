@@ -4,7 +4,7 @@ import { MultiMap } from '../../base/multi-map.ts';
 import { touchReferrers } from './referenced.ts';
 import type { Router } from './router.ts';
 import type { SelectedInput } from './selected.ts';
-import { indexBy } from './index-by.ts';
+import { indexBy } from './indexed.ts';
 
 export interface Referring<Holder, V> {
   /** The name in its own namespace that an object refers to; undefined for none. */

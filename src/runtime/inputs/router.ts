@@ -10,7 +10,6 @@ export class Router {
   /** How many inputs of actors are bound. */
   bindings = 0;
   readonly #shared = new Map<object, unknown>();
-  readonly #selectors = new Map<object, unknown>();
   readonly #cleanUps: (() => void)[] = [];
   readonly #onError: (thrown: unknown) => void;
   #onChange: (() => void) | undefined;
@@ -22,19 +21,18 @@ export class Router {
     this.clock = clock;
   }
 
-  /** What all actors share for one input or kind, made on first use. */
+  /** What all actors share for one input, kind or store, made on first use. */
   shared<T>(key: object, create: () => T): T {
     if (!this.#shared.has(key)) this.#shared.set(key, create());
     return this.#shared.get(key) as T;
   }
 
   selectorsOf<V extends View>(kind: Kind<V>): SelectorIndex<V> {
-    if (!this.#selectors.has(kind)) {
+    return this.shared(this.storeOf(kind), () => {
       const index = new SelectorIndex(this.storeOf(kind));
       this.listen(kind, (before, after) => index.update(before, after));
-      this.#selectors.set(kind, index);
-    }
-    return this.#selectors.get(kind) as SelectorIndex<V>;
+      return index;
+    });
   }
 
   /** Listens to a cache until the runtime stops. */
@@ -64,9 +62,8 @@ export class Router {
 
   /** The bindings that are not released, and the label keys that are indexed for them. */
   get entries(): number {
-    let entries = this.bindings;
-    for (const index of this.#selectors.values()) entries += (index as SelectorIndex<View>).size;
-    return entries;
+    const indexes = [...this.#shared.values()].filter((it) => it instanceof SelectorIndex);
+    return indexes.reduce((sum, { size }) => sum + size, this.bindings);
   }
 
   /** Calls back for each change that it routes, and returns the way to stop. */

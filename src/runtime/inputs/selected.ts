@@ -1,10 +1,11 @@
 import { type Kind, type Labels, objectKey, type View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
+import { checkSelector, matchesLabelSelector, parseLabelSelector } from '../../base/label-selector.ts';
+import { TerminalError } from '../terminal-error.ts';
 import { hasLabels } from '../../base/labels.ts';
 import { constant, type Input } from './input.ts';
 import type { Router } from './router.ts';
-import { EVERY_NAMESPACE } from './selector-index.ts';
-import { selectorOfText } from './selector-of-text.ts';
+import { EVERY_NAMESPACE, type Selector } from './selector-index.ts';
 
 /** The objects that a selector matches now. */
 export interface Selection<V> {
@@ -37,10 +38,7 @@ export function selected<S extends View, V extends View>(
     route: (router) => (subject, notify) => {
       const given = selectorOf(subject);
       if (given === undefined || given === null) return constant(absent);
-      const selector =
-        typeof given === 'string'
-          ? selectorOfText(given)
-          : { pairs: given, matches: (labels: Labels) => hasLabels(labels, given) };
+      const selector = compiled(given);
       const namespace = kind.namespaced ? subject.metadata.namespace || EVERY_NAMESPACE : '';
       const wide = namespace === EVERY_NAMESPACE;
       const store = router.storeOf(kind);
@@ -67,4 +65,16 @@ export function selected<S extends View, V extends View>(
     },
   };
   return input;
+}
+
+/** Text is in `kubectl`'s grammar, and a mistake in it is a TerminalError that gives its column. */
+function compiled(given: Labels | string): Selector {
+  if (typeof given !== 'string') return { pairs: given, matches: (labels) => hasLabels(labels, given) };
+  const mistake = checkSelector(given);
+  if (mistake) throw new TerminalError('InvalidSelector', mistake);
+  const requirements = parseLabelSelector(given);
+  const pairs = requirements.flatMap(({ key, operator, values: [value, ...more] }) =>
+    operator === 'In' && value !== undefined && more.length === 0 ? [[key, value] as const] : [],
+  );
+  return { pairs: Object.fromEntries(pairs), matches: (labels) => matchesLabelSelector(requirements, labels) };
 }

@@ -30,9 +30,9 @@ export interface CachesOptions {
 
 /** One store for each kind that some type reads, and the informers that fill them. */
 export class Caches {
+  readonly sources: Source[] = [];
   readonly #clock: Clock;
   readonly #stores = new Map<Kind, Store>();
-  readonly #watches: Source[] = [];
   #onChange: BusEvents['watch'] | undefined;
 
   constructor({ kinds, exactKinds, namespaces, client, clock, random, bus }: CachesOptions) {
@@ -41,7 +41,7 @@ export class Caches {
     const onRewind = (): void => {
       const error = new Error("the API server's resourceVersions have gone back, as after a restore of etcd");
       bus.emit('warning', { message: 'listing everything again', error });
-      for (const { informer } of this.#watches) informer.relist();
+      for (const { informer } of this.sources) informer.relist();
     };
     for (const kind of new Set(kinds)) {
       const store = new Store(kind);
@@ -55,7 +55,7 @@ export class Caches {
           bus.emit('watch', { kind, namespace, status });
         };
         const informer = new Informer({ client, store, namespace, startsFromCache, clock, random, onStatus, onRewind });
-        this.#watches.push({ kind, namespace, informer });
+        this.sources.push({ kind, namespace, informer });
       }
     }
   }
@@ -66,13 +66,9 @@ export class Caches {
     return store as Store<V>;
   };
 
-  get sources(): readonly Source[] {
-    return this.#watches;
-  }
-
   get watches(): WatchStatus[] {
     const now = this.#clock.monotonic();
-    return this.#watches.map(({ kind, namespace, informer }) => ({
+    return this.sources.map(({ kind, namespace, informer }) => ({
       ...informer.status,
       kind,
       namespace,
@@ -88,10 +84,10 @@ export class Caches {
   /** Lists all kinds at once, and returns the way to stop. */
   start(onChange: BusEvents['watch']): () => void {
     this.#onChange = onChange;
-    for (const { informer } of this.#watches) informer.start();
+    for (const { informer } of this.sources) informer.start();
     return () => {
       this.#onChange = undefined;
-      for (const { informer } of this.#watches) informer.stop();
+      for (const { informer } of this.sources) informer.stop();
     };
   }
 }

@@ -25,23 +25,19 @@ const HEAD_START_MS = 500;
 /** What happens when the right to write comes and goes. The `role` region of the root's chart decides when. */
 export class Leadership {
   readonly elector: LeaderElector | undefined;
+  role: Role;
   readonly #parts: LeadershipParts;
-  #role: Role;
   /** Those whose actors have been told that they may write. */
   readonly #admitted = new Set<ActorType>();
 
   constructor(parts: LeadershipParts) {
     this.#parts = parts;
     this.elector = parts.elector;
-    this.#role = parts.pools.length > 0 ? 'standby' : 'observer';
-  }
-
-  get role(): Role {
-    return this.#role;
+    this.role = parts.pools.length > 0 ? 'standby' : 'observer';
   }
 
   get leads(): boolean {
-    return this.#role === 'leader' && (this.elector?.leads ?? true);
+    return this.role === 'leader' && (this.elector?.leads ?? true);
   }
 
   /** The gate. */
@@ -73,7 +69,7 @@ export class Leadership {
   /** Closes the gate for good, and frees the Lease once every write has been answered. */
   async resign(signal: AbortSignal): Promise<void> {
     this.#admitted.clear();
-    if (this.#role === 'leader') this.#role = 'standby';
+    if (this.role === 'leader') this.role = 'standby';
     if (!this.elector) return;
     await this.#parts.client.idle();
     if (!signal.aborted) await this.elector.release();
@@ -95,7 +91,7 @@ export class Leadership {
   }
 
   #become(role: Role): void {
-    this.#role = role;
+    this.role = role;
     if (this.elector) this.#parts.bus.emit('role', { role, holder: this.elector.holder });
   }
 }

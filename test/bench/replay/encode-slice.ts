@@ -14,10 +14,13 @@ const owner = ({ kind, name, uid, apiVersion, controller, blockOwnerDeletion }: 
   scalar(6, controller) +
   scalar(7, blockOwnerDeletion);
 
+/** The API server writes a reference's other fields although they are empty. */
+const UNSET = field(5, '') + field(6, '') + field(7, '');
+
 const endpoint = ({ addresses, conditions, targetRef: to, nodeName, zone, hints }: Json) =>
   each(addresses, (address) => field(1, address)) +
   field(2, scalar(1, conditions.ready) + scalar(2, conditions.serving) + scalar(3, conditions.terminating)) +
-  field(4, field(1, to.kind) + field(2, to.namespace) + field(3, to.name) + field(4, to.uid)) +
+  field(4, field(1, to.kind) + field(2, to.namespace) + field(3, to.name) + field(4, to.uid) + UNSET) +
   field(6, nodeName) +
   field(7, zone) +
   field(8, hints && named(1, hints.forZones) + named(2, hints.forNodes));
