@@ -38,7 +38,7 @@ export function explainPods(
       if (typeof outcome !== 'string') endpoints.push(outcome);
       return [family, outcome] as const;
     });
-    return podRow(service, pod, new Map(outcomes));
+    return podRow(service, pod, surroundings.knows(nodeKind) ? node : undefined, new Map(outcomes));
   });
   const summaries = Object.values(surroundings.summaries) as (Partial<SlicesSummary> | undefined)[];
   const families = summaries.flatMap((summary) => summary?.families ?? []);

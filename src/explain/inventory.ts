@@ -5,12 +5,11 @@ import type { Kind, View } from '../kube/kind.ts';
 import { Store } from '../kube/store.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
 import { ZONE_LABEL } from '../endpoints/slices/hints/zone-capacity.ts';
-import { detailedPodKind } from './detailed-pod.ts';
 import { isCustom } from '../kube/resource-name.ts';
 
 /** The kind to decode with when filling an inventory. */
 export function decoderOf(kind: Kind): Kind {
-  return kind === podKind ? detailedPodKind : kind;
+  return kind;
 }
 
 /** Objects that were read once, from a cluster or from files, in the stores that actors expect. */

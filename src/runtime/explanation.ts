@@ -13,11 +13,18 @@ export interface Row {
   readonly message: string;
 }
 
+/** An `error` says that traffic surely fails; a `warning`, that it may, or that this is often intended. */
+export type Severity = 'error' | 'warning' | 'info';
+
 /** Something about the subject as a whole. */
 export interface Finding {
   /** One CamelCase word. */
   readonly reason: string;
   readonly message: string;
+  /** Default: `info`. */
+  readonly severity?: Severity;
+  /** What to do about it, as a sentence. */
+  readonly cure?: string;
 }
 
 export interface Explanation {

@@ -11,6 +11,8 @@ import { EventRecorder } from '../../src/kube/event-recorder.ts';
 import type { Kind, Manifest, View } from '../../src/kube/kind.ts';
 import type { Transport } from '../../src/kube/transport.ts';
 import { systemClock } from '../../src/base/clock.ts';
+import { causeOf } from '../../src/endpoints/pods/root-cause.ts';
+import { UNREADY, unreadyPod } from '../endpoints/pods/unready-pods.ts';
 import { endpoints, metadata, pod, services, slices } from '../kube/kinds/rich-objects.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
 import { HAS_DISTRIBUTIONS } from './harness/binaries.ts';
@@ -103,6 +105,18 @@ describeCluster('the decoders and the API client, on a real server', () => {
     });
     expect(bare).toMatchObject({ nodeName: '', ips: [], ready: false, readyChangedAt: 0, terminating: false });
     expect([failed?.finished, succeeded?.finished, failed?.readyChangedAt]).toEqual([true, true, -14_182_940]);
+  });
+
+  it('agree on why Pods are not ready', async () => {
+    const ns = await plane.api.createNamespace();
+    for (const [name, { status }] of Object.entries(UNREADY)) {
+      await plane.api.create('pods', ns, unreadyPod(name));
+      await plane.api.patch('pods', ns, `${name}/status`, { status });
+    }
+    const pods = await decodeEveryWay(podKind, ns);
+    for (const [name, { reason, message }] of Object.entries(UNREADY)) {
+      expect(causeOf(pods[name]!)).toMatchObject({ reason, message });
+    }
   });
 
   it('agree on Nodes', async () => {

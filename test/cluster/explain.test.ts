@@ -23,7 +23,7 @@ const containers = (name: string) => [
 const PODS: Record<string, [Partial<PodOptions>, published: boolean, ready: boolean, reason: string, message: string]> =
   {
     ready: [{}, true, true, 'Ready', '10.0.0.1'],
-    crashing: [{}, true, false, 'NotReady', 'container main is waiting (CrashLoopBackOff)'],
+    crashing: [{}, true, false, 'NotReady', 'container main keeps crashing'],
     gated: [
       { spec: { readinessGates: [{ conditionType: 'example.test/lb' }] } },
       true,
@@ -32,8 +32,8 @@ const PODS: Record<string, [Partial<PodOptions>, published: boolean, ready: bool
       'example.test/lb is False: draining',
     ],
     leaving: [{}, true, false, 'Terminating', 'still serves'],
-    evicted: [{}, false, false, 'Finished', 'Failed (Evicted)'],
-    pending: [{ ips: [], node: undefined }, false, false, 'NoIP', 'not scheduled: no room'],
+    evicted: [{}, false, false, 'Finished', 'it was evicted'],
+    pending: [{ ips: [], node: undefined }, false, false, 'NoIP', 'cannot be scheduled: no room'],
     six: [{ ips: ['fd00::1'] }, false, false, 'WrongFamily', 'fd00::1, and the Service is IPv4'],
     stranded: [{ node: 'gone' }, false, false, 'NodeMissing', 'Node gone'],
     portless: [{ spec: { containers: containers('www') } }, true, true, 'PortNotFound', 'it has www (8080/TCP)'],

@@ -21,7 +21,7 @@ describe('explain', () => {
       `Service default/web has 2 ready endpoints (also 1 NotReady).
 
 NAME    ENDPOINT   REASON    DETAIL
-web-3   not ready  NotReady  10.0.0.3: its Ready condition is False
+web-3   not ready  NotReady  10.0.0.3: its Ready condition is not True
 web-2   ready      Ready     10.0.0.2
 web-10  ready      Ready     10.0.0.10
 `,
@@ -83,7 +83,7 @@ web-10  ready      Ready     10.0.0.10
       service(),
       pod(1, gated, { containerStatuses: [{ name: 'main', ready: false }] }),
     ]);
-    expect(rows).toMatchObject([{ reason: 'NotReady', message: '10.0.0.1: container main is not ready' }]);
+    expect(rows).toMatchObject([{ reason: 'NotReady', message: expect.stringContaining('container main runs, but') }]);
   });
 
   it('names the labels that are there when nothing is selected', async () => {

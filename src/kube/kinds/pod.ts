@@ -10,6 +10,7 @@ import {
   sameCommonMetadata,
 } from '../wire/metadata.ts';
 import { ProtobufReader } from '../wire/protobuf-reader.ts';
+import { detailFromJson, detailFromProtobuf, type PodDetail } from './pod-detail.ts';
 
 /** What endpoint rules need of a Pod. Its metadata has the five common fields only. */
 export interface Pod extends View {
@@ -29,6 +30,8 @@ export interface Pod extends View {
   readonly readyChangedAt: number;
   /** The named ports of the containers, then those of the sidecars. Pods with equal ports mostly share the array. */
   readonly ports: readonly NamedPort[];
+  /** Only while it is not ready, or has finished. A cached view has the latest, but a change of it wakes no actor. */
+  readonly detail?: PodDetail;
 }
 
 export interface NamedPort {
@@ -44,7 +47,16 @@ export const podKind: Kind<Pod> = {
   namespaced: true,
   fromJson,
   fromProtobuf,
-  same: (a, b) =>
+  same(kept, next) {
+    if (!sameButForDetail(kept, next)) return false;
+    // The store keeps the older view and tells nobody, so that one takes over the detail, as it does the version.
+    if (next.detail) (kept as Draft<Pod>).detail = next.detail;
+    return true;
+  },
+};
+
+function sameButForDetail(a: Pod, b: Pod): boolean {
+  return (
     a.ready === b.ready &&
     a.readyChangedAt === b.readyChangedAt &&
     a.terminating === b.terminating &&
@@ -55,8 +67,9 @@ export const podKind: Kind<Pod> = {
     a.ips.length === b.ips.length &&
     a.ips.every((ip, index) => ip === b.ips[index]) &&
     (a.ports === b.ports || portsKey(a.ports) === portsKey(b.ports)) &&
-    sameCommonMetadata(a.metadata, b.metadata),
-};
+    sameCommonMetadata(a.metadata, b.metadata)
+  );
+}
 
 const NONE: readonly never[] = [];
 const portLists = new BoundedCache<readonly NamedPort[]>(2 ** 18);
@@ -78,7 +91,7 @@ function fromJson(object: unknown): Pod {
   const status = json.fields(pod.status, 'status');
   const ready = json.condition(status, 'Ready');
   const ips = json.objects(status.podIPs, 'status.podIPs', ({ ip }) => json.text(ip, 'status.podIPs[].ip'));
-  return {
+  const view: Draft<Pod> = {
     metadata: commonMetadataFromJson(metadata),
     nodeName: intern(json.text(spec.nodeName, 'spec.nodeName')),
     hostname: json.text(spec.hostname, 'spec.hostname'),
@@ -91,6 +104,8 @@ function fromJson(object: unknown): Pod {
     readyChangedAt: json.seconds(ready?.lastTransitionTime, "a condition's lastTransitionTime") ?? 0,
     ports: sharedPorts(portsFromJson(spec)),
   };
+  if (!view.ready || view.finished) view.detail = detailFromJson(pod, view.readyChangedAt);
+  return view;
 }
 
 function portsFromJson(spec: json.Fields): NamedPort[] {
@@ -131,6 +146,7 @@ function fromProtobuf(bytes: Buffer, start: number, end: number): Pod {
     } else if (reader.field === 2) readSpec(reader.message(), pod);
     else if (reader.field === 3) readStatus(reader.message(), pod);
   }
+  if (!pod.ready || pod.finished) pod.detail = detailFromProtobuf(bytes, start, end, pod.readyChangedAt);
   return pod;
 }
 
