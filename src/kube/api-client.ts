@@ -1,8 +1,9 @@
 import { getEventListeners } from 'node:events';
-import type { Clock } from '../base/clock.ts';
+import { type Clock, sleep } from '../base/clock.ts';
 import { type ApiCall, failureOf, pathOf } from './api-call.ts';
 import { ApiError } from './api-error.ts';
 import type { Kind, Manifest, Resource, View } from './kind.ts';
+import { nextWaitMs, readPatience } from './read-patience.ts';
 import { readRefusal } from './refusal.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 import { type WatchOptions, WatchStream } from './watch-stream.ts';
@@ -68,7 +69,7 @@ export class ApiClient {
     const call: ApiCall = { verb: 'get', resource: kind, namespace, name };
     try {
       const request = { method: 'GET', path: pathOf(call), accept: acceptFor(kind) } as const;
-      return await this.#exchange(call, request, (response) => readObject(kind, response));
+      return await this.#read(call, request, (response) => readObject(kind, response));
     } catch (error) {
       if (error instanceof ApiError && error.status === 404) return undefined;
       throw error;
@@ -79,7 +80,7 @@ export class ApiClient {
   async serves(resource: Resource, signal?: AbortSignal): Promise<boolean> {
     const request = { method: 'GET', path: `/apis/${resource.apiVersion}`, accept: JSON_TYPE, signal } as const;
     try {
-      const body = await this.#exchange({ verb: 'list', resource, namespace: '' }, request, readBody);
+      const body = await this.#read({ verb: 'list', resource, namespace: '' }, request, readBody);
       const { resources } = JSON.parse(body.toString()) as { resources: { name: string }[] };
       return resources.some(({ name }) => name === resource.plural);
     } catch (error) {
@@ -216,7 +217,7 @@ export class ApiClient {
     if (query.fieldSelector) path += `&fieldSelector=${encodeURIComponent(query.fieldSelector)}`;
     if (token !== '') path += `&continue=${encodeURIComponent(token)}`;
     else if (query.cached) path += '&resourceVersion=0';
-    return this.#exchange(call, { method: 'GET', path, accept: acceptFor(kind), signal }, async (response) => {
+    return this.#read(call, { method: 'GET', path, accept: acceptFor(kind), signal }, async (response) => {
       const codec = codecOf(response);
       const decoder = codec.page(kind);
       if (codec === protobufCodec) speakProtobuf.add(this.#transport);
@@ -231,6 +232,25 @@ export class ApiClient {
       if (token !== '' && page.continueToken === token) throw new DecodeError('the server sent the same page again');
       page.items.forEach(named);
       return page;
+    });
+  }
+
+  /** An exchange that is sent again if the server is busy and the process has the patience. */
+  #read<T>(
+    call: ApiCall,
+    request: TransportRequest,
+    read: (response: TransportResponse) => Promise<T>,
+    waits: readonly number[] = [],
+  ): Promise<T> {
+    const reading = this.#exchange(call, request, read);
+    const { onWait } = readPatience;
+    if (!onWait) return reading;
+    return reading.catch(async (error) => {
+      const ms = nextWaitMs(error, waits);
+      if (ms === undefined) throw error;
+      onWait(error, ms);
+      await sleep(this.#clock, ms, request.signal);
+      return await this.#read(call, request, read, [...waits, ms]);
     });
   }
 

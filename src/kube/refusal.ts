@@ -8,6 +8,8 @@ import { codecOf } from './wire/media-types.ts';
 
 const MAX_BODY_BYTES = 2 ** 20;
 const MAX_MESSAGE_LENGTH = 1000;
+/** A webhook chooses the message, and the work of the patterns below grows with the square of its length. */
+const MAX_SEARCHED_LENGTH = 4096;
 const MAX_RETRY_AFTER_MS = 600_000;
 export const NO_STATUS: Status = { code: 0, reason: '', message: '', causes: [], retryAfterSeconds: 0 };
 
@@ -58,7 +60,8 @@ export async function readRefusal(call: ApiCall, response: TransportResponse, no
 
 /** The error for a failure Status. */
 export function refusal(call: ApiCall, given: Status): ApiError {
-  const status = isSecret(call.resource) && !READS.has(call.verb) ? withoutValues(given) : given;
+  const gist = { ...given, message: given.message.replace(QUOTED_OBJECT, '').slice(0, MAX_SEARCHED_LENGTH) };
+  const status = isSecret(call.resource) && !READS.has(call.verb) ? withoutValues(gist) : gist;
   const { code, reason, causes, retryAfterSeconds } = status;
   return new ApiError(failureOf(call, explain(call, status)), {
     status: code,
@@ -103,8 +106,7 @@ function explain(call: ApiCall, { code, reason, message }: Status): string {
     const rule = `the RBAC verb "${verb}" on "${resource}"${group ? ` in API group "${group}"` : ''}`;
     return `user "${user}" lacks ${rule} ${label}; grant it with ${namespace ? `a Role in namespace ${namespace}` : 'a ClusterRole'}`;
   }
-  const gist = message.replace(QUOTED_OBJECT, '');
-  const said = gist.length > MAX_MESSAGE_LENGTH ? `${gist.slice(0, MAX_MESSAGE_LENGTH)}...` : gist;
+  const said = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}...` : message;
   const cause = `${said || 'the server refused'} ${label}`;
   if (code === 403 && message.includes('cannot set blockOwnerDeletion')) {
     return `${cause}; grant the RBAC verb "update" on the owner's "finalizers" subresource`;

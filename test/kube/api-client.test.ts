@@ -4,6 +4,7 @@ import { endpointSliceKind } from '../../src/kube/kinds/endpoint-slice.ts';
 import { nodeKind } from '../../src/kube/kinds/node.ts';
 import { podKind } from '../../src/kube/kinds/pod.ts';
 import { ApiClient } from '../../src/kube/api-client.ts';
+import { readPatience } from '../../src/kube/read-patience.ts';
 import { systemClock } from '../../src/base/clock.ts';
 import { elapse, PROTOBUF, ScriptedTransport } from './scripted-transport.ts';
 import { envelope, message, podMessage } from './wire/encode.ts';
@@ -194,5 +195,48 @@ describe('a refusal', () => {
     [{ 'retry-after': 'later' }, {}, undefined],
   ])('says how long to wait for headers %j and details %j', async (headers, details, ms) => {
     expect((await refused({ details }, 429, headers)).retryAfterMs).toBe(ms);
+  });
+});
+
+describe('a busy server', () => {
+  const busy = (seconds: number, code = 429) => server.last.refuse(code, {}, { 'retry-after': `${seconds}` });
+
+  it("fails a runtime's read at once", async () => {
+    const reading = failure(client.list(podKind));
+    await busy(1);
+    expect([(await reading).status, vi.getTimerCount()]).toEqual([429, 0]);
+  });
+
+  describe('and a command that answers once', () => {
+    beforeEach(() => void (readPatience.onWait = vi.fn<() => void>()));
+    afterEach(() => void (readPatience.onWait = undefined));
+
+    it('has the refused page sent again when the server said', async () => {
+      const listing = client.list(podKind);
+      await server.last.reply(page(['a'], 'next'));
+      await busy(70);
+      expect(await server.awaitRequest()).toBe(70_000);
+      await busy(2, 503);
+      expect([await server.awaitRequest(), server.last.query.continue]).toEqual([2000, 'next']);
+      await server.last.reply(page(['b']));
+      expect((await listing).items.map(({ metadata }) => metadata.name)).toEqual(['a', 'b']);
+      expect(readPatience.onWait).toHaveBeenCalledTimes(2);
+    });
+
+    it.each([
+      [0, 11],
+      [50, 3],
+      [600, 1],
+    ])('gives up on Retry-After: %i at request %i', async (seconds, requests) => {
+      const reading = failure(client.get(podKind, 'ns', 'a'));
+      for (await busy(seconds); vi.getTimerCount() > 0; await busy(seconds)) await server.awaitRequest();
+      expect([(await reading).status, server.exchanges.length]).toEqual([429, requests]);
+    });
+
+    it('has no write sent again', async () => {
+      const writing = failure(client.create(endpointSliceKind, slice));
+      await busy(1);
+      expect([(await writing).status, vi.getTimerCount()]).toEqual([429, 0]);
+    });
   });
 });
