@@ -14,6 +14,7 @@ const ENTRIES = {
   index: 'src/index.ts',
   actors: 'actors/index.ts',
   testing: 'src/testing.ts',
+  zod: 'src/zod.ts',
   register: 'src/register.ts',
 };
 

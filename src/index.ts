@@ -7,11 +7,18 @@ export { Keyed } from './base/keyed.ts';
 export { checkSelector, matchesSelector } from './base/label-selector.ts';
 export { type Child, type ChildrenOptions, children } from './define/children.ts';
 export { type ActorDefinition, defineActor, type MachineTypes } from './define/define-actor.ts';
-export { defineKind, type KindDefinition } from './define/define-kind.ts';
+export {
+  type CustomKindDefinition,
+  type CustomView,
+  defineKind,
+  type KindDefinition,
+  type ViewOf,
+} from './define/define-kind.ts';
 export { type EndpointSlicesOptions, endpointSlices, type SlicesSummary } from './define/endpoint-slices.ts';
 export type { InputKit } from './define/input-kit.ts';
 export { legacyEndpoints } from './define/legacy-endpoints.ts';
 export { namesake } from './define/namesake.ts';
+export type { StandardSchema } from './define/standard-schema.ts';
 export { type Condition, type DesiredCondition, type DesiredStatus, status } from './define/status.ts';
 export { stockLeftovers } from './define/stock-leftovers.ts';
 export { zoneCapacity } from './define/zone-capacity.ts';
@@ -23,7 +30,8 @@ export { zoneOf } from './endpoints/slices/hints/zone-capacity.ts';
 export { provenanceOf } from './endpoints/subsets/frozen-endpoints.ts';
 export { repack } from './endpoints/subsets/repack.ts';
 export { explainPods } from './explain/explain-pods.ts';
-export type { Kind, Labels, Manifest, Metadata, OwnerReference, Schema, View } from './kube/kind.ts';
+export type { ValidationRule } from './kube/admission/schema-node.ts';
+export type { Kind, Labels, Manifest, Metadata, OwnerReference, PrinterColumn, Schema, View } from './kube/kind.ts';
 export {
   type Endpoint,
   type EndpointPort,

@@ -11,6 +11,6 @@ export {
   type ServiceOptions,
 } from './sim/builders.ts';
 export { EmbeddedCluster, type EmbeddedClusterOptions } from './sim/embedded-cluster.ts';
-export { type RecordedWrite, TestBed, type TestBedOptions } from './sim/test-bed.ts';
+export { type FailOverOptions, type RecordedWrite, TestBed, type TestBedOptions } from './sim/test-bed.ts';
 export { VirtualClock } from './sim/virtual-clock.ts';
 export type * from './kube/admission/wire-objects.ts';

@@ -51,7 +51,7 @@ export async function chooseTypes(
   return types;
 }
 
-async function loadOwnTypes(sources: readonly string[]): Promise<{ type: ActorType; source: string }[]> {
+export async function loadOwnTypes(sources: readonly string[]): Promise<{ type: ActorType; source: string }[]> {
   const own = [];
   for (const source of sources) {
     const { loadActors } = await import('./modules/load-actors.ts');

@@ -58,6 +58,16 @@ export interface Resource {
 /** A CustomResourceDefinition's `openAPIV3Schema`, or a part of it. */
 export type Schema = Readonly<Record<string, unknown>>;
 
+/** A column of `kubectl get`. */
+export interface PrinterColumn {
+  readonly name: string;
+  readonly type: 'string' | 'integer' | 'number' | 'boolean' | 'date';
+  readonly jsonPath: string;
+  readonly description?: string;
+  /** Above 0, it shows only with `-o wide`. */
+  readonly priority?: number;
+}
+
 /** A resource, and how its objects become views. */
 export interface Kind<V extends View = View> extends Resource {
   /** Takes parsed JSON, or a client-node object: timestamps may be Dates, and lists `null`. */
@@ -77,6 +87,13 @@ export interface Kind<V extends View = View> extends Resource {
   readonly emptyIfUnserved?: true;
   /** Objects from files, which no server has checked, are held to it. */
   readonly schema?: Schema;
+  /** Its CRD is made from `schema` and this, and has a status subresource. */
+  readonly crd?: { readonly columns: readonly PrinterColumn[]; readonly shortNames: readonly string[] };
+  /** Only the objects that match are listed and watched. Both are in the API's grammar, and never empty. */
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+  /** A view has only `apiVersion`, `kind` and `metadata`. */
+  readonly metadataOnly?: true;
 }
 
 /** `namespace/name`, or the bare name of a cluster-scoped object. */

@@ -11,7 +11,7 @@ export interface VirtualClockOptions {
 /**
  * A clock that moves only when told to. Deferred callbacks run in order and ahead of timers, timers by due time and
  * then in the order set, and every promise continuation that a callback unblocks runs before the next callback.
- * Real I/O and real timers get no turn while it advances. Times are rounded up to whole milliseconds.
+ * Real I/O and real timers get no turn unless it pauses. Times are rounded up to whole milliseconds.
  */
 export class VirtualClock implements Clock {
   readonly #startAt: number;
@@ -58,8 +58,11 @@ export class VirtualClock implements Clock {
     return this.advance(0);
   }
 
-  /** Lets `ms` pass and runs everything that falls due. Rejects with what a callback threw, or on an endless loop. */
-  async advance(ms: number): Promise<void> {
+  /**
+   * Lets `ms` pass and runs everything that falls due. Rejects with what a callback threw, or on an endless loop.
+   * Time stands still for as long as `pause` gives promises.
+   */
+  async advance(ms: number, pause?: () => Promise<unknown> | undefined): Promise<void> {
     if (!(ms >= 0 && Number.isFinite(ms))) throw new RangeError(`Cannot advance by ${ms} ms: give 0 or more.`);
     const until = this.#timers.now + Math.ceil(ms);
     let instant = this.#timers.now;
@@ -68,7 +71,13 @@ export class VirtualClock implements Clock {
     for (;;) {
       // A tick requested from a promise continuation, as here, comes after all other continuations, however deep.
       await new Promise((resolve) => process.nextTick(resolve));
-      const callback = this.#takeDeferred() ?? this.#takeTimer(until);
+      const deferred = this.#takeDeferred();
+      const paused = deferred ? undefined : pause?.();
+      if (paused) {
+        await paused;
+        continue;
+      }
+      const callback = deferred ?? this.#takeTimer(until);
       if (!callback) break;
       callbacks = instant === this.#timers.now ? callbacks + 1 : 1;
       instant = this.#timers.now;
