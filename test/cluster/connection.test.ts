@@ -1,27 +1,53 @@
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { request } from 'node:https';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { ConnectionError } from '../../src/kube/connection/connection-error.ts';
+import { mockIssuer } from '../kube/connection/mock-issuer.ts';
 import { httpProxy } from '../kube/connection/mock-proxy.ts';
-import { base64, folder, kubeconfig, open, plugin, steppedClock } from '../kube/connection/rig.ts';
-import { describeCluster, startControlPlane } from './control-plane.ts';
+import { base64, chain, folder, kubeconfig, open, plugin, steppedClock } from '../kube/connection/rig.ts';
+import { describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
 
 const WATCH = '/api/v1/namespaces?watch=true&resourceVersion=0';
 
 /** Who the server takes the client for. */
 async function identity({ call }) {
   const body = JSON.stringify({ apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' });
-  const request = { method: 'POST', contentType: 'application/json', body };
-  const answer = await call('/apis/authentication.k8s.io/v1/selfsubjectreviews', request);
+  const post = { method: 'POST', contentType: 'application/json', body };
+  const answer = await call('/apis/authentication.k8s.io/v1/selfsubjectreviews', post);
   expect(answer.status).toBe(201);
   return answer.json().status.userInfo;
 }
 
 describeCluster('a connection to a real API server', () => {
-  let plane;
+  let plane, issuer, links, dir;
   beforeAll(async () => {
-    plane = await startControlPlane({ args: ['--http2-max-streams-per-connection=20'] });
+    [issuer, links, dir] = [await mockIssuer(), chain('DNS:api.test'), mkdtempSync(join(tmpdir(), 'kube-troupe-'))];
+    const file = (name, text) => (writeFileSync(join(dir, name), text), join(dir, name));
+    plane = await startControlPlane({
+      args: [
+        '--http2-max-streams-per-connection=20',
+        `--tls-sni-cert-key=${file('cert', links.pair.cert)},${file('key', links.pair.key)}:api.test`,
+        `--oidc-issuer-url=${issuer.url}`,
+        `--oidc-ca-file=${file('issuer', issuer.pair.cert)}`,
+        '--oidc-client-id=kube',
+        '--oidc-signing-algs=ES256',
+        '--oidc-username-prefix=-',
+      ],
+    });
   });
-  afterAll(() => plane?.stop());
+  afterAll(async () => {
+    await plane?.stop();
+    issuer?.stop();
+    rmSync(dir, { recursive: true });
+  });
+
+  /** Who the server takes troupe and then kubectl for, with one kubeconfig. */
+  const bothUsers = async (file) => [
+    (await identity(await open(file))).username,
+    await plane.kubectl(`--kubeconfig=${file}`, 'auth', 'whoami', '-o=jsonpath={.status.userInfo.username}'),
+  ];
 
   const as = (user, cluster) => open(plane.kubeconfigFor(user, cluster));
 
@@ -36,6 +62,73 @@ describeCluster('a connection to a real API server', () => {
     const { cert, key } = plane.credentials.clientCertificate('erin');
     const client = await as({ 'client-certificate-data': base64(cert), 'client-key-data': base64(key) });
     expect((await identity(client)).username).toBe('erin');
+  });
+
+  it.each(['intermediate', 'leaf'])('trusts the %s of a chain, as kubectl does', async (link) => {
+    const cluster = { 'tls-server-name': 'api.test', 'certificate-authority-data': base64(links[link].cert) };
+    expect(await bothUsers(plane.kubeconfigFor('alice', cluster))).toEqual(['alice', 'alice']);
+  });
+
+  it('takes "insecure-skip-tls-verify: yes" and a missing tokenFile, as kubectl does', async () => {
+    const user = { token: plane.credentials.tokens.alice, tokenFile: 'none' };
+    const json = JSON.stringify(kubeconfig({ server: plane.url, 'insecure-skip-tls-verify': true }, user));
+    expect(await bothUsers(folder({ config: `# YAML\n${json.replace(':true', ': yes')}` })('config'))).toEqual([
+      'alice',
+      'alice',
+    ]);
+  });
+
+  it('renews an oidc token, and leaves kubectl logged in', async () => {
+    const file = plane.kubeconfigFor(issuer.user());
+    await eventually(async () => expect(await bothUsers(file)).toEqual(['olga', 'olga']));
+    expect(issuer.refreshes).toBe(1);
+    writeFileSync(file, readFileSync(file, 'utf8').replace(/eyJ[\w-]+\.[\w-]+\./, 'e30.eyJleHAiOjF9.'));
+    await plane.kubectl(`--kubeconfig=${file}`, 'auth', 'whoami');
+    expect([await bothUsers(file), issuer.refreshes]).toEqual([['olga', 'olga'], 2]);
+  });
+
+  it('gets a large list in gzip', async () => {
+    const ns = await plane.api.createNamespace();
+    const data = { text: 'a'.repeat(300_000) };
+    await plane.api.create('configmaps', ns, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'big' }, data });
+    const proxy = await httpProxy(Number(new URL(plane.url).port));
+    const { call } = await as('admin', { 'proxy-url': proxy.url });
+    expect((await call(`/api/v1/namespaces/${ns}/configmaps?limit=500`)).json().items).toMatchObject([{ data }]);
+    expect(proxy.sockets[0].bytesWritten).toBeLessThan(30_000);
+  });
+
+  it('has a one-shot command wait until its priority level admits it', async () => {
+    const apiVersion = 'flowcontrol.apiserver.k8s.io/v1';
+    const limited = { nominalConcurrencyShares: 0, borrowingLimitPercent: 0, limitResponse: { type: 'Reject' } };
+    const rule = {
+      subjects: [{ kind: 'User', user: { name: 'carol' } }],
+      resourceRules: [{ verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'], clusterScope: true }],
+    };
+    const metadata = { name: 'shut' };
+    const schema = { matchingPrecedence: 2, priorityLevelConfiguration: metadata, rules: [rule] };
+    const items = [
+      { apiVersion, kind: 'PriorityLevelConfiguration', metadata, spec: { type: 'Limited', limited } },
+      { apiVersion, kind: 'FlowSchema', metadata, spec: schema },
+    ];
+    await plane.kubectl('create', '-f', '-', { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
+    await plane.kubectl('create', 'clusterrolebinding', 'carol', '--clusterrole=cluster-admin', '--user=carol');
+    const { call } = await as('carol');
+    await eventually(async () => {
+      // Even a level with no seats admits one request. This one takes that place, as its body never ends.
+      const headers = { authorization: `Bearer ${plane.credentials.tokens.carol}`, 'content-type': 'application/json' };
+      const held = request(`${plane.url}/api/v1/namespaces`, { method: 'POST', ca: plane.ca, headers });
+      onTestFinished(() => void held.destroy());
+      await new Promise((resolve) => held.on('error', () => {}).write('{', resolve));
+      return (await call('/api/v1/pods')).status === 429;
+    });
+
+    const plan = new Troupe(['plan', '-o=json', `--kubeconfig=${plane.kubeconfigFor('carol')}`]);
+    onTestFinished(() => plan.kill());
+    await plan.until(() => plan.stderr.includes('trying again'));
+    await plane.kubectl('delete', 'flowschema', 'shut');
+    expect(await plan.exited).toBe(0);
+    expect(JSON.parse(plan.stdout)).toHaveProperty('create');
+    expect(plan.stderr).toMatch(/^troupe: cannot list .*\(429 .*\); trying again in \d+ s\n$/);
   });
 
   it('impersonates a user and groups', async () => {

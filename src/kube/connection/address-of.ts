@@ -17,3 +17,8 @@ export function addressOf(url: URL): Address {
     isLoopback: host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.')),
   };
 }
+
+/** Whether a secret may be sent there: none leaves the machine in the clear. */
+export function isConfidential(url: URL): boolean {
+  return url.protocol === 'https:' || addressOf(url).isLoopback;
+}

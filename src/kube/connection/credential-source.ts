@@ -1,8 +1,9 @@
 import { createSecureContext } from 'node:tls';
 import { InputError } from '../../base/input-error.ts';
 import type { Clock } from '../../base/clock.ts';
-import { addressOf } from './address-of.ts';
+import { isConfidential } from './address-of.ts';
 import type { Credential, CredentialSource } from './credentials.ts';
+import { OidcLogin } from './oidc-login.ts';
 import { readPem } from './read-pem.ts';
 import { readText } from './read-text.ts';
 import { runExecPlugin } from './run-exec-plugin.ts';
@@ -13,9 +14,7 @@ const REREAD_MS = 60_000;
 
 /** Where a target's credentials come from. As in kubectl, those given outright win over a plugin. */
 export function credentialSource(target: Target, env: NodeJS.ProcessEnv, clock: Clock): CredentialSource {
-  const url = new URL(target.server);
-  // No secret leaves the machine in the clear.
-  const user: User = url.protocol === 'https:' || addressOf(url).isLoopback ? target.user : {};
+  const user: User = isConfidential(new URL(target.server)) ? target.user : {};
   const { exec, oidc } = user;
   const isGiven = Boolean(user.token || user.tokenFile || user.basic);
   const local = (token?: string): Credential => ({
@@ -32,10 +31,24 @@ export function credentialSource(target: Target, env: NodeJS.ProcessEnv, clock: 
     return { isLocal: false, load };
   }
   if (oidc && !isGiven) {
-    const config = { ...oidc };
-    return { isLocal: false, load: async () => local(await oidcToken(config)) };
+    const login = new OidcLogin(oidc);
+    const load = async (signal: AbortSignal): Promise<Credential> => {
+      const { token, expiresAt } = await login.idToken({ env, clock, signal });
+      const credential = local(token);
+      return { ...credential, expiresAt: Math.min(credential.expiresAt, expiresAt) };
+    };
+    return { isLocal: false, load };
   }
-  return { isLocal: true, load: async () => local(user.tokenFile ? readToken(user.tokenFile) : user.token) };
+  let token = user.token;
+  const load = async (): Promise<Credential> => {
+    try {
+      if (user.tokenFile) token = readToken(user.tokenFile);
+    } catch (error) {
+      if (!token) throw error;
+    }
+    return local(token);
+  };
+  return { isLocal: true, load };
 }
 
 function readToken(file: string): string {
@@ -61,15 +74,4 @@ function keyPair(cert: string | undefined, key: string | undefined): Pick<Creden
     throw new InputError(`the client certificate and key are unusable (${code}); give a matching, unencrypted pair`);
   }
   return { cert, key };
-}
-
-/** The provider's ID token. client-node renews an expired one, and keeps the new tokens in `config`. */
-async function oidcToken(config: Record<string, unknown>): Promise<string> {
-  const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js');
-  const headers: Record<string, string> = {};
-  const user = { name: 'chosen', authProvider: { name: 'oidc', config } };
-  const failure = new InputError('the oidc auth-provider has no valid ID token and cannot renew it; log in again');
-  await new OpenIDConnectAuth().applyAuthentication(user, { headers }).catch(() => Promise.reject(failure));
-  if (!headers.Authorization) throw failure;
-  return headers.Authorization.replace('Bearer ', '');
 }

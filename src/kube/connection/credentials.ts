@@ -17,6 +17,13 @@ export interface CredentialSource {
   load(signal: AbortSignal): Promise<Credential>;
 }
 
+/** What it takes to fetch a credential from a plugin or an issuer. */
+export interface Surroundings {
+  readonly env: NodeJS.ProcessEnv;
+  readonly clock: Clock;
+  readonly signal: AbortSignal;
+}
+
 /** Keeps a source that hands out expired credentials from being asked for every request. */
 const MIN_LIFETIME_MS = 1000;
 

@@ -1,16 +1,14 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
-import { connect as connectTcp, isIP, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { unescape } from 'node:querystring';
-import { type ConnectionOptions, connect as connectTls } from 'node:tls';
-import { type Address, addressOf } from './address-of.ts';
+import { addressOf } from './address-of.ts';
 import type { Credential } from './credentials.ts';
 import { explainFailure } from './explain-failure.ts';
+import { openTcp } from './open-tcp.ts';
 import { readPem } from './read-pem.ts';
+import { startTls, type TlsSettings } from './start-tls.ts';
 import type { Target } from './target.ts';
-
-/** The kernel probes a connection after this much silence, and fails it if the peer is gone. */
-export const TCP_KEEP_ALIVE_MS = 15_000;
 
 /** Opens a socket to the server, through its proxy and with TLS done. Aborting destroys the socket. */
 export async function dial(
@@ -22,36 +20,20 @@ export async function dial(
   signal.throwIfAborted();
   const url = new URL(target.server);
   const address = addressOf(url);
-  const ca = readPem(target.authority);
-  const socket = target.proxy ? await tunnel(target, target.proxy, signal) : await openTcp(address, signal);
+  const authority = readPem(target.authority);
+  const tls = { authority, trustsMachine: authority === undefined, insecure: target.insecure };
+  const socket = target.proxy ? await tunnel(target, target.proxy, tls, signal) : await openTcp(address, signal);
   if (url.protocol === 'http:') return socket;
-  const options = { ca, cert, key, ALPNProtocols: protocols, rejectUnauthorized: !target.insecure };
-  return startTls(socket, target.serverName ?? address.host, options, signal);
+  return startTls(socket, target.serverName ?? address.host, { ...tls, cert, key, protocols }, signal);
 }
 
-function openTcp({ host, port }: Address, signal: AbortSignal): Promise<Socket> {
-  const socket = connectTcp({ host, port, noDelay: true, keepAlive: true, keepAliveInitialDelay: TCP_KEEP_ALIVE_MS });
-  return reach(socket, 'connect', signal);
-}
-
-function startTls(socket: Socket, host: string, options: ConnectionOptions, signal: AbortSignal): Promise<Socket> {
-  const servername = isIP(host) ? undefined : host;
-  return reach(connectTls({ ...options, socket, host, servername }), 'secureConnect', signal);
-}
-
-async function reach(socket: Socket, event: string, signal: AbortSignal): Promise<Socket> {
-  // Whoever uses the socket hears of its errors; one that comes between two users must not end the process.
-  socket.on('error', () => {});
-  signal.addEventListener('abort', () => socket.destroy(signal.reason));
-  await once(socket, event, { signal });
-  return socket;
-}
-
-async function tunnel(target: Target, proxy: URL, signal: AbortSignal): Promise<Socket> {
+/** As in kubectl, what the kubeconfig trusts for the server also vouches for the proxy. */
+async function tunnel(target: Target, proxy: URL, tls: TlsSettings, signal: AbortSignal): Promise<Socket> {
   const address = addressOf(proxy);
   try {
     let socket = await openTcp(address, signal);
-    if (proxy.protocol === 'https:') socket = await startTls(socket, address.host, {}, signal);
+    if (proxy.protocol === 'https:')
+      socket = await startTls(socket, address.host, { ...tls, trustsMachine: true }, signal);
     const ask = proxy.protocol.startsWith('socks') ? askSocks : askHttp;
     await ask(socket, proxy, new URL(target.server));
     return socket;

@@ -8,6 +8,7 @@ const EXPLANATIONS: readonly (readonly [RegExp, string])[] = [
   [/^(ENOTFOUND|EAI_)/, 'its name does not resolve; check the address, DNS and the VPN'],
   [/^ETIMEDOUT$/, `it did not answer in time; ${CHECK_NETWORK}`],
   [/^E(HOST|NET)UNREACH$|^EADDRNOTAVAIL$/, `there is no route to it; ${CHECK_NETWORK}`],
+  [/^E[MN]FILE$/, 'this process may open no more files; raise its limit (ulimit -n)'],
   [/^CERT_HAS_EXPIRED$/, "its certificate has expired; renew it, or correct this machine's clock"],
   [/^CERT_NOT_YET_VALID$/, "its certificate is not valid yet; correct this machine's clock"],
   [/ALTNAME_INVALID$/, 'its certificate is for another name; correct the address or set tls-server-name'],

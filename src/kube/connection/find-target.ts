@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { delimiter, join, resolve } from 'node:path';
-import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { InputError } from '../../base/input-error.ts';
 import { proxyFor } from './proxy-for.ts';
+import { readKubeconfig } from './read-kubeconfig.ts';
 import { readText } from './read-text.ts';
-import { Section } from './section.ts';
 import type { Target } from './target.ts';
 import { targetOfContext } from './target-of-context.ts';
 
@@ -46,20 +45,6 @@ function defaultFiles(env: NodeJS.ProcessEnv): string[] {
   if (env.KUBECONFIG) return env.KUBECONFIG.split(delimiter).filter(Boolean);
   const home = env.HOME || env.USERPROFILE;
   return home ? [join(home, '.kube', 'config')] : [];
-}
-
-function readKubeconfig(file: string): Section {
-  const text = readText(file, 'kubeconfig');
-  let document: unknown;
-  try {
-    // `json` lets a repeated key override the first, as kubectl does.
-    [document] = loadAll(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true });
-  } catch (error) {
-    // The parser's own message quotes the source, which may be a secret.
-    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : '';
-    throw new InputError(`kubeconfig ${JSON.stringify(file)} is not valid YAML${line}; correct the file`);
-  }
-  return new Section(document, file);
 }
 
 function fromPod(lookup: Lookup): Target | undefined {

@@ -4,7 +4,7 @@ import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } f
 import type { Socket } from 'node:net';
 import type { Clock } from '../../base/clock.ts';
 import type { TransportRequest, TransportResponse } from '../transport.ts';
-import type { Channel } from './channel.ts';
+import type { Channel, Lane } from './channel.ts';
 import { Exchange } from '../exchange.ts';
 import { explainFailure } from './explain-failure.ts';
 
@@ -13,6 +13,8 @@ const STREAM_WINDOW = 8 << 20;
 const SESSION_WINDOW = 1 << 30;
 /** In megabytes. Node's default of 10 makes it refuse answers while large bodies wait to be sent. */
 const SESSION_MEMORY = 1024;
+/** Of the server's limit on streams. */
+const BULK_SHARE = 0.8;
 const LAST_STREAM_ID = 2 ** 31 - 1;
 /** A period of silence earns a PING, and one more ends the session. */
 const HEALTH_PERIOD_MS = 15_000;
@@ -62,13 +64,15 @@ export class Http2Channel implements Channel {
   /** Resolves once the server has stated its limits. */
   async ready(): Promise<void> {
     await Promise.race([once(this.#session, 'remoteSettings'), once(this.#session, 'close')]);
-    if (!this.hasRoom) throw new Error('it closed the connection at once; check that it is not shutting down');
+    if (this.room('prompt') === 0)
+      throw new Error('it closed the connection at once; check that it is not shutting down');
     this.#session.setLocalWindowSize(SESSION_WINDOW);
   }
 
-  get hasRoom(): boolean {
-    const session = this.#session;
-    return this.#exchanges.size < this.#maxStreams && !this.#isRetired && !session.closed && !session.destroyed;
+  room(lane: Lane): number {
+    if (this.#isRetired || this.#session.closed || this.#session.destroyed) return 0;
+    const limit = lane === 'bulk' ? Math.ceil(this.#maxStreams * BULK_SHARE) : this.#maxStreams;
+    return Math.max(0, limit - this.#exchanges.size);
   }
 
   send(request: TransportRequest, headers: OutgoingHttpHeaders): Promise<TransportResponse | undefined> {

@@ -1,19 +1,16 @@
 import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { isatty } from 'node:tty';
 import { InputError } from '../../base/input-error.ts';
-import type { Clock } from '../../base/clock.ts';
+import type { Surroundings } from './credentials.ts';
 import { readPem } from './read-pem.ts';
 import type { ExecPlugin, Target } from './target.ts';
 
 /** Long enough for a login in a browser. */
 const TIMEOUT_MINUTES = 5;
 const MAX_OUTPUT_LENGTH = 1 << 20;
-
-interface Surroundings {
-  readonly env: NodeJS.ProcessEnv;
-  readonly clock: Clock;
-  readonly signal: AbortSignal;
-}
+/** For the standard error of a plugin that has failed. */
+const LAST_WORDS_MS = 1000;
 
 interface Issued {
   readonly token?: string;
@@ -42,6 +39,7 @@ function clusterInfo(target: Target): object {
     'insecure-skip-tls-verify': target.insecure || undefined,
     'certificate-authority-data': authority && Buffer.from(authority).toString('base64'),
     'proxy-url': target.proxy?.href,
+    'disable-compression': target.disableCompression || undefined,
     config: target.pluginConfig,
   };
 }
@@ -61,6 +59,8 @@ function run(plugin: ExecPlugin, interactive: boolean, { env, clock, signal }: S
         output[name] = (output[name] + text).slice(-MAX_OUTPUT_LENGTH);
       });
     }
+    // It may be a prompt, such as a device code.
+    child.stderr?.on('data', (text: string) => process.stderr.write(text));
     const giveUp = (problem: string, cure = 'log in again, or run it by hand to see why'): void => {
       const lastWords = oneLine(output.stderr.trim().split('\n').at(-1) ?? '');
       reject(failure(plugin, lastWords ? `${problem}: ${lastWords}` : problem, cure));
@@ -74,9 +74,16 @@ function run(plugin: ExecPlugin, interactive: boolean, { env, clock, signal }: S
       if (code === 'ENOENT') giveUp('was not found', oneLine(plugin.installHint ?? 'install it or add it to PATH'));
       else giveUp(`could not be run (${code})`, 'check that it is executable');
     });
-    child.on('close', (code, killedBy) => {
-      if (code === 0) resolve(output.stdout);
-      else giveUp(killedBy ? `was ended by ${killedBy}` : `exited with code ${code}`);
+    // A browser or an agent that the plugin started may keep its standard error open, so 'close' may never come.
+    const printed = new Promise((ended) => child.stdout?.on('end', ended));
+    child.on('exit', (code, killedBy) => {
+      if (code === 0) {
+        (child.stderr as Socket | null)?.unref();
+        return void printed.then(() => resolve(output.stdout));
+      }
+      const fail = (): void => giveUp(killedBy ? `was ended by ${killedBy}` : `exited with code ${code}`);
+      child.on('close', fail);
+      setTimeout(fail, LAST_WORDS_MS).unref();
     });
   }).finally(() => clock.clearTimeout(timer));
 }

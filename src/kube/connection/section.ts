@@ -4,11 +4,12 @@ import { InputError } from '../../base/input-error.ts';
 /** A mapping in a kubeconfig, read with its types checked. Messages name the field and never quote its value. */
 export class Section {
   readonly raw: Readonly<Record<string, unknown>>;
-  readonly #file: string;
+  /** The kubeconfig's path. */
+  readonly source: string;
   readonly #path: string;
 
   constructor(value: unknown, file: string, path = '') {
-    this.#file = file;
+    this.source = file;
     this.#path = path;
     this.raw = (value ?? {}) as Record<string, unknown>;
     if (typeof this.raw !== 'object' || Array.isArray(this.raw)) throw this.invalid('', 'must be a mapping');
@@ -21,6 +22,15 @@ export class Section {
     return value || undefined;
   }
 
+  /** kubectl reads YAML 1.1, in which `yes` and `on` are true. */
+  flag(key: string): boolean {
+    const value = this.raw[key] ?? false;
+    if (typeof value === 'boolean') return value;
+    if (typeof value === 'string' && /^(y|yes|on|true)$/i.test(value)) return true;
+    if (typeof value === 'string' && /^(n|no|off|false|)$/i.test(value)) return false;
+    throw this.invalid(key, 'must be true or false');
+  }
+
   texts(key: string): string[] {
     const values = this.#list(key);
     if (!values.every((value) => typeof value === 'string')) throw this.invalid(key, 'must hold only strings');
@@ -30,20 +40,20 @@ export class Section {
   /** Relative to the kubeconfig that names it. */
   file(key: string): string | undefined {
     const file = this.text(key);
-    return file && resolve(dirname(this.#file), file);
+    return file && resolve(dirname(this.source), file);
   }
 
   section(key: string): Section {
-    return new Section(this.raw[key], this.#file, this.#pathOf(key));
+    return new Section(this.raw[key], this.source, this.#pathOf(key));
   }
 
   sections(key: string): Section[] {
-    return this.#list(key).map((value, index) => new Section(value, this.#file, `${this.#pathOf(key)}[${index}]`));
+    return this.#list(key).map((value, index) => new Section(value, this.source, `${this.#pathOf(key)}[${index}]`));
   }
 
   invalid(key: string, problem: string): InputError {
     const field = this.#pathOf(key) || 'the top level';
-    return new InputError(`kubeconfig ${JSON.stringify(this.#file)}: ${field} ${problem}; correct the file`);
+    return new InputError(`kubeconfig ${JSON.stringify(this.source)}: ${field} ${problem}; correct the file`);
   }
 
   #list(key: string): unknown[] {

@@ -5,11 +5,12 @@ import type { TLSSocket } from 'node:tls';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Clock } from '../../base/clock.ts';
 import type { Transport, TransportRequest, TransportResponse } from '../transport.ts';
-import type { Channel } from './channel.ts';
+import { type Channel, type Lane, laneOf } from './channel.ts';
 import { ConnectionError } from './connection-error.ts';
 import type { Credential, Credentials } from './credentials.ts';
 import { dial } from './dial.ts';
 import { explainFailure } from './explain-failure.ts';
+import { gunzipped } from './gunzipped.ts';
 import { Http1Channel } from './http1-channel.ts';
 import { Http2Channel } from './http2-channel.ts';
 import type { Target } from './target.ts';
@@ -18,10 +19,11 @@ const USER_AGENT = `kube-troupe/${manifest.version}`;
 /** For all of DNS, TCP, the proxy, TLS and the HTTP/2 greeting. */
 const CONNECT_TIMEOUT_MS = 15_000;
 const MAX_REFUSALS = 5;
+const MAX_REJECTION_BYTES = 2 ** 20;
 
 /**
- * The transport to a real server. It dials on demand, and again when its channels are full, so that watches cannot
- * starve writes. It resends only what the server is known not to have processed.
+ * The transport to a real server. It dials on demand, and again when its channels are full, so that no request waits
+ * for another. It resends a write only if the server is known not to have processed it.
  * undici, even bundled, would add 60 ms and 9 MiB to every start.
  */
 export class ServerTransport implements Transport {
@@ -31,7 +33,10 @@ export class ServerTransport implements Transport {
   /** Each with the client certificate that it presented. */
   readonly #channels = new Map<Channel, string | undefined>();
   readonly #closed = new AbortController();
-  #opening: Promise<void> | undefined;
+  /** The latest dial under way, and how many requests wait for it. */
+  #opening: { readonly done: Promise<void>; waiters: number } | undefined;
+  /** How many requests the last channel had room for when it opened. */
+  #roomOfNew = Infinity;
 
   constructor(target: Target, credentials: Credentials, clock: Clock) {
     this.#target = target;
@@ -43,22 +48,23 @@ export class ServerTransport implements Transport {
 
   async send(request: TransportRequest): Promise<TransportResponse> {
     const { signal } = request;
+    const lane = laneOf(request);
     let refusals = 0;
     let isRenewed = false;
     for (;;) {
       this.#throwIfEnded(signal);
       const credential = this.#credentials.fresh() ?? (await this.#wait(this.#credentials.reload(), signal));
       let channel: Channel | undefined;
-      while (!(channel = this.#pick(signal))) await this.#wait(this.#open(), signal);
+      while (!(channel = this.#pick(lane, signal))) await this.#wait(this.#open(), signal);
       const response = await channel.send(request, this.#headers(request, credential));
 
       if (response === undefined) {
         if (++refusals < MAX_REFUSALS) continue;
         throw explainFailure(this.#target.server, new Error('it keeps turning requests away; check its health'));
       }
-      if (response.status !== 401 || isRenewed) return response;
+      if (response.status !== 401 || isRenewed) return gunzipped(response, signal);
       // The server hangs up on a stranger, maybe long before a plugin has run.
-      const rejection = await buffered(response);
+      const rejection = await buffered(gunzipped(response, signal));
       if (!(await this.#wait(this.#credentials.replace(credential), signal))) return rejection;
       isRenewed = true;
     }
@@ -76,18 +82,20 @@ export class ServerTransport implements Transport {
     this.#closed.signal.throwIfAborted();
   }
 
-  #pick(signal: AbortSignal | undefined): Channel | undefined {
+  #pick(lane: Lane, signal: AbortSignal | undefined): Channel | undefined {
     this.#throwIfEnded(signal);
     for (const [channel, cert] of this.#channels) {
       if (cert !== this.#credentials.cert) channel.retire();
-      else if (channel.hasRoom) return channel;
+      else if (channel.room(lane) > 0) return channel;
     }
     return undefined;
   }
 
-  #headers({ accept, contentType }: TransportRequest, { authorization }: Credential): OutgoingHttpHeaders {
+  #headers(request: TransportRequest, { authorization }: Credential): OutgoingHttpHeaders {
+    const { accept, contentType } = request;
     const headers: OutgoingHttpHeaders = { accept, 'user-agent': USER_AGENT };
     if (contentType) headers['content-type'] = contentType;
+    if (isList(request) && !this.#target.disableCompression) headers['accept-encoding'] = 'gzip';
     if (authorization) headers.authorization = authorization;
     return Object.assign(headers, this.#target.user.impersonation);
   }
@@ -102,8 +110,20 @@ export class ServerTransport implements Transport {
     });
   }
 
+  /** Joins the dial under way if its channel is likely to have room, so that a crowd's channels open side by side. */
   #open(): Promise<void> {
-    this.#opening ??= this.#attempt(async (credential, signal) => {
+    if (!this.#opening || this.#opening.waiters >= this.#roomOfNew) {
+      const done: Promise<void> = this.#addChannel().finally(() => {
+        if (this.#opening?.done === done) this.#opening = undefined;
+      });
+      this.#opening = { done, waiters: 0 };
+    }
+    this.#opening.waiters++;
+    return this.#opening.done;
+  }
+
+  #addChannel(): Promise<void> {
+    return this.#attempt(async (credential, signal) => {
       const { server } = this.#target;
       const socket = await dial(this.#target, credential, ['h2', 'http/1.1'], signal);
       const forget = (closed: Channel): void => void this.#channels.delete(closed);
@@ -115,10 +135,8 @@ export class ServerTransport implements Transport {
           : new Http1Channel(server, socket, redial, forget);
       this.#channels.set(channel, credential.cert);
       if (channel instanceof Http2Channel) await channel.ready();
-    }).finally(() => {
-      this.#opening = undefined;
+      this.#roomOfNew = channel.room('bulk');
     });
-    return this.#opening;
   }
 
   /** Runs the steps of connecting under a signal that aborts if they fail, take too long, or the transport closes. */
@@ -142,9 +160,15 @@ export class ServerTransport implements Transport {
   }
 }
 
+/** A watch's events are small, and must not wait in a compressor. */
+function isList(request: TransportRequest): boolean {
+  return laneOf(request) === 'bulk' && !/[?&]watch=/.test(request.path);
+}
+
 async function buffered(response: TransportResponse): Promise<TransportResponse> {
   const chunks: Buffer[] = [];
-  await response.read((chunk) => chunks.push(chunk));
+  let size = 0;
+  await response.read((chunk) => (size += chunk.length) <= MAX_REJECTION_BYTES && chunks.push(chunk));
   const read: TransportResponse['read'] = async (onChunk) => chunks.forEach((chunk) => onChunk(chunk));
   return { status: response.status, headers: response.headers, read };
 }

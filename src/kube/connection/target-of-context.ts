@@ -1,10 +1,12 @@
 import { isAbsolute, sep } from 'node:path';
+import { unescape } from 'node:querystring';
 // KubeConfig's entry readers. The class itself would load the whole generated API.
 import { newClusters, newUsers } from '@kubernetes/client-node/dist/config_types.js';
 import { InputError } from '../../base/input-error.ts';
+import { tokensIn } from './oidc-tokens.ts';
 import { parseProxy } from './parse-proxy.ts';
 import type { Section } from './section.ts';
-import type { ExecPlugin, Pem, Target, User } from './target.ts';
+import type { ExecPlugin, OidcProvider, Pem, Target, User } from './target.ts';
 
 /** Resolves a context over merged kubeconfigs. The first entry of a name wins whole; unused entries are not judged. */
 export function targetOfContext(configs: readonly Section[], name: string): Target {
@@ -12,15 +14,22 @@ export function targetOfContext(configs: readonly Section[], name: string): Targ
   const clusterName = context.text('cluster');
   if (!clusterName) throw context.invalid('cluster', 'is missing');
   const userName = context.text('user');
-  return {
-    ...readCluster(findEntry(configs, 'cluster', clusterName)),
-    namespace: context.text('namespace') ?? '',
-    user: userName ? readUser(findEntry(configs, 'user', userName)) : {},
-  };
+  const { login, ...cluster } = readCluster(findEntry(configs, 'cluster', clusterName));
+  // kubectl takes a user that is not listed for one with no credentials. Over https that is more likely a slip.
+  const isOptional = cluster.server.startsWith('http:') || login !== undefined;
+  const hasUser =
+    userName && (!isOptional || entriesOf(configs, 'user').some(({ raw }) => String(raw.name) === userName));
+  const user = hasUser ? readUser(findEntry(configs, 'user', userName), userName) : {};
+  const isKnown = user.basic || user.exec || user.oidc;
+  return { ...cluster, namespace: context.text('namespace') ?? '', user: isKnown ? user : { ...user, basic: login } };
+}
+
+function entriesOf(configs: readonly Section[], kind: string): Section[] {
+  return configs.flatMap((config) => config.sections(`${kind}s`));
 }
 
 function findEntry(configs: readonly Section[], kind: 'context' | 'cluster' | 'user', name: string): Section {
-  const entries = configs.flatMap((config) => config.sections(`${kind}s`));
+  const entries = entriesOf(configs, kind);
   const entry = entries.find(({ raw }) => String(raw.name) === name);
   if (entry) return entry.section(kind);
   const known = [...new Set(entries.map(({ raw }) => JSON.stringify(raw.name)))];
@@ -33,12 +42,14 @@ function strings(section: Section, ...keys: string[]): Record<string, string | u
   return Object.fromEntries(keys.map((key) => [key, section.text(key)]));
 }
 
-function readCluster(section: Section): Omit<Target, 'namespace' | 'user'> {
+/** `login` is the `name:password` in the server's URL. */
+function readCluster(section: Section): Omit<Target, 'namespace' | 'user'> & { login?: string } {
   const fields = { ...section.raw, ...strings(section, 'server', 'tls-server-name', 'proxy-url') };
   const [cluster] = newClusters([{ name: 'chosen', cluster: fields }], { onInvalidEntry: 'filter' });
   if (!cluster) throw section.invalid('server', 'is missing');
   const authority = readPemField(section, 'certificate-authority');
-  const scheme = authority || cluster.skipTLSVerify ? 'https' : 'http';
+  const insecure = section.flag('insecure-skip-tls-verify');
+  const scheme = authority || insecure ? 'https' : 'http';
   const address = cluster.server.includes('://') ? cluster.server : `${scheme}://${cluster.server}`;
   if (!/^https?:/i.test(address) || !URL.canParse(address)) {
     throw section.invalid('server', 'must be a URL such as https://host:6443');
@@ -49,13 +60,15 @@ function readCluster(section: Section): Omit<Target, 'namespace' | 'user'> {
     server: url.origin + url.pathname.replace(/\/+$/, ''),
     authority,
     serverName: cluster.tlsServerName,
-    insecure: cluster.skipTLSVerify,
+    insecure,
+    disableCompression: section.flag('disable-compression'),
+    login: url.username ? unescape(`${url.username}:${url.password}`) : undefined,
     proxy: cluster.proxyUrl ? parseProxy(cluster.proxyUrl, "the kubeconfig's proxy-url") : undefined,
     pluginConfig: extension?.raw.extension,
   };
 }
 
-function readUser(section: Section): User {
+function readUser(section: Section, name: string): User {
   const [user] = newUsers([{ name: 'chosen', user: strings(section, 'token', 'username', 'password', 'as') }]);
   const certificate = readPemField(section, 'client-certificate');
   const key = readPemField(section, 'client-key');
@@ -67,7 +80,7 @@ function readUser(section: Section): User {
     certificate,
     key: certificate && key,
     exec: section.raw.exec ? readExec(section.section('exec')) : undefined,
-    oidc: section.raw['auth-provider'] ? readOidc(section.section('auth-provider')) : undefined,
+    oidc: section.raw['auth-provider'] ? readOidc(section.section('auth-provider'), name) : undefined,
     impersonation: readImpersonation(section, user?.impersonateUser),
   };
 }
@@ -94,14 +107,25 @@ function readExec(section: Section): ExecPlugin {
     args: section.texts('args'),
     env: Object.fromEntries(section.sections('env').map((pair) => [pair.text('name') ?? '', pair.text('value') ?? ''])),
     interactiveMode: section.text('interactiveMode') ?? 'IfAvailable',
-    provideClusterInfo: section.raw.provideClusterInfo === true,
+    provideClusterInfo: section.flag('provideClusterInfo'),
     installHint: section.text('installHint'),
   };
 }
 
-function readOidc(section: Section): User['oidc'] {
-  if (section.text('name') === 'oidc') return section.section('config').raw;
-  throw section.invalid('name', 'must be oidc, as the other providers have become exec plugins');
+function readOidc(section: Section, user: string): OidcProvider {
+  if (section.text('name') !== 'oidc') {
+    throw section.invalid('name', 'must be oidc, as the other providers have become exec plugins');
+  }
+  const config = section.section('config');
+  return {
+    file: section.source,
+    user,
+    issuer: config.text('idp-issuer-url'),
+    authority: readPemField(config, 'idp-certificate-authority'),
+    clientId: config.text('client-id'),
+    clientSecret: config.text('client-secret'),
+    tokens: tokensIn(config),
+  };
 }
 
 function readImpersonation(section: Section, user: string | undefined): User['impersonation'] {

@@ -5,12 +5,13 @@ export interface Target {
   readonly namespace: string;
   /** It was found through the Pod's service account, and `namespace` is the Pod's. */
   readonly inPod?: true;
-  /** Absent: the authorities that Node trusts. */
+  /** Absent: the machine's authorities. */
   readonly authority?: Pem;
   /** The name to expect in the server's certificate, if not the URL's. */
   readonly serverName?: string;
   readonly insecure: boolean;
   readonly proxy?: URL;
+  readonly disableCompression?: boolean;
   /** The cluster's `client.authentication.k8s.io/exec` extension, which only exec plugins understand. */
   readonly pluginConfig?: unknown;
   readonly user: User;
@@ -32,10 +33,26 @@ export interface User {
   readonly certificate?: Pem;
   readonly key?: Pem;
   readonly exec?: ExecPlugin;
-  /** The `config` of an `oidc` auth-provider. */
-  readonly oidc?: Readonly<Record<string, unknown>>;
+  readonly oidc?: OidcProvider;
   /** `Impersonate-*` headers. */
   readonly impersonation?: Readonly<Record<string, string[]>>;
+}
+
+/** An `oidc` auth-provider. */
+export interface OidcProvider {
+  /** The kubeconfig and the name of the user that hold it. */
+  readonly file: string;
+  readonly user: string;
+  readonly issuer?: string;
+  readonly authority?: Pem;
+  readonly clientId?: string;
+  readonly clientSecret?: string;
+  readonly tokens: OidcTokens;
+}
+
+export interface OidcTokens {
+  readonly idToken?: string;
+  readonly refreshToken?: string;
 }
 
 export interface ExecPlugin {

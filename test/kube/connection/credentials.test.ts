@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { InputError } from '../../../src/base/input-error.ts';
 import { ConnectionError } from '../../../src/kube/connection/connection-error.ts';
 import { credentialSource } from '../../../src/kube/connection/credential-source.ts';
@@ -38,6 +38,11 @@ describe('a token file', () => {
     writeFileSync(file, 'new');
     expect((await call('/', { method: 'PUT', body: 'x' })).json().body).toBe('x');
     expect(server.requests).toHaveLength(3);
+  });
+
+  it('that is missing leaves `token` in use', async () => {
+    const { call } = await (await mockServer()).client({ tokenFile: 'none', token: 't' });
+    expect(await tokenSeen(call)).toBe('Bearer t');
   });
 
   it('earns only one resend, however often it changes', async () => {
@@ -140,6 +145,33 @@ describe('an exec plugin', () => {
     });
     const { call } = await server.client({ exec: plugin({ token: 'same' }).exec });
     expect(await call()).toMatchObject({ status: 401, text: 'who?' });
+  });
+
+  it('has its prompt shown while it waits for the user', async () => {
+    const { exec } = plugin({ token: 't' });
+    const done = JSON.stringify(folder()('done'));
+    const source = `console.error('enter ABCD');
+      const timer = setInterval(() => fs.existsSync(${done}) && (clearInterval(timer), require(process.argv[1])), 10);`;
+    const shown = vi
+      .spyOn(process.stderr, 'write')
+      .mockImplementation(() => (writeFileSync(JSON.parse(done), ''), true));
+    onTestFinished(() => shown.mockRestore());
+    await (await mockServer()).client({ exec: { ...exec, args: ['-e', source, ...exec.args] } });
+    expect(shown).toHaveBeenCalledWith('enter ABCD\n');
+  });
+
+  it('may leave a browser running that holds its standard error', async () => {
+    const { exec } = plugin({ token: 't' });
+    const pidFile = folder()('pid');
+    const source = `const browser = child_process.spawn('sleep', ['600'], { stdio: ['ignore', 'ignore', 'inherit'] });
+      browser.unref();
+      fs.writeFileSync(process.argv[2], String(browser.pid));
+      require(process.argv[1]);`;
+    onTestFinished(() => void process.kill(Number(readFileSync(pidFile, 'utf8'))));
+    const { call } = await (await mockServer()).client({
+      exec: { ...exec, args: ['-e', source, ...exec.args, pidFile] },
+    });
+    expect(await tokenSeen(call)).toBe('Bearer t');
   });
 
   it('is ended when it hangs', async () => {

@@ -1,12 +1,17 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { createServer as createTlsServer } from 'node:tls';
+import { checkServerIdentity, createServer as createTlsServer } from 'node:tls';
 import { inspect } from 'node:util';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { explainFailure } from '../../../src/kube/connection/explain-failure.ts';
 import { httpProxy, socksProxy } from './mock-proxy.ts';
 import { mockServer, PROTOCOLS } from './mock-server.ts';
-import { base64, certificate, folder, kubeconfig, listen, open, steppedClock } from './rig.ts';
+import { base64, certificate, chain, folder, kubeconfig, listen, open, steppedClock } from './rig.ts';
+
+vi.mock('node:tls', async (original) => {
+  const tls = await original();
+  return { ...tls, checkServerIdentity: vi.fn<typeof checkServerIdentity>(tls.checkServerIdentity) };
+});
 
 describe("the server's certificate", () => {
   it('must come from the authority, unless verification is off', async () => {
@@ -24,6 +29,36 @@ describe("the server's certificate", () => {
     await expect((await server.client()).call()).rejects.toThrow(/another name; .*tls-server-name/);
     await (await server.client({}, { 'tls-server-name': 'api.test' })).call();
     expect(server.requests.map(({ url }) => url)).toEqual(['/']);
+  });
+
+  it('may be vouched for by any link of its chain, but not by a sibling', async () => {
+    const { root, intermediate, leaf, pair } = chain();
+    const server = await mockServer({ pair });
+    const trusting = async ({ cert }) =>
+      (await server.client({}, { 'certificate-authority-data': base64(cert) })).call();
+    for (const link of [root, intermediate, leaf]) expect((await trusting(link)).status).toBe(200);
+    await expect(trusting(certificate('leaf', { signer: intermediate }))).rejects.toThrow('not trusted');
+  });
+
+  it("may come from one of the machine's authorities, unless the kubeconfig names one", async () => {
+    const server = await mockServer({ pair: certificate('company') });
+    vi.stubEnv('SSL_CERT_FILE', folder({ bundle: server.pair.cert })('bundle'));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const trusting = async (data) => (await server.client({}, { 'certificate-authority-data': data })).call();
+    expect((await trusting(undefined)).status).toBe(200);
+    await expect(trusting(base64(certificate('stranger').cert))).rejects.toThrow('not trusted');
+  });
+
+  it('may bear an IPv6 address, even where Node matches none', async () => {
+    const broken = Object.assign(new Error('no DNS name'), { code: 'ERR_TLS_CERT_ALTNAME_INVALID' });
+    vi.mocked(checkServerIdentity).mockReturnValue(broken);
+    onTestFinished(() => void vi.mocked(checkServerIdentity).mockReset());
+    const server = await mockServer({ pair: certificate('server', { altNames: 'IP:fd00::1' }) });
+    // The proxy leads to the mock, whatever it is asked for.
+    const proxy = await httpProxy(server.port);
+    const at = async (host) => (await server.client({}, { server: `https://${host}`, 'proxy-url': proxy.url })).call();
+    expect((await at('[fd00:0::1]')).status).toBe(200);
+    await expect(at('[fd00::2]')).rejects.toThrow('another name');
   });
 
   it('must not have expired', async () => {
@@ -86,6 +121,13 @@ describe('a proxy', () => {
     expect(proxy.requests.map(({ url, headers }) => [url, headers['proxy-authorization']])).toEqual([
       [`127.0.0.1:${server.port}`, `Basic ${base64('me:p@ss')}`],
     ]);
+  });
+
+  it("may speak TLS with a certificate from the cluster's authority", async () => {
+    const server = await mockServer();
+    const proxy = await httpProxy(server.port, 200, server.pair);
+    const { call } = await server.client({}, { 'proxy-url': proxy.url });
+    expect([(await call()).status, proxy.requests.length]).toEqual([200, 1]);
   });
 
   it.each(PROTOCOLS)('may speak SOCKS5 on the way to an %s server', async (protocol) => {

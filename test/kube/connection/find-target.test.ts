@@ -82,6 +82,23 @@ describe('a kubeconfig', () => {
     expect(read(kubeconfig(cluster)).server).toBe(server);
   });
 
+  it.each(Object.entries({ yes: true, On: true, y: true, true: true, no: false, OFF: false, '~': false }))(
+    'reads the flag %s as kubectl does',
+    (word, insecure) => {
+      expect(read(clean.replace(/( +)server:/, `$1insecure-skip-tls-verify: ${word}\n$&`)).insecure).toBe(insecure);
+    },
+  );
+
+  it('may name a user that it lacks, for a server such as kubectl proxy', () => {
+    expect(read({ ...kubeconfig({ server: 'http://127.0.0.1:8001' }), users: [] }).user).toEqual({});
+  });
+
+  it("takes the login in the server's URL, unless the user has another", () => {
+    const cluster = { server: 'https://me:p%40ss@a.test' };
+    expect(read(kubeconfig(cluster)).user.basic).toBe('me:p@ss');
+    expect(read(kubeconfig(cluster, { username: 'you' })).user.basic).toBe('you:');
+  });
+
   it('resolves a plugin with a slash against its folder, and leaves a bare name to PATH', () => {
     const using = (command) => at('a', { exec: { apiVersion: 'client.authentication.k8s.io/v1', command } });
     const path = folder({ config: using('./bin/login') });
@@ -107,6 +124,7 @@ describe('bad input gets one line with no secret', () => {
     [/clusters\[0\].cluster.server is missing/, () => read(kubeconfig({}))],
     [/server must be a URL/, () => read(kubeconfig({ server: 'ftp://secret@a.test' }))],
     [/proxy-url is not a proxy's URL/, () => read(kubeconfig({ server: 'a.test', 'proxy-url': 'ftp://a:secret@b' }))],
+    [/verify must be true or false/, () => read(kubeconfig({ server: 'a.test', 'insecure-skip-tls-verify': 1 }))],
     [/user.token must be a string/, () => read(at('a', { token: ['secret'] }))],
     [/client-key must come with/, () => read(at('a', { 'client-certificate': 'cert' }))],
     [/exec.apiVersion must be/, () => read(at('a', { exec: { command: 'login' } }))],

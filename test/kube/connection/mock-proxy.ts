@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer } from 'node:net';
 import { listen } from './rig.ts';
 
@@ -10,15 +11,22 @@ function relay(socket, port) {
   socket.pipe(upstream).pipe(socket);
 }
 
-export async function httpProxy(port, status = 200) {
+export async function httpProxy(port, status = 200, pair?) {
   const requests = [];
-  const server = createHttpServer().on('connect', (request, socket) => {
+  let isStalled = false;
+  const server = (pair ? createHttpsServer(pair) : createHttpServer()).on('connect', (request, socket) => {
     requests.push(request);
+    if (isStalled) return;
     socket.write(`HTTP/1.1 ${status} Answer\r\n\r\n`);
     if (status === 200) relay(socket, port);
   });
   const listening = await listen(server);
-  return { ...listening, requests, url: `http://127.0.0.1:${listening.port}` };
+  return {
+    ...listening,
+    requests,
+    stall: () => (isStalled = true),
+    url: `${pair ? 'https' : 'http'}://127.0.0.1:${listening.port}`,
+  };
 }
 
 export async function socksProxy(port, reply = 0) {

@@ -31,14 +31,29 @@ export function kubeconfig(cluster, user = {}, name = 'test') {
   };
 }
 
-/** A self-signed certificate and its key. */
-export function certificate(name, { days = 2, altNames = 'IP:127.0.0.1' } = {}) {
-  const path = folder({ extensions: `subjectAltName=${altNames}` });
-  const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: path(), encoding: 'utf8', stdio: 'pipe' });
-  openssl('ecparam -genkey -name prime256v1 -noout -out key');
-  openssl(`req -new -key key -subj /CN=${name} -out request`);
-  const cert = openssl(`x509 -req -in request -signkey key -days ${days} -extfile extensions`);
-  return { cert, key: readFileSync(path('key'), 'utf8') };
+/** A certificate and its key: self-signed, unless there is a `signer`. */
+export function certificate(name, { days = 2, altNames = 'IP:127.0.0.1', isAuthority = false, signer } = {}) {
+  const cwd = mkdtempSync(join(tmpdir(), 'kube-troupe-'));
+  const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd, encoding: 'utf8', stdio: 'pipe' });
+  try {
+    writeFileSync(join(cwd, 'extensions'), isAuthority ? 'basicConstraints=CA:TRUE' : `subjectAltName=${altNames}`);
+    if (signer) writeFileSync(join(cwd, 'signer'), signer.cert + signer.key);
+    openssl('ecparam -genkey -name prime256v1 -noout -out key');
+    openssl(`req -new -key key -subj /CN=${name} -out request`);
+    const signing = signer ? '-CA signer -set_serial 1' : '-signkey key';
+    const cert = openssl(`x509 -req -in request ${signing} -days ${days} -extfile extensions`);
+    return { cert, key: readFileSync(join(cwd, 'key'), 'utf8') };
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+/** A root, an intermediate and a leaf, and the pair that a server presents. */
+export function chain(altNames) {
+  const root = certificate('root', { isAuthority: true });
+  const intermediate = certificate('intermediate', { isAuthority: true, signer: root });
+  const leaf = certificate('leaf', { altNames, signer: intermediate });
+  return { root, intermediate, leaf, pair: { cert: leaf.cert + intermediate.cert, key: leaf.key } };
 }
 
 /** Listens on loopback and keeps the sockets that came in. */

@@ -1,7 +1,9 @@
 import { getEventListeners, once } from 'node:events';
 import { constants } from 'node:http2';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, it, vi } from 'vitest';
 import { ConnectionError } from '../../../src/kube/connection/connection-error.ts';
+import { DecodeError } from '../../../src/kube/wire/decode-error.ts';
 import { httpProxy } from './mock-proxy.ts';
 import { echo, mockServer, PROTOCOLS } from './mock-server.ts';
 import { steppedClock } from './rig.ts';
@@ -11,7 +13,7 @@ const ignore = () => {};
 
 /** `/watch` sends a line and stays open; `/hang` never answers. */
 function streaming(request, response) {
-  if (request.url === '/watch') response.write('event\n');
+  if (request.url.startsWith('/watch')) response.write('event\n');
   else if (request.url !== '/hang') void echo(request, response);
 }
 
@@ -96,6 +98,52 @@ describe.each(PROTOCOLS)('over %s', (protocol) => {
     expect(server.requests).toHaveLength(1);
   });
 
+  it('a write waits neither for a crowd of watches nor for slow writes', async () => {
+    const server = await mockServer({ protocol, handle: streaming, settings: { maxConcurrentStreams: 10 } });
+    const { start, call } = await server.client();
+    await call();
+    const watches = Promise.all(Array.from({ length: 300 }, () => start('/watch?watch=true')));
+    for (let count = 0; count < 20; count++) start('/hang', { method: 'PUT', body: '{}' }).catch(ignore);
+    expect((await call('/', { method: 'PUT', body: '{}' })).status).toBe(200);
+    expect(await watches).toHaveLength(300);
+    expect(server.sockets.length).toBeLessThanOrEqual(protocol === 'h2' ? 45 : 321);
+  });
+
+  it('a write goes ahead while no new connection can be made for watches', async () => {
+    const server = await mockServer({ protocol, handle: streaming, settings: { maxConcurrentStreams: 10 } });
+    const proxy = await httpProxy(server.port);
+    const { start, call } = await server.client({}, { 'proxy-url': proxy.url });
+    await call();
+    proxy.stall();
+    for (let count = 0; count < 100; count++) start('/watch?watch=true').catch(ignore);
+    // Side by side: the sessions for the other 92, or as many sockets as may be dialled at once.
+    await until(() => expect(proxy.sockets).toHaveLength(1 + (protocol === 'h2' ? 12 : 32)));
+    expect((await call('/', { method: 'PUT', body: '{}' })).status).toBe(200);
+  });
+
+  it('only a list asks for gzip, unless disable-compression is set', async () => {
+    const { server, call } = await setUp();
+    const plain = await server.client({}, { 'disable-compression': true });
+    const answers = [call('/a?limit=1'), call('/a?watch=true'), call('/a/b'), plain.call('/a?limit=1')];
+    const asked = (await Promise.all(answers)).map((answer) => answer.json().headers['accept-encoding']);
+    expect(asked).toEqual(['gzip', undefined, undefined, undefined]);
+  });
+
+  it('gzip is inflated in chunks, and a short or corrupt body is an error', async () => {
+    const whole = gzipSync('pod '.repeat(1e6));
+    const bodies = { '/': whole, '/short': whole.subarray(0, -9), '/corrupt': Buffer.from('not gzip') };
+    const { start, call } = await setUp(({ url }, response) =>
+      response.writeHead(200, { 'content-encoding': 'gzip' }).end(bodies[url]),
+    );
+    const sizes = [];
+    await (await start()).read(({ length }) => sizes.push(length));
+    expect([sizes.reduce((a, b) => a + b), Math.max(...sizes) <= 2 ** 18]).toEqual([4e6, true]);
+    for (const path of ['/short', '/corrupt']) await expect(call(path)).rejects.toThrow(DecodeError);
+    await expect((await start()).read(() => JSON.parse('{'))).rejects.toThrow(SyntaxError);
+    const stop = new AbortController();
+    await expect((await start('/', { signal: stop.signal })).read(() => stop.abort('enough'))).rejects.toBe('enough');
+  });
+
   it('the next request after a restart reconnects', async () => {
     const { server, start, call } = await setUp();
     const watching = (await start('/watch')).read(ignore);
@@ -116,6 +164,24 @@ describe.each(PROTOCOLS)('over %s', (protocol) => {
     await until(() => expect(server.sockets.filter((socket) => !socket.destroyed)).toEqual([]));
     expect(clock.timers.size).toBe(0);
   });
+});
+
+it.each([
+  ['GET', 200],
+  ['POST', 'ConnectionError'],
+])('a %s that meets a kept HTTP/1.1 socket as it closes ends in %s', async (method, outcome) => {
+  const server = await mockServer({
+    protocol: 'https',
+    handle: (request, response, count) => (count === 2 ? request.socket.destroy() : echo(request, response)),
+  });
+  const { call } = await server.client();
+  await call();
+  expect(
+    await call('/', { method }).then(
+      ({ status }) => status,
+      ({ name }) => name,
+    ),
+  ).toBe(outcome);
 });
 
 describe('an HTTP/2 session', () => {
