@@ -21,9 +21,9 @@ export async function loadActors(source: string): Promise<ActorType[]> {
 
   await registerHooks();
   const { PACKAGE_PREFIX } = await import('./module-hooks.ts');
-  const specifier = found === 'file' ? pathToFileURL(resolve(source)).href : PACKAGE_PREFIX + source;
+  let specifier: string;
   try {
-    import.meta.resolve(specifier);
+    specifier = found === 'file' ? pathToFileURL(resolve(source)).href : findPackage(PACKAGE_PREFIX, source);
   } catch (thrown) {
     throw refuse(codeOf(thrown) === 'ERR_MODULE_NOT_FOUND' ? whyMissing(source, found) : describe(thrown), thrown);
   }
@@ -35,6 +35,19 @@ export async function loadActors(source: string): Promise<ActorType[]> {
   const types: unknown[] = [exported].flat();
   if (types.length > 0 && types.every(isActorType)) return types;
   throw refuse(whyNoType(exported, namespace));
+}
+
+/** From the working directory, or else beside kube-troupe. */
+function findPackage(prefix: string, name: string): string {
+  try {
+    return import.meta.resolve(prefix + name);
+  } catch (error) {
+    try {
+      return import.meta.resolve(name);
+    } catch {
+      throw error;
+    }
+  }
 }
 
 function kindOfPath(path: string): 'file' | 'folder' | undefined {

@@ -1,13 +1,14 @@
-// Node runs these on its loader thread, for every import after `registerHooks`.
+// Node runs these for every import after `registerHooks`. Before Node 26 they run on its loader thread, where `next`
+// gives a promise; so each returns what `next` gives, unopened.
 import { statSync } from 'node:fs';
-import type { LoadHook, ResolveHook } from 'node:module';
+import { createRequire, type LoadHook, type ResolveHook } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { readText } from '../../kube/connection/read-text.ts';
 
 /** Where this module is, whether built or not. */
 export const url: string = import.meta.url;
 
-/** Before a package's name: look for it from the working directory, then beside kube-troupe. */
+/** Before a package's name: look for it from the working directory, and not from the importer. */
 export const PACKAGE_PREFIX = 'troupe-actor:';
 
 /** Kinds and machines are known by identity, so a second copy of these would not work. */
@@ -15,17 +16,12 @@ const SHARED = /^(kube-troupe|xstate)(\/|$)/;
 const OWN_FOLDER = new URL('.', url).href;
 const MODULE_SYNTAX = /^\s*(import\s*[\w{*'"]|export\s*[{*]|export\s+\w)/m;
 
-export const resolve: ResolveHook = async (specifier, context, next) => {
+export const resolve: ResolveHook = (specifier, context, next) => {
+  if (isRequire(context)) return next(specifier, context);
   const from = (parentURL: string | undefined, name = specifier) => next(name, { ...context, parentURL });
   if (SHARED.test(specifier)) return from(url);
-  if (specifier.startsWith(PACKAGE_PREFIX)) {
-    const name = specifier.slice(PACKAGE_PREFIX.length);
-    try {
-      return await from(pathToFileURL('./').href, name);
-    } catch (error) {
-      return Promise.resolve(from(url, name)).catch(() => Promise.reject(error));
-    }
-  }
+  if (specifier.startsWith(PACKAGE_PREFIX))
+    return from(pathToFileURL('./').href, specifier.slice(PACKAGE_PREFIX.length));
   const { parentURL } = context;
   const inSource = /^\.\.?(\/|$)/.test(specifier) && parentURL !== undefined && isSource(parentURL);
   return from(
@@ -34,14 +30,19 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
   );
 };
 
-export const load: LoadHook = async (address, context, next) => {
-  if (!isSource(address)) return next(address, context);
+export const load: LoadHook = (address, context, next) => {
+  if (isRequire(context) || !isSource(address)) return next(address, context);
   const file = fileURLToPath(address);
   const text = readText(file, 'the module');
   // The syntax decides, as `npm init` may have declared the whole project CommonJS.
   if (file.endsWith('.js') && !MODULE_SYNTAX.test(text)) return next(address, context);
-  return { format: 'module', source: await compile(text, file), shortCircuit: true };
+  return { format: 'module', source: compile(text, file), shortCircuit: true };
 };
+
+/** Only Node 26 shows the hooks a `require`. */
+function isRequire({ conditions = [] }: { conditions?: Iterable<string> }): boolean {
+  return [...conditions].includes('require');
+}
 
 /** TypeScript anywhere, and the user's own JavaScript. */
 function isSource(address: string): boolean {
@@ -65,22 +66,30 @@ function isFile(specifier: string, parent: string): boolean {
   }
 }
 
-let compiling = 0;
+let esbuild: typeof import('esbuild') | undefined;
+
+/** With this variable, its process lasts for one file. Without, that and a thread would stay for as long as we do. */
+function loadEsbuild(): typeof import('esbuild') {
+  const { ESBUILD_WORKER_THREADS: given } = process.env;
+  process.env.ESBUILD_WORKER_THREADS = '0';
+  try {
+    return createRequire(url)('esbuild');
+  } finally {
+    if (given === undefined) delete process.env.ESBUILD_WORKER_THREADS;
+    else process.env.ESBUILD_WORKER_THREADS = given;
+  }
+}
 
 /** JavaScript goes through this too, as Node's own syntax errors name no line. */
-async function compile(text: string, file: string): Promise<string> {
-  const esbuild = await import('esbuild');
-  compiling++;
+function compile(text: string, file: string): string {
+  esbuild ??= loadEsbuild();
   try {
     const loader = file.endsWith('ts') ? 'ts' : 'js';
     const target = `node${process.versions.node}`;
-    return (await esbuild.transform(text, { loader, target, sourcefile: file, sourcemap: 'inline' })).code;
+    return esbuild.transformSync(text, { loader, target, sourcefile: file, sourcemap: 'inline' }).code;
   } catch (error) {
     const [first] = (error as import('esbuild').TransformFailure).errors ?? [];
     if (!first?.location) throw error;
     throw new SyntaxError(`${file}:${first.location.line}:${first.location.column + 1}: ${first.text}`);
-  } finally {
-    // Or its process would stay for as long as ours.
-    if (--compiling === 0) await esbuild.stop();
   }
 }
