@@ -5,8 +5,11 @@ import { printable } from '../base/printable.ts';
 import { COMMANDS } from './commands.ts';
 import { bindBooleans } from './flags/flag.ts';
 
-/** Runs one command, and resolves with the exit code: 2 for bad usage or input, 1 for any other failure. */
-export async function runCommandLine(args: readonly string[]): Promise<number> {
+/**
+ * Runs one command, and resolves with the exit code: 2 for bad usage or input, 1 for any other failure. `prepare` hears
+ * the command's name once its arguments have parsed.
+ */
+export async function runCommandLine(args: readonly string[], prepare?: (name: string) => void): Promise<number> {
   const program = new Command('troupe')
     .description(manifest.description)
     .version(manifest.version)
@@ -19,6 +22,7 @@ export async function runCommandLine(args: readonly string[]): Promise<number> {
       const command = program.command(name).description(entry.summary);
       if (name !== asked) continue;
       (await entry.load()).define(command);
+      command.hook('preAction', () => prepare?.(name));
       // kubectl's users write -o=json, where commander would keep the sign.
       args = bindBooleans(args, command).map((arg) => arg.replace(/^(-[a-z])=(?=.)/, '$1'));
       helpCommand = `troupe ${name} --help`;

@@ -35,3 +35,16 @@ it('does not wait for an endless response when it closes', async () => {
   await server.close();
   await expect(response.text()).rejects.toThrow();
 });
+
+it('lets go of a text that the client does not read', async () => {
+  const { server, url } = await start();
+  const answered = new Promise((resolve) =>
+    server.add((_request, response) => (sendText(response, 200, 'a'.repeat(2 ** 25)), resolve(response.socket), true)),
+  );
+  server.open();
+  const [response, socket] = await Promise.all([fetch(url), answered]);
+  expect(socket.timeout).toBe(30_000);
+  socket.setTimeout(1);
+  await new Promise((resolve) => socket.on('close', resolve));
+  await expect(response.text()).rejects.toThrow();
+});

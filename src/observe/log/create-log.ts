@@ -1,5 +1,6 @@
 import { type Logger, pino } from 'pino';
 import { formatLine } from './format-line.ts';
+import { lossyOutput } from './lossy-output.ts';
 
 export type Log = Logger;
 
@@ -9,17 +10,17 @@ export interface LogOptions {
   readonly format: 'auto' | 'json' | 'text';
 }
 
-const MAX_UNREAD_BYTES = 2 ** 22;
-
 export interface LogSink {
   readonly isTerminal: boolean;
   write(line: string): void;
+  /** The listener hears how many lines were dropped, once lines get through again. */
+  onLoss?(listener: (lines: number) => void): void;
 }
 
 export function createLog({ level, format }: LogOptions, sink: LogSink = standardError()): Log {
   const colour = sink.isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   const asText = format === 'text' || (format === 'auto' && sink.isTerminal);
-  return pino(
+  const log = pino(
     {
       level,
       base: undefined,
@@ -28,15 +29,14 @@ export function createLog({ level, format }: LogOptions, sink: LogSink = standar
     },
     { write: (line) => sink.write(asText ? `${formatLine(JSON.parse(line), colour)}\n` : line) },
   );
+  // At any level, or the gap would pass for a quiet time.
+  sink.onLoss?.((lines) =>
+    log.child({}, { level: 'warn' }).warn({ lines }, "dropped lines while the log's reader was behind"),
+  );
+  return log;
 }
 
 function standardError(): LogSink {
-  // A full disk, or a reader that has gone or lags, costs lines and never stops the controller.
-  process.stderr.on('error', () => {});
-  return {
-    isTerminal: process.stderr.isTTY,
-    write(line) {
-      if (process.stderr.writableLength < MAX_UNREAD_BYTES) process.stderr.write(line);
-    },
-  };
+  const { onLoss } = lossyOutput(process.stderr);
+  return { isTerminal: process.stderr.isTTY, write: (line) => void process.stderr.write(line), onLoss };
 }
