@@ -3,6 +3,7 @@ import { InputError } from './base/input-error.ts';
 import { connect } from './kube/connection/connect.ts';
 import { resolveElection } from './kube/election/election-options.ts';
 import type { BusEvents } from './runtime/bus.ts';
+import { catchActorsThrows } from './runtime/actor/user-code.ts';
 import type { ActorType } from './runtime/actor-type.ts';
 import { MODES, type Mode } from './runtime/mode.ts';
 import { ObservedRuntime } from './observe/observed-runtime.ts';
@@ -22,7 +23,7 @@ export interface TroupeOptions {
 
 export type TroupeEvents = Pick<
   BusEvents,
-  'spawn' | 'transition' | 'region' | 'write' | 'crash' | 'retire' | 'drift' | 'watch' | 'role' | 'warning'
+  'spawn' | 'transition' | 'region' | 'write' | 'crash' | 'trouble' | 'retire' | 'drift' | 'watch' | 'role' | 'warning'
 >;
 
 export interface Troupe {
@@ -41,7 +42,9 @@ export async function startTroupe(options: TroupeOptions): Promise<Troupe> {
   try {
     const election = lease ? resolveElection(lease, podNamespace) : undefined;
     const runtime = new ObservedRuntime({ transport, types, mode, namespaces, election });
+    const stopCatching = catchActorsThrows();
     const started = new Promise((resolve) => setImmediate(() => resolve(runtime.start())));
+    void started.then(() => runtime.ended).then(stopCatching, stopCatching);
     return {
       bus: runtime.bus as Troupe['bus'],
       ready: () => whenReady(runtime),

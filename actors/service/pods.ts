@@ -35,17 +35,22 @@ export interface FollowedPods {
   readonly refusals: readonly Refusal[];
 }
 
+/** They outlast a call of `desired`, which `each` may cut short. */
+const unreported = new WeakMap<Selection<Pod>, Refusal[]>();
+
 /** The selected Pods as endpoints, for slices and Endpoints objects alike. Only those that changed are looked at. */
 export function followPods(
   { subject, each }: Pick<ActorScope<Service>, 'subject' | 'each'>,
   { pods, nodes }: { readonly pods: Selection<Pod>; readonly nodes?: Lookup<Node> },
 ): FollowedPods {
-  const refusals: Refusal[] = [];
+  const refusals = unreported.get(pods) ?? [];
   const work = (pod: Pod): DesiredEndpoint[] | undefined => {
     const endpoints = endpointsOfPod(subject, pod, nodes && (nodes.get(pod.nodeName) ?? null), refusals);
+    if (refusals.length > 0) unreported.set(pods, refusals);
     return endpoints.length === 0 && (pod.finished || pod.terminating) ? undefined : endpoints;
   };
-  return { endpoints: each(pods, work, []), changedAt: (name) => pods.get(name)?.readyChangedAt, refusals };
+  const endpoints = each(pods, work, []);
+  return { endpoints, changedAt: (name) => pods.get(name)?.readyChangedAt, refusals: refusals.splice(0) };
 }
 
 /** Tells the `traffic` region how frozen slices will stand once they have followed their Pods. */

@@ -57,10 +57,19 @@ export function matchesLabelSelector(selector: LabelSelector, labels: Labels = {
 
 function holds({ operator, values }: Requirement, value: string | undefined): boolean {
   if (value === undefined) return operator === 'NotIn' || operator === 'DoesNotExist';
-  if (operator === 'In' || operator === 'NotIn') return values.includes(value) === (operator === 'In');
+  if (operator === 'In' || operator === 'NotIn') return has(values, value) === (operator === 'In');
   if (operator === 'Exists' || operator === 'DoesNotExist') return operator === 'Exists';
   if (!isInt64(value)) return false;
   return values.every((bound) => (operator === 'Gt' ? BigInt(value) > BigInt(bound) : BigInt(value) < BigInt(bound)));
+}
+
+const sets = new WeakMap<readonly string[], ReadonlySet<string>>();
+
+/** An annotation has room for 40,000 values, and each Pod of the namespace may be tested. */
+function has(values: readonly string[], value: string): boolean {
+  if (values.length < 16) return values.includes(value);
+  if (!sets.has(values)) sets.set(values, new Set(values));
+  return sets.get(values)?.has(value) ?? false;
 }
 
 function isInt64(text: string): boolean {

@@ -24,11 +24,27 @@ export function labelOf(labels: Labels | undefined, key: string): string | undef
   return labels && Object.hasOwn(labels, key) ? labels[key] : undefined;
 }
 
-/** Metadata with its annotations edited as `withLabels` does. It has no empty map. */
+/** The API server's limit for the keys and values of one object's annotations. */
+const ANNOTATION_BYTES = 256 * 1024;
+
+function fit(annotations: Labels): boolean {
+  let bytes = 0;
+  for (const key in annotations) bytes += Buffer.byteLength(key) + Buffer.byteLength(annotations[key] ?? '');
+  return bytes <= ANNOTATION_BYTES;
+}
+
+/**
+ * Metadata with its annotations edited as `withLabels` does. It has no empty map. Where the server would refuse them
+ * for their size, the edited ones give way, the first first.
+ */
 export function annotated<M extends { readonly annotations?: Labels }>(
   { annotations: old, ...metadata }: M,
   edits: Parameters<typeof withLabels>[1],
 ): M {
-  const annotations = withLabels(old, edits);
+  let annotations = withLabels(old, edits);
+  for (const key in edits) {
+    if (fit(annotations)) break;
+    annotations = withLabels(annotations, { [key]: undefined });
+  }
   return (Object.keys(annotations).length > 0 ? { ...metadata, annotations } : metadata) as M;
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { type ActorType, DEFAULT_CONCURRENCY } from '../runtime/actor-type.ts';
+import { markBuiltIn } from '../runtime/actor/user-code.ts';
 import { booleanFlag, type Flag, type FlagValues, flag, listFlag, readFlags } from './flags/flag.ts';
 import { cidr, duration, integer, ipAndPort } from './flags/value-types.ts';
 
@@ -16,7 +17,11 @@ export interface BuiltInGroup {
 function group<F extends Readonly<Record<string, Flag>>>(
   row: Omit<BuiltInGroup, 'load'> & { readonly flags: F; types(values: FlagValues<F>): Promise<readonly ActorType[]> },
 ): BuiltInGroup {
-  return { ...row, load: (command, overrides) => row.types({ ...readFlags(command, row.flags), ...overrides }) };
+  return {
+    ...row,
+    load: async (command, overrides) =>
+      (await row.types({ ...readFlags(command, row.flags), ...overrides })).map(markBuiltIn),
+  };
 }
 
 const concurrency = (name: string, subjects: string, max?: number): Flag<number> =>

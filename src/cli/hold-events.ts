@@ -12,6 +12,7 @@ const HELD: readonly Name[] = [
   'write',
   'retry',
   'crash',
+  'trouble',
   'measure',
   'event',
   'drift',

@@ -6,6 +6,7 @@ import { checkMetrics } from '../observe/metrics/check-metrics.ts';
 import { asError } from '../base/as-error.ts';
 import type { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { HttpServer } from '../observe/server/http-server.ts';
+import { blameActor, catchActorsThrows } from '../runtime/actor/user-code.ts';
 import type { DemoScenario } from '../sim/demo/demo-scenario.ts';
 import { type FlagValues, flag } from './flags/flag.ts';
 import { listenAddress, oneOf, text } from './flags/value-types.ts';
@@ -49,7 +50,11 @@ export async function serve(runtime: ObservedRuntime, options: ServeOptions): Pr
   const signalled = stopSignal();
   const subscribe = holdEvents(runtime.bus);
   // One type's stray promise is no reason to stop the others.
-  process.on('unhandledRejection', warn('nothing handled a rejected promise'));
+  process.on(
+    'unhandledRejection',
+    (thrown) => blameActor(thrown) || warn('nothing handled a rejected promise')(thrown),
+  );
+  catchActorsThrows();
   try {
     runtime.start();
     await sleep(HEAD_START_MS);

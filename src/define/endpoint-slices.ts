@@ -1,5 +1,6 @@
 import { isLabelValue } from '../base/label-selector.ts';
 import { sameLabels } from '../base/labels.ts';
+import { STRIDE, type Steps } from '../base/steps.ts';
 import type { DesiredEndpoints } from '../endpoints/desired-endpoint.ts';
 import { familiesOf } from '../endpoints/pods/service-traits.ts';
 import { frozenSlices } from '../endpoints/slices/frozen-slices.ts';
@@ -17,7 +18,7 @@ import { controllerReference } from '../kube/controller-reference.ts';
 import type { Kind, Labels, View } from '../kube/kind.ts';
 import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { type Service, serviceKind } from '../kube/kinds/service.ts';
-import type { Output, OutputScope } from '../runtime/output.ts';
+import type { Output, OutputScope, Summed } from '../runtime/output.ts';
 import { type Publication, podsOf, publicationOf, requirePods, Trigger, type Withdrawal } from './publication.ts';
 
 export interface EndpointSlicesOptions {
@@ -107,12 +108,12 @@ function memoryOf({ remember, subject }: OutputScope): Memory {
   return remember(() => ({ trigger: new Trigger(subject) }));
 }
 
-function publish(
+function* publish(
   want: SlicePublication,
   scope: OutputScope<EndpointSlice>,
   { placeholders, copies }: EndpointSlicesOptions,
   rules: SliceRules,
-): ReturnType<Slices['plan']> {
+): Steps<Summed<EndpointSlice, SlicesSummary>> {
   const [{ actor }, memory] = [scope, memoryOf(scope)];
   const ownerKind = (want.owner && copies) ?? actor.type.subject;
   const { endpoints, owner = scope.subject, capacity, labels, annotations } = want;
@@ -132,9 +133,10 @@ function publish(
       annotations,
     });
     last = memory.last = { owner, service, labels, annotations, packer: new Packer(template, endpoints, families) };
+    if ('size' in endpoints && endpoints.size > STRIDE) yield;
   }
   const { template, pack, refused } = last.packer;
-  const plan = planSlices({
+  const plan = yield* planSlices({
     template,
     slices: scope.objects,
     families,

@@ -44,7 +44,7 @@ export function legacyEndpoints(): Output<
     order: (changeset) => [
       emptiedFirst(inPlainOrder(changeset), (held) => (held.subsets.length > 0 ? withSubsets(held, []) : undefined)),
     ],
-    plan(given, scope) {
+    *plan(given, scope) {
       const want = given === 'frozen' || given === 'removed' ? given : publicationOf(given);
       const [service, [stored], memory] = [scope.subject as Service, scope.objects, memoryOf(scope)];
       const { book } = memory;
@@ -56,7 +56,7 @@ export function legacyEndpoints(): Output<
       if (typeof want === 'string') return withdraw(want, scope);
       memory.book ??= new AddressBook(service, want.endpoints);
       const time = memory.trigger.of(want, service);
-      const { truncated, ...changeset } = planEndpoints(service, memory.book.subsets(), stored, time);
+      const { truncated, ...changeset } = planEndpoints(service, yield* memory.book.subsets(), stored, time);
       const ifSubjectAt = memory.edited && stored ? service.metadata.resourceVersion : undefined;
       return { ...changeset, ifSubjectAt, summary: { truncated } };
     },

@@ -1,3 +1,4 @@
+import { stepsOf } from '../base/steps.ts';
 import { POD_SLICES_MANAGER } from '../endpoints/slices/slice-labels.ts';
 import { podSelectorOf } from '../endpoints/pods/service-traits.ts';
 import type { View } from '../kube/kind.ts';
@@ -32,12 +33,13 @@ function borrow<V extends View>(output: Output<V, Withdrawal>): Output<V, Withdr
     release: undefined,
     borrowed: true,
     verbs: ['update', 'delete'],
-    plan(want, scope) {
+    *plan(want, scope) {
       const [service] = requirePods(scope);
       if (podSelectorOf(service) || scope.objects.length === 0) return {};
       const ifSubjectAt = service.metadata.resourceVersion;
-      const fallback = want === 'removed' ? { ...output.plan('frozen', scope), ifSubjectAt } : undefined;
-      return { ...output.plan(want, scope), ifSubjectAt, fallback };
+      const frozen = { ...(yield* stepsOf(output.plan('frozen', scope))), ifSubjectAt };
+      if (want === 'frozen') return frozen;
+      return { ...(yield* stepsOf(output.plan(want, scope))), ifSubjectAt, fallback: frozen };
     },
   };
 }

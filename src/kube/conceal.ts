@@ -6,14 +6,16 @@ export const MASK = '***';
 
 /** Shorter values, such as `true` or a port, turn up in any text. */
 const SHORTEST = 6;
+const LONGEST_MESSAGE = 4000;
 /** `JSON.parse` quotes a part of what it was given. */
 const PARSER_QUOTE = /Unexpected token .* is not valid JSON/s;
 
 type Secret = View & { readonly data?: Labels; readonly stringData?: Labels };
 
 /**
- * A message with the values of the namespace's Secrets masked, if `kinds` has Secrets. The empty namespace is all.
- * Keeping to one means that a tenant can neither test guesses against another's Secrets nor garble its messages.
+ * A message fit to be shown: of a bounded length, and with the values of the namespace's Secrets masked, if `kinds` has
+ * Secrets. The empty namespace is all. Keeping to one means that a tenant can neither test guesses against another's
+ * Secrets nor garble its messages.
  */
 export function conceal(
   message: string,
@@ -22,7 +24,14 @@ export function conceal(
   caches: { storeOf(kind: Kind): Store },
 ): string {
   const stores = kinds.filter(isSecret).map((kind) => caches.storeOf(kind));
-  if (stores.length === 0) return message;
+  // Cutting first could leave half a value, which nothing would match.
+  const text = stores.length === 0 ? message : masked(message, namespace, stores);
+  if (text.length <= LONGEST_MESSAGE) return text;
+  // The copy lets go of the whole, which a slice of a string keeps.
+  return structuredClone(`${text.slice(0, LONGEST_MESSAGE)}… (${text.length - LONGEST_MESSAGE} more characters)`);
+}
+
+function masked(message: string, namespace: string, stores: readonly Store[]): string {
   return stores
     .flatMap((store) => [...(namespace ? store.in(namespace).values() : store.all())])
     .flatMap((secret) => formsOf(secret, message.length))

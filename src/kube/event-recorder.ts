@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { jsonKind } from './kinds/json-kind.ts';
 import { type Clock, sleep } from '../base/clock.ts';
 import type { ApiClient } from './api-client.ts';
@@ -19,38 +20,43 @@ export interface EventRecorderOptions {
 const eventKind = jsonKind({ apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true });
 
 const OVERALL = { burst: 100, refillMs: 50 };
-const MAX_QUEUED = 1000;
+const MAX_QUEUED = 2000;
 const ATTEMPTS = 3;
 const RETRY_MS = 2000;
 
 /**
- * Writes core/v1 Events in the background, one at a time and at best effort. A repeat raises the count of its Event.
- * What an object's rate limit holds back is counted, and shows in the next write that it allows.
+ * Writes core/v1 Events in the background and at best effort, one at a time in each namespace. A repeat raises the
+ * count of its Event. What an object's rate limit holds back is counted, and shows in the next write that it allows.
  */
 export class EventRecorder {
   readonly #options: EventRecorderOptions;
   readonly #correlator: EventCorrelator;
   readonly #allowance = new TokenBucket(OVERALL);
-  readonly #queue = new Set<EventSeries>();
+  /** By namespace, while it is being drained. None takes more room than it leaves. */
+  readonly #queues = new Map<string, Set<EventSeries>>();
   readonly #stopped = new AbortController();
-  #draining = false;
+  #queued = 0;
   #overflowed = false;
 
   constructor(options: EventRecorderOptions) {
     this.#options = options;
     this.#correlator = new EventCorrelator(options.clock);
+    setMaxListeners(0, this.#stopped.signal);
   }
 
   /** Never throws and never waits. */
   record(event: Occurrence): Pick<EventSeries, 'forget'> {
     const series = this.#correlator.count(event);
-    if (this.#stopped.signal.aborted || this.#queue.has(series)) return series;
-    if (this.#queue.size >= MAX_QUEUED) {
-      if (!this.#overflowed) this.#options.onError(new Error(`dropping Events: ${MAX_QUEUED} wait to be written`));
+    const { namespace = '' } = event.about;
+    const queue = this.#queues.get(namespace) ?? new Set();
+    if (this.#stopped.signal.aborted || queue.has(series)) return series;
+    if (queue.size >= MAX_QUEUED - this.#queued) {
+      if (!this.#overflowed) this.#options.onError(new Error(`dropping Events: ${this.#queued} wait to be written`));
       this.#overflowed = true;
     } else if (series.allowance.take(this.#options.clock.monotonic()) === 0) {
-      this.#queue.add(series);
-      if (!this.#draining) void this.#drain();
+      queue.add(series);
+      this.#queued++;
+      if (!this.#queues.has(namespace)) void this.#drain(namespace, queue);
     }
     return series;
   }
@@ -58,25 +64,23 @@ export class EventRecorder {
   /** Drops what is queued. A request under way is left to finish. */
   stop(): void {
     this.#stopped.abort();
-    this.#queue.clear();
+    for (const queue of this.#queues.values()) queue.clear();
   }
 
-  async #drain(): Promise<void> {
+  async #drain(namespace: string, queue: Set<EventSeries>): Promise<void> {
     const { clock } = this.#options;
-    this.#draining = true;
+    this.#queues.set(namespace, queue);
     // The caller goes on first, and its repeats join the first write.
     await Promise.resolve();
-    for (const series of this.#queue) {
-      while (!this.#stopped.signal.aborted) {
-        const waitMs = this.#allowance.take(clock.monotonic());
-        if (waitMs === 0) break;
-        await sleep(clock, waitMs, this.#stopped.signal);
-      }
-      this.#queue.delete(series);
+    for (const series of queue) {
+      const waitMs = this.#allowance.reserve(clock.monotonic());
+      if (waitMs > 0) await sleep(clock, waitMs, this.#stopped.signal);
+      queue.delete(series);
+      this.#queued--;
       await this.#deliver(series);
     }
-    this.#draining = false;
-    this.#overflowed = false;
+    this.#queues.delete(namespace);
+    this.#overflowed &&= this.#queued > 0;
   }
 
   async #deliver(series: EventSeries): Promise<void> {

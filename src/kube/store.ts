@@ -1,3 +1,4 @@
+import { freezeView } from './freeze-view.ts';
 import type { Kind, View } from './kind.ts';
 import { newestOf } from './resource-version.ts';
 
@@ -12,6 +13,7 @@ export class Store<V extends View = View> {
   readonly #namespaces = new Map<string, Map<string, V>>();
   readonly #versions = new Map<string, string>();
   readonly #listeners = new Set<StoreListener<View>>();
+  #freezes = false;
 
   constructor(kind: Kind<V>) {
     this.kind = kind;
@@ -53,6 +55,12 @@ export class Store<V extends View = View> {
     return () => void this.#listeners.delete(added);
   }
 
+  /** Freezes its views, now and from now on, for a reader that might change them. */
+  freeze(): void {
+    this.#freezes = true;
+    for (const view of this.all()) freezeView(view);
+  }
+
   /** Records how far a scope's informer has come. */
   advance(scope: string, resourceVersion: string): void {
     this.#versions.set(scope, resourceVersion);
@@ -70,6 +78,7 @@ export class Store<V extends View = View> {
       (before.metadata as { resourceVersion: string }).resourceVersion = resourceVersion;
       return;
     }
+    if (this.#freezes) freezeView(view);
     const objects = this.#namespaces.get(namespace);
     if (objects) objects.set(name, view);
     else this.#namespaces.set(namespace, new Map([[name, view]]));

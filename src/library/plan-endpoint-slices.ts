@@ -1,3 +1,4 @@
+import { finish } from '../base/steps.ts';
 import { InputError } from '../base/input-error.ts';
 import { type EndpointSlice, endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { type Node, nodeKind } from '../kube/kinds/node.ts';
@@ -88,16 +89,18 @@ export function planService(
     endpointsOfPod(service, pod, nodes.get(pod.nodeName) ?? null, refused),
   );
   const [template, families] = [serviceTemplate(service, rules), familiesOf(service)];
-  const plan = planSlices({
-    template,
-    slices,
-    families,
-    pack: new Packer(template, endpoints, families).pack,
-    placeholder: true,
-    hints: hintPolicyOf(service, options.topologyCache?.capacity),
-    triggerTime: stampOf(triggerTime),
-    withoutAdding: service.metadata.deletionTimestamp !== undefined,
-  });
+  const plan = finish(
+    planSlices({
+      template,
+      slices,
+      families,
+      pack: new Packer(template, endpoints, families).pack,
+      placeholder: true,
+      hints: hintPolicyOf(service, options.topologyCache?.capacity),
+      triggerTime: stampOf(triggerTime),
+      withoutAdding: service.metadata.deletionTimestamp !== undefined,
+    }),
+  );
   return { ...plan, service, refused };
 }
 

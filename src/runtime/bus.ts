@@ -17,6 +17,10 @@ export interface ActorId {
   readonly key: string;
 }
 
+/** What holds an actor up without failing. Each is also the reason of an Event. */
+export const TROUBLES = ['SlowWrite', 'Throttled', 'LongPlan'] as const;
+export type Trouble = (typeof TROUBLES)[number];
+
 export interface BusEvents {
   spawn: (event: { actor: ActorId; state: string }) => void;
   transition: (event: { actor: ActorId } & Transition) => void;
@@ -39,6 +43,7 @@ export interface BusEvents {
   /** Another controller, known by its field manager, has written the actor's object of this name. */
   rival: (event: { actor: ActorId; manager: string; name: string }) => void;
   crash: (event: { actor: ActorId; error: Error; restartInMs: number }) => void;
+  trouble: (event: { actor: ActorId; reason: Trouble; message: string }) => void;
   /** The actor has no subject and no objects left, or the runtime stops. */
   retire: (event: { actor: ActorId }) => void;
   /** An actor has left its type's work queue. */
@@ -57,15 +62,38 @@ export interface BusEvents {
   warning: (event: { message: string; error: Error }) => void;
 }
 
-/** The runtime's lifecycle events. A listener that throws disturbs neither the runtime nor its actors. */
+type Name = keyof BusEvents;
+type Listener = (event: never) => unknown;
+
+/** The runtime's lifecycle events. A listener that throws or rejects disturbs neither the runtime nor another listener. */
 export class Bus extends EventEmitter<BusEvents> {
-  override emit<Name extends keyof BusEvents>(name: Name, ...args: EventEmitter.EventArgs<BusEvents, Name>): boolean {
-    try {
-      return super.emit(name, ...args);
-    } catch (thrown) {
-      if (name !== 'warning')
-        this.emit('warning', { message: `a listener for "${name}" threw`, error: asError(thrown) });
-      return true;
+  readonly #guards = new Map<Name, WeakMap<Listener, Listener>>();
+
+  override on<N extends Name>(name: N, listener: EventEmitter.EventListener<BusEvents, N>, context?: unknown): this {
+    return super.on(name, this.#guarded(name, listener), context);
+  }
+
+  override once<N extends Name>(name: N, listener: EventEmitter.EventListener<BusEvents, N>, context?: unknown): this {
+    return super.once(name, this.#guarded(name, listener), context);
+  }
+
+  override off<N extends Name>(name: N, listener?: EventEmitter.EventListener<BusEvents, N>, context?: unknown): this {
+    return super.off(name, listener && this.#guarded(name, listener), context);
+  }
+
+  #guarded<L>(name: Name, given: L): L {
+    const [listener, guards] = [given as Listener, this.#guards.get(name) ?? new WeakMap<Listener, Listener>()];
+    const warn = (thrown: unknown): boolean =>
+      name !== 'warning' && this.emit('warning', { message: `a listener for "${name}" threw`, error: asError(thrown) });
+    function guard(this: unknown, event: never): void {
+      try {
+        const answer = listener.call(this, event);
+        if (answer instanceof Promise) answer.catch(warn);
+      } catch (thrown) {
+        warn(thrown);
+      }
     }
+    if (!guards.has(listener)) this.#guards.set(name, guards.set(listener, guard));
+    return guards.get(listener) as L;
   }
 }

@@ -1,3 +1,4 @@
+import type { Steps } from '../base/steps.ts';
 import type { Changeset, WriteSequence } from '../kube/changeset.ts';
 import type { Kind, Manifest, Resource, SubjectName, View } from '../kube/kind.ts';
 import type { Outcome } from './writes/outcome.ts';
@@ -37,6 +38,8 @@ export interface OutputScope<V extends View = View> {
   readonly remember: <T>(create: () => T) => T;
 }
 
+export type Summed<V extends View, Summary> = Changeset<V> & { readonly summary?: Summary };
+
 /** An entry of `owns`: it reads objects as `V`, is told what they should be as `Want`, and sums a plan up as `Summary`. */
 export interface Output<V extends View = View, Want = unknown, Summary = unknown> {
   readonly kind: Kind<V>;
@@ -58,8 +61,8 @@ export interface Output<V extends View = View, Want = unknown, Summary = unknown
   subjectOf(object: Manifest | V, type: OwnerType): SubjectName | undefined;
   /** Selectors for a live list that includes all of the subject's objects. */
   query(subject: SubjectName, type: OwnerType): { readonly labelSelector?: string; readonly fieldSelector?: string };
-  /** The writes that make the objects as they are wanted. */
-  plan(want: Want, scope: OutputScope<V>): Changeset<V> & { readonly summary?: Summary };
+  /** The writes that make the objects as they are wanted. Work that may be long is done in steps. */
+  plan(want: Want, scope: OutputScope<V>): Summed<V, Summary> | Steps<Summed<V, Summary>>;
   /** What must still be written while the type cannot say what it wants. */
   hold?(scope: OutputScope<V>): Changeset<V>;
   /** The subject is gone, or no longer passes the filter. */

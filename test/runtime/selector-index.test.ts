@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { podKind } from '../../src/kube/kinds/pod.ts';
 import { Store } from '../../src/kube/store.ts';
-import { hasLabels } from '../../src/base/labels.ts';
 import { EVERY_NAMESPACE, SelectorIndex } from '../../src/runtime/inputs/selector-index.ts';
 
 function indexed() {
@@ -13,9 +12,10 @@ function indexed() {
     store.put(podKind.fromJson({ metadata: { namespace, name, uid: name, labels, resourceVersion: `${++version}` } }));
   const select = (pairs, namespace = 'ns') => {
     const seen = { told: new Set(), tested: 0 };
-    const matches = (labels) => ++seen.tested > 0 && hasLabels(labels, pairs);
+    const matches = (labels) => ++seen.tested > 0 && choices.every(([key, values]) => values.includes(labels[key]));
     const notify = ({ metadata }) => seen.told.add(metadata.name);
-    const subscription = index.subscribe({ namespace, selector: { pairs, matches }, origin: index, notify });
+    const choices = Object.entries(pairs).map(([key, value]) => [key, [value].flat()]);
+    const subscription = index.subscribe({ namespace, selector: { choices, matches }, origin: index, notify });
     const names = () => subscription.matching().map(({ metadata }) => metadata.name);
     return { seen, names, cancel: () => subscription.cancel() };
   };
@@ -69,5 +69,16 @@ test('a key stays indexed while a selector needs it, and no longer', () => {
   put('p', { app: 'a' });
   expect([first.seen.told.size, second.names()]).toEqual([0, ['p']]);
   second.cancel();
+  expect(index.size).toBe(0);
+});
+
+test('a selector with several values for a key is tested only against the objects that have one of them', () => {
+  const { index, put, select } = indexed();
+  for (let n = 0; n < 50; n++) put(`p${n}`, { app: `a${n}` });
+  const all = Array.from({ length: 25 }, (_, n) => select({ app: [`a${2 * n}`, `a${2 * n + 1}`] }));
+  expect(all[3].names()).toEqual(['p6', 'p7']);
+  put('p7', { app: 'a6' });
+  expect(all.map(({ seen }) => seen.tested)).toEqual(all.map((_, n) => (n === 3 ? 4 : 0)));
+  for (const { cancel } of all) cancel();
   expect(index.size).toBe(0);
 });

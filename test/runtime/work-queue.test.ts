@@ -7,8 +7,9 @@ function queueOf(size) {
   const queue = new WorkQueue(size, clock, () => {});
   const served = [];
   /** One that `holds` keeps its turn until the test ends it. */
-  const ask = (name, lane, holds = false) => {
+  const ask = (name, lane, holds = false, namespace = '') => {
     const taker = {
+      namespace,
       work() {
         served.push(name);
         if (!holds) queue.leave(taker);
@@ -67,4 +68,21 @@ test('a drain waits for the turns under way, and gives no more', async () => {
   queue.leave(running);
   await clock.flush();
   expect(served).toEqual(['running', 'drained']);
+});
+
+test.each(['fresh', 'background'])('a namespace whose %s work hangs leaves places for the others', async (lane) => {
+  const { clock, served, ask } = queueOf(20);
+  for (let n = 0; n < 40; n++) for (const name of ['hung', 'stuck']) ask(name, lane, true, name);
+  for (let n = 0; n < 30; n++) ask('calm', lane, false, 'calm');
+  await clock.flush();
+  ask('late', 'fresh', false, 'late');
+  await clock.flush();
+  expect([served.filter((name) => name === 'calm').length, served.at(-1)]).toEqual([30, 'late']);
+});
+
+test('namespaces take turns', async () => {
+  const { clock, served, ask } = queueOf(1);
+  for (const name of ['a', 'a', 'a', 'b', 'c', 'b']) ask(name, 'fresh', false, name);
+  await clock.flush();
+  expect(served.join('')).toBe('abcaba');
 });

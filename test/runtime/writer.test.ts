@@ -32,7 +32,14 @@ function rig(rate = { qps: 0, burst: 1 }) {
     query: () => ({}),
   };
   const type = { subject: kind, owns: { maps } };
-  const author = { namespace: 'ns', name: 'web', type, rivalry: new Rivalry(clock), trackerOf: () => tracker };
+  const author = {
+    namespace: 'ns',
+    name: 'web',
+    type,
+    rivalry: new Rivalry(clock),
+    trackerOf: () => tracker,
+    complain() {},
+  };
   const write = (changeset) => writer.write(author, { maps: changeset });
   const start = async (changeset) => {
     const outcome = write(changeset);
@@ -85,12 +92,17 @@ test.each([
   expect([(await outcome).result, tracker.inDoubt, methods().length]).toEqual([result, doubt, tried]);
 });
 
-test('a Retry-After holds back the next plan too', async () => {
-  const { server, start } = rig();
+test('a Retry-After holds back further writes of that verb, and no others', async () => {
+  const { server, start, methods } = rig();
   await start({ create: [map('a')] });
-  await server.last.refuse(429, {}, { 'retry-after': '3' });
-  await start({ create: [map('b')] });
-  expect(await server.awaitRequest()).toBe(3000);
+  const message = 'admission webhook "guard.example" denied the request';
+  await server.last.refuse(429, { message }, { 'retry-after': '3' });
+  const { outcome } = await start({ create: [map('a')], delete: [map('b')] });
+  await server.last.reply(map('b'));
+  expect([(await outcome).result, methods()]).toEqual(['failed', ['POST', 'DELETE']]);
+  await elapse(3000);
+  await start({ create: [map('a')] });
+  expect(methods()).toEqual(['POST', 'DELETE', 'POST']);
 });
 
 test('deleting what is already gone is a success', async () => {

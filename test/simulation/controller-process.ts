@@ -116,7 +116,8 @@ export class ControllerProcess {
       if (error !== INJECTED) this.#fail(new Violation('no-crash', `${type} ${key} threw ${error.stack}`));
     });
     bus.on('warning', ({ message, error }) => {
-      if (/threw|did not stop/.test(message)) this.#fail(new Violation('no-crash', `${message}: ${error.stack}`));
+      if (error !== INJECTED && /threw|did not stop/.test(message))
+        this.#fail(new Violation('no-crash', `${message}: ${error.stack}`));
     });
   }
 }

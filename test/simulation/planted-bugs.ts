@@ -24,7 +24,7 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'Deletes carry no preconditions',
-    'src/runtime/writes/writer.ts',
+    'src/runtime/writes/send-write.ts',
     'delete(kind, namespace, name, { uid, resourceVersion })',
     'delete(kind, namespace, name)',
   ),
@@ -55,9 +55,9 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   ),
   bug(
     'Actors start on the first complete cache',
-    'src/runtime/root/pool-machine.ts',
-    'caches.incomplete(pool.type.kinds).length === 0',
-    'caches.incomplete([pool.type.subject]).length === 0',
+    'src/runtime/root/caches.ts',
+    'return kinds.every((kind) => {',
+    'return kinds.slice(0, 1).every((kind) => {',
   ),
   bug(
     'A relist keeps what was deleted',
@@ -124,8 +124,14 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   bug(
     'Only one actor writes at a time',
     'src/runtime/actor/work-queue.ts',
-    'this.#running.size >= this.#size',
-    'this.#running.size >= 1',
+    'this.#size - this.#running.size',
+    '1 - this.#running.size',
+  ),
+  bug(
+    'One namespace may hold every place',
+    'src/runtime/actor/work-queue.ts',
+    "(namespace === '' ? 0 : this.#held.of(namespace))",
+    '0',
   ),
   bug(
     'The gate trusts the timers after a pause',

@@ -29,7 +29,7 @@ export interface Settings {
 export function drawFlags(dice: Dice): Flags {
   return {
     limit: dice.pick([1, 2, 2, 3, 3, 5, 100]),
-    concurrency: dice.pick([2, 3, 20]),
+    concurrency: dice.pick([3, 4, 20]),
     batchPeriodMs: dice.pick([0, 0, 0, 200]),
     pruneLeftovers: dice.chance(0.3),
     rate: dice.pick([{ qps: 20, burst: 5 }, undefined, undefined]),

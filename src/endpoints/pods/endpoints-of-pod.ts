@@ -15,6 +15,8 @@ export interface Refusal {
   readonly message: string;
 }
 
+/** A Service whose Pods come and go with ever new numbers remembers no more. */
+const MOST_PORT_SETS = 64;
 const resolvers = new WeakMap<Service, ReturnType<typeof portResolver>>();
 
 /**
@@ -66,19 +68,28 @@ export function targetPortOf({ targetPort, protocol }: ServicePort, ports: reado
   return ports.find((port) => port.name === targetPort && port.protocol === protocol)?.port;
 }
 
-/** Returns the Service's ports as a Pod offers them, less those that it lacks. Like Pods in a row share the array. */
+/** Returns the Service's ports as a Pod offers them, less those that it lacks. Like Pods share the array, across types. */
 export function portResolver({ spec }: Service): (pod: Pod) => readonly EndpointPort[] {
-  const named = spec.ports.some(({ targetPort }) => typeof targetPort === 'string');
+  const named = spec.ports.filter(({ targetPort }) => typeof targetPort === 'string');
+  const byNumbers = new Map<string, readonly EndpointPort[]>();
   let offered: readonly NamedPort[] | undefined;
   let resolved: readonly EndpointPort[] | undefined;
   return (pod) => {
-    if (resolved && (!named || offered === pod.ports)) return resolved;
+    if (resolved && (named.length === 0 || offered === pod.ports)) return resolved;
     offered = pod.ports;
-    return (resolved = spec.ports.flatMap((servicePort) => {
-      const { name, protocol, appProtocol } = servicePort;
-      const port = targetPortOf(servicePort, pod.ports);
-      return port === undefined ? [] : [{ name, protocol, port, ...(appProtocol && { appProtocol }) }];
-    }));
+    const byName = new Map<string | number, NamedPort[]>();
+    for (const port of offered) byName.set(port.name, [...(byName.get(port.name) ?? []), port]);
+    const numberOf = (port: ServicePort): number | undefined => targetPortOf(port, byName.get(port.targetPort) ?? []);
+    const key = named.map(numberOf).join();
+    resolved = byNumbers.get(key);
+    if (resolved) return resolved;
+    const ports = spec.ports.flatMap((servicePort) => {
+      const [{ name, protocol, appProtocol }, port] = [servicePort, numberOf(servicePort)];
+      return port === undefined ? [] : [Object.freeze({ name, protocol, port, ...(appProtocol && { appProtocol }) })];
+    });
+    if (byNumbers.size === MOST_PORT_SETS) byNumbers.clear();
+    byNumbers.set(key, (resolved = Object.freeze(ports)));
+    return resolved;
   };
 }
 

@@ -1,3 +1,4 @@
+import { type Steps, strides } from '../../base/steps.ts';
 import type { Endpoint, EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
 import { endpointIdentity, sameEndpointState, sameIdentity } from './endpoint-identity.ts';
 import { type Amendment, type Packing, pack, updated, type Wanted } from './pack.ts';
@@ -38,40 +39,42 @@ export class FamilyLedger {
     else this.#loose.add(member);
   }
 
-  /** The template is the same on every call. */
-  pack(template: SliceTemplate, slices: readonly EndpointSlice[], wantedOf: WantedOf): Packing {
-    const { unchecked, amended } = this.#review(template, slices, wantedOf);
+  /** The template is the same on every call. No member may be touched until it is through. */
+  *pack(template: SliceTemplate, slices: readonly EndpointSlice[], wantedOf: WantedOf): Steps<Packing> {
+    const due = strides();
+    const { unchecked, amended } = yield* this.#review(template, slices, wantedOf);
     const wanted = new Map<string, Wanted>();
     for (const member of this.#loose) {
       const entry = wantedOf(member);
       if (entry) wanted.set(member, entry);
       else this.#loose.delete(member);
+      if (due()) yield;
     }
-    const packing = pack(template, wanted.values(), unchecked, { amended, settled: this.#settled });
+    const packing = yield* pack(template, wanted.values(), unchecked, { amended, settled: this.#settled });
     for (const draft of packing.drafts) {
       if (draft.before && !('changed' in draft)) this.#release(this.#verified.get(draft.before.metadata.name));
     }
     // An empty slice is right only while its port set is in use, so it is always looked at again.
-    this.#verify(
-      packing.untouched.filter(({ endpoints }) => endpoints.length > 0),
-      wanted,
-    );
+    const fresh = packing.untouched.filter(({ endpoints }) => endpoints.length > 0);
+    if (fresh.length > 0) yield* this.#verify(fresh, wanted);
     packing.untouched = packing.untouched.filter(({ endpoints }) => endpoints.length === 0);
     return packing;
   }
 
   /** Sorts out the slices that are not settled, and lets go of the members of those that must be packed again. */
-  #review(
+  *#review(
     template: SliceTemplate,
     slices: readonly EndpointSlice[],
     wantedOf: WantedOf,
-  ): { unchecked: EndpointSlice[]; amended: Amendment[] } {
+  ): Steps<{ unchecked: EndpointSlice[]; amended: Amendment[] }> {
+    const due = strides();
     const unchecked: EndpointSlice[] = [];
     const amended: Amendment[] = [];
     for (const slice of slices) {
       const { name, resourceVersion } = slice.metadata;
       const verified = this.#verified.get(name);
       if (verified?.resourceVersion === resourceVersion && !verified.doubted) continue;
+      if (due(slice.endpoints.length)) yield;
       const amendment = verified && amend(verified, slice, template, wantedOf);
       if (!amendment) {
         this.#release(verified);
@@ -93,11 +96,14 @@ export class FamilyLedger {
     return { unchecked, amended };
   }
 
-  #verify(fresh: readonly EndpointSlice[], wanted: ReadonlyMap<string, Wanted>): void {
-    if (fresh.length === 0) return;
-    const memberOf = new Map<string, string>();
-    for (const [member, { endpoint }] of wanted) memberOf.set(endpointIdentity(endpoint), member);
+  *#verify(fresh: readonly EndpointSlice[], wanted: ReadonlyMap<string, Wanted>): Steps<void> {
+    const [memberOf, due] = [new Map<string, string>(), strides()];
+    for (const [member, { endpoint }] of wanted) {
+      memberOf.set(endpointIdentity(endpoint), member);
+      if (due()) yield;
+    }
     for (const slice of fresh) {
+      if (due(slice.endpoints.length)) yield;
       const { metadata, endpoints } = slice;
       const members = endpoints.map((endpoint) => memberOf.get(endpointIdentity(endpoint)) ?? '');
       const verified = { slice, resourceVersion: metadata.resourceVersion, members, doubted: undefined };

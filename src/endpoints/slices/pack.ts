@@ -1,3 +1,4 @@
+import { type Steps, strides } from '../../base/steps.ts';
 import type { Endpoint, EndpointPort, EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
 import { endpointIdentity, sameEndpointState } from './endpoint-identity.ts';
 import { portSetKey } from './port-set.ts';
@@ -47,12 +48,13 @@ interface Group {
  * that are written anyway. The `amended` and `settled` slices are known to be right, and their endpoints are not among
  * the `wanted`. A settled one that takes newcomers is settled no longer.
  */
-export function pack(
+export function* pack(
   template: SliceTemplate,
   wanted: Iterable<Wanted>,
   unchecked: readonly EndpointSlice[],
   { amended = [], settled }: { amended?: readonly Amendment[]; settled?: SettledSlices } = {},
-): Packing {
+): Steps<Packing> {
+  const due = strides();
   const packing: Packing = {
     drafts: [],
     untouched: [],
@@ -67,7 +69,10 @@ export function pack(
     if (!group) groups.set(key, (group = { key, ports, pending: new Map(), drafts: [], untouched: [] }));
     return group;
   };
-  for (const { ports, endpoint } of wanted) groupOf(ports).pending.set(endpointIdentity(endpoint), endpoint);
+  for (const { ports, endpoint } of wanted) {
+    groupOf(ports).pending.set(endpointIdentity(endpoint), endpoint);
+    if (due()) yield;
+  }
   for (const amendment of amended) {
     groupOf(amendment.ports).drafts.push(amendment);
     packing.counts.changed += amendment.changed;
@@ -80,6 +85,7 @@ export function pack(
     if (inUse && isOwnedBy(slice, template.owner) && !isPlaceholder(slice))
       prune(slice, groupOf(slice.ports), template, packing);
     else packing.obsolete.push(slice);
+    if (due(slice.endpoints.length)) yield;
   }
   for (const group of groups.values()) {
     packing.counts.added += group.pending.size;

@@ -1,5 +1,6 @@
 import { parseIp } from '../../base/ip.ts';
 import { Keyed } from '../../base/keyed.ts';
+import { type Steps, strides } from '../../base/steps.ts';
 import type { EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
 import { type DesiredEndpoint, type DesiredEndpoints, endpointOf, portsOf } from '../desired-endpoint.ts';
 import { FamilyLedger } from './family-ledger.ts';
@@ -18,6 +19,8 @@ export class Packer {
   /** Slices refuse these, among the addresses that were looked at. The caller empties it. */
   readonly refused = new Set<string>();
   readonly #ledgers: ReadonlyMap<string, FamilyLedger>;
+  /** The members that changed since the last packing began. A machine may change some while one is under way. */
+  readonly #touched = new Set<string>();
 
   constructor(template: SliceTemplate, endpoints: DesiredEndpoints, families: readonly string[]) {
     this.template = template;
@@ -26,25 +29,36 @@ export class Packer {
     if (!(endpoints instanceof Keyed)) return;
     this.stop = endpoints.follow((key, before = [], after = []) => {
       for (let at = 0; at < Math.max(before.length, after.length); at++) {
-        for (const ledger of this.#ledgers.values()) ledger.touch(at === 0 ? key : `${key}${SEPARATOR}${at}`);
+        this.#touched.add(at === 0 ? key : `${key}${SEPARATOR}${at}`);
       }
     });
   }
 
-  readonly pack = (family: string, slices: readonly EndpointSlice[]): Packing => {
-    const [{ endpoints, template }, ledger] = [this, this.#ledgers.get(family)];
+  readonly pack = (family: string, slices: readonly EndpointSlice[]): Steps<Packing> => this.#pack(family, slices);
+
+  *#pack(family: string, slices: readonly EndpointSlice[]): Steps<Packing> {
+    const [{ endpoints, template }, ledger, due] = [this, this.#ledgers.get(family), strides()];
     if (!(endpoints instanceof Keyed) || !ledger) {
-      const wanted = (endpoints as readonly DesiredEndpoint[]).flatMap(
-        (desired) => this.#wanted(desired, family) ?? [],
-      );
-      return pack(template, wanted, slices);
+      const wanted: Wanted[] = [];
+      // The type may reuse its array while this is put aside.
+      for (const desired of [...(endpoints as readonly DesiredEndpoint[])]) {
+        const entry = this.#wanted(desired, family);
+        if (entry) wanted.push(entry);
+        if (due()) yield;
+      }
+      return yield* pack(template, wanted, slices);
     }
-    return ledger.pack(template, slices, (member) => {
+    for (const member of this.#touched) {
+      this.#touched.delete(member);
+      for (const each of this.#ledgers.values()) each.touch(member);
+      if (due()) yield;
+    }
+    return yield* ledger.pack(template, slices, (member) => {
       const [key = '', at = 0] = member.includes(SEPARATOR) ? member.split(SEPARATOR) : [member];
       const desired = endpoints.get(key)?.[Number(at)];
       return desired && this.#wanted(desired, family);
     });
-  };
+  }
 
   #wanted(desired: DesiredEndpoint, family: string): Wanted | undefined {
     const ip = parseIp(desired.address);

@@ -1,3 +1,4 @@
+import { STRIDE, type Steps } from '../../base/steps.ts';
 import type { EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
 import type { Update } from '../../kube/changeset.ts';
 import { applyHints, type HintPolicy } from './hints/apply-hints.ts';
@@ -20,7 +21,7 @@ export interface SliceRequest {
   /** Slices of other families are deleted. */
   readonly families: readonly string[];
   /** Places the family's endpoints, given its slices. */
-  pack(family: string, slices: readonly EndpointSlice[]): Packing;
+  pack(family: string, slices: readonly EndpointSlice[]): Steps<Packing>;
   /** A family without endpoints gets one empty slice, which tells consumers that it was looked at. */
   readonly placeholder?: boolean;
   readonly hints?: HintPolicy;
@@ -47,7 +48,7 @@ export interface SlicePlan {
 }
 
 /** The slice engine: from endpoints and existing slices to the changes that publish them. */
-export function planSlices(request: SliceRequest): SlicePlan {
+export function* planSlices(request: SliceRequest): Steps<SlicePlan> {
   const { template, slices, triggerTime, withoutAdding } = request;
   const create: SliceManifest[] = [];
   const update: Update<EndpointSlice, SliceManifest>[] = [];
@@ -55,8 +56,9 @@ export function planSlices(request: SliceRequest): SlicePlan {
     ({ addressType, metadata }) => metadata.deletionTimestamp || !request.families.includes(addressType),
   );
 
-  const families = request.families.map((family) => {
-    const packing = request.pack(
+  const families: FamilyReport[] = [];
+  for (const family of request.families) {
+    const packing = yield* request.pack(
       family,
       slices.filter(({ addressType, metadata }) => addressType === family && !metadata.deletionTimestamp),
     );
@@ -68,8 +70,9 @@ export function planSlices(request: SliceRequest): SlicePlan {
       else create.push(fresh);
     }
     for (const slice of packing.obsolete) remove.push(slice);
-    return { family, hintObstacle, ...packing.counts, ...totals(packing, template.rules.limit) };
-  });
+    families.push({ family, hintObstacle, ...packing.counts, ...totals(packing, template.rules.limit) });
+    if (packing.drafts.length * template.rules.limit > STRIDE) yield;
+  }
   const total = {} as Totals;
   for (const count of COUNTS) total[count] = families.reduce((sum, family) => sum + family[count], 0);
   return { changeset: { create, update, delete: remove, withoutAdding }, families, total };

@@ -1,4 +1,5 @@
-import { isReady } from './endpoint-identity.ts';
+import type { Endpoint, EndpointPort } from '../../kube/kinds/endpoint-slice.ts';
+import { isReady, sameIdentity } from './endpoint-identity.ts';
 import { portKey, portSetKey } from './port-set.ts';
 import type { SliceContent } from './slice-template.ts';
 
@@ -6,11 +7,13 @@ const NOTHING: ReadonlySet<string> = new Set();
 
 /**
  * Follows, write by write, how many slices publish each survivor: an endpoint that is ready both before and after a
- * changeset. An address counts once for its target and once for each of its ports.
+ * changeset. An address counts once for its target and once for each of its ports; ports that always come together
+ * count as one.
  */
 export class ReadyCopies {
   readonly #keys = new Map<SliceContent, ReadonlySet<string>>();
   readonly #copies = new Map<string, number>();
+  readonly #bundles: ReadonlyMap<string, readonly number[]> = new Map();
 
   constructor(
     creates: readonly SliceContent[],
@@ -18,6 +21,8 @@ export class ReadyCopies {
     deletes: readonly SliceContent[],
   ) {
     if (updates.length === 0 && (creates.length === 0 || deletes.length === 0)) return;
+    const slices = [...creates, ...deletes, ...updates.flatMap(({ before, after }) => [before, after])];
+    this.#bundles = bundlesOf(slices.map(({ ports }) => ports));
     const written = [
       ...updates.map(({ before, after }) => this.#keysOf(after, before)),
       ...creates.map((slice) => this.#keysOf(slice)),
@@ -58,8 +63,8 @@ export class ReadyCopies {
   /** An endpoint that the slice's other version shares, in the same place, is never at risk and gets no key. */
   #keysOf(slice: SliceContent, other?: SliceContent): ReadonlySet<string> {
     const shared = other && portSetKey(other.ports) === portSetKey(slice.ports) ? other.endpoints : [];
-    const exposed = slice.endpoints.filter((endpoint, at) => endpoint !== shared[at] && isReady(endpoint));
-    const ports = slice.ports.map(portKey);
+    const exposed = slice.endpoints.filter((endpoint, at) => isReady(endpoint) && !standsFor(shared[at], endpoint));
+    const ports = this.#bundles.get(portSetKey(slice.ports)) ?? [];
     const keys = new Set<string>();
     for (const { addresses, targetRef } of exposed) {
       for (const address of addresses) {
@@ -70,4 +75,26 @@ export class ReadyCopies {
     this.#keys.set(slice, keys);
     return keys;
   }
+}
+
+function standsFor(other: Endpoint | undefined, endpoint: Endpoint): boolean {
+  return other !== undefined && isReady(other) && sameIdentity(other, endpoint);
+}
+
+/** For each port set, a number for each of its bundles: the ports that are in the very same sets. */
+function bundlesOf(lists: readonly (readonly EndpointPort[])[]): Map<string, number[]> {
+  const sets = new Map(lists.map((ports) => [portSetKey(ports), ports]));
+  const bundles = new Map<string, number>();
+  let last = 0;
+  // Each set splits the bundles that it has a part of.
+  for (const ports of sets.values()) {
+    const splits = new Map<number | undefined, number>();
+    for (const key of ports.map(portKey)) {
+      const old = bundles.get(key);
+      if (!splits.has(old)) splits.set(old, ++last);
+      bundles.set(key, splits.get(old) ?? 0);
+    }
+  }
+  const numbersOf = (ports: readonly EndpointPort[]): number[] => ports.map((port) => bundles.get(portKey(port)) ?? 0);
+  return new Map([...sets].map(([key, ports]) => [key, [...new Set(numbersOf(ports))]]));
 }

@@ -48,9 +48,9 @@ export function fitsTemplate({ metadata }: EndpointSlice, { rules, labels, annot
 }
 
 export function newSlice(template: SliceTemplate, content: SliceContent, triggerTime?: string): SliceManifest {
-  const annotations = triggerTime
-    ? { ...template.annotations, [TRIGGER_TIME_ANNOTATION]: triggerTime }
-    : template.annotations;
+  const { annotations } = triggerTime
+    ? annotated({ annotations: template.annotations }, { [TRIGGER_TIME_ANNOTATION]: triggerTime })
+    : template;
   return {
     apiVersion: 'discovery.k8s.io/v1',
     kind: 'EndpointSlice',

@@ -1,3 +1,5 @@
+import { sameJson } from '../../base/json.ts';
+import { sameLabels } from '../../base/labels.ts';
 import type { EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
 import {
   type Changeset,
@@ -9,6 +11,7 @@ import {
   type Write,
   type WriteSequence,
 } from '../../kube/changeset.ts';
+import { inPlace } from './in-place.ts';
 import { ReadyCopies } from './ready-copies.ts';
 import {
   isOwnedBy,
@@ -24,7 +27,8 @@ type Sequence = WriteSequence<EndpointSlice, SliceManifest>;
 
 /**
  * The write policy for slices: one sequence for each family, those that only lose slices last. A create and a delete
- * become one update where that is safe, and no write takes the last copy of an endpoint that stays ready.
+ * become one update where that is safe, and no write takes the last copy of an endpoint that stays ready. A
+ * slice whose write is refused, or waits for one that was, still loses its dead endpoints.
  */
 export function orderSliceWrites(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
   return sequencesOf(changeset, rules).map((sequence) => emptiedFirst(sequence, emptied));
@@ -42,7 +46,7 @@ function sequencesOf(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
       throw new OverLimitError(`a slice of ${endpoints.length} endpoints is over the limit of ${rules.limit}`);
     }
   }
-  if (sizeOf(changeset) === 1) return [inPlainOrder(changeset)];
+  if (sizeOf(changeset) === 1) return [update[0] ? alone(update[0], rules) : inPlainOrder(changeset)];
 
   const families = new Set(written.map(({ addressType }) => addressType));
   const sequences = [...families].map((family) => {
@@ -54,6 +58,25 @@ function sequencesOf(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
   return [...sequences, ...rest.map((slice) => inPlainOrder<EndpointSlice, SliceManifest>({ delete: [slice] }))];
 }
 
+function* alone({ before, after }: Update<EndpointSlice, SliceManifest>, rules: SliceRules): Sequence {
+  if (!(yield { verb: 'update', before, after })) yield* salvage([after], new Map([[before, after]]), rules);
+}
+
+/** `left` are the slices that are not as planned, each with its own write if that was refused. */
+function* salvage(
+  planned: readonly SliceManifest[],
+  left: ReadonlyMap<EndpointSlice, SliceManifest | undefined>,
+  { limit }: SliceRules,
+): Sequence {
+  const [mend, owner] = [inPlace(planned), planned[0]?.metadata.ownerReferences?.[0]];
+  for (const [before, refused] of left) {
+    const after = owner && isOwnedBy(before, owner) && mend(before, !refused);
+    const isNew = after && !(refused && sameJson({ ...refused, metadata: 0 }, { ...after, metadata: 0 }));
+    const mayDiffer = refused && !sameLabels(refused.metadata.labels, before.metadata.labels);
+    if (after && (isNew || mayDiffer) && after.endpoints.length <= limit) yield { verb: 'update', before, after };
+  }
+}
+
 function* inSafeOrder(
   creates: SliceManifest[],
   updates: Update<EndpointSlice, SliceManifest>[],
@@ -62,6 +85,8 @@ function* inSafeOrder(
   rules: SliceRules,
 ): Sequence {
   const copies = new ReadyCopies(creates, updates, deletes);
+  const planned = [...creates, ...updates.map(({ after }) => after)];
+  const left = new Map<EndpointSlice, SliceManifest | undefined>();
   let allMade = true;
 
   function* add(fresh: SliceManifest, after = fresh): Generator<Write<EndpointSlice, SliceManifest>, boolean, unknown> {
@@ -70,9 +95,11 @@ function* inSafeOrder(
     return mayAdd;
   }
   function* replace(before: EndpointSlice, fresh: SliceManifest, after = fresh): Sequence {
-    if (yield { verb: 'update', before, after, ...(after !== fresh && { recycled: true }) })
-      copies.record(before, fresh);
-    else allMade = false;
+    if (yield { verb: 'update', before, after, ...(after !== fresh && { recycled: true }) }) {
+      return copies.record(before, fresh);
+    }
+    allMade = false;
+    left.set(before, after);
   }
 
   for (const fresh of creates) {
@@ -98,10 +125,12 @@ function* inSafeOrder(
     } else if (allMade && (yield* add(first.after, unnamed(first.after)))) {
       // These slices swap endpoints, so one of them is written as a new slice.
       deletes.push(first.before);
-    }
+    } else left.set(first.before, undefined);
   }
 
   for (const before of deletes) {
     if (copies.allows(before) && (yield { verb: 'delete', before })) copies.record(before, undefined);
+    else left.set(before, undefined);
   }
+  if (left.size > 0) yield* salvage(planned, left, rules);
 }

@@ -1,5 +1,6 @@
 import { parseIp } from '../../base/ip.ts';
 import { Keyed } from '../../base/keyed.ts';
+import { type Steps, strides } from '../../base/steps.ts';
 import type { EndpointPort } from '../../kube/kinds/endpoint-port.ts';
 import type { EndpointAddress, EndpointSubset } from '../../kube/kinds/endpoints.ts';
 import type { Service } from '../../kube/kinds/service.ts';
@@ -23,16 +24,19 @@ export class AddressBook {
   readonly stop: (() => void) | undefined;
   readonly #endpoints: DesiredEndpoints;
   readonly #pages = new Map<string, Page>();
+  /** By key: what is filed, and what is to take its place. */
+  readonly #unfiled = new Map<string | number, readonly (DesiredEndpoint | undefined)[]>();
 
   constructor(service: Service, endpoints: DesiredEndpoints) {
     this.service = service;
     this.#endpoints = endpoints;
     if (endpoints instanceof Keyed) {
-      this.stop = endpoints.follow((_, before, after) => {
-        this.#file(before?.[0], -1);
-        this.#file(after?.[0], 1);
+      this.stop = endpoints.follow((key, before, after) => {
+        const [filed] = this.#unfiled.get(key) ?? before ?? [];
+        if (filed || after) this.#unfiled.set(key, [filed, after?.[0]]);
+        else this.#unfiled.delete(key);
       });
-    } else for (const endpoint of endpoints) this.#file(endpoint, 1);
+    } else endpoints.forEach((endpoint, at) => this.#unfiled.set(at, [undefined, endpoint]));
   }
 
   /** Whether it is up to date with these. An array may have been changed in place. */
@@ -41,7 +45,14 @@ export class AddressBook {
   }
 
   /** Packed, and not yet truncated. Later changes to the book leave the result alone. */
-  subsets(): EndpointSubset[] {
+  *subsets(): Steps<EndpointSubset[]> {
+    const due = strides();
+    for (const [key, [filed, next]] of this.#unfiled) {
+      this.#unfiled.delete(key);
+      this.#file(filed, -1);
+      this.#file(next, 1);
+      if (due(2)) yield;
+    }
     const pages = [...this.#pages.values()];
     if (pages.length > 1) return repack(pages);
     return pages.map(({ addresses, notReadyAddresses, ports }) => ({

@@ -22,12 +22,11 @@ export function planEndpoints(
   const [subsets, truncated, overCapacity] = [cut ?? ordered, cut !== undefined, cut && 'truncated'];
   const labels = { ...serviceLabels(service), [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER };
   const { namespace, name } = service.metadata;
-  const old = before?.metadata.annotations;
-  const sameMetadata = sameLabels(before?.metadata.labels, labels) && old?.[OVER_CAPACITY_ANNOTATION] === overCapacity;
-  if (before && sameMetadata && pairwise(before.subsets, subsets, sameSubset)) return { truncated };
-
   const edits = { [TRIGGER_TIME_ANNOTATION]: triggerTime, [OVER_CAPACITY_ANNOTATION]: overCapacity };
   const metadata = annotated({ ...before?.metadata, namespace, name, labels }, edits);
+  const [was, is] = [before?.metadata, metadata].map((it) => it?.annotations?.[OVER_CAPACITY_ANNOTATION]);
+  const sameMetadata = sameLabels(before?.metadata.labels, labels) && was === is;
+  if (before && sameMetadata && pairwise(before.subsets, subsets, sameSubset)) return { truncated };
   const after: EndpointsManifest = { apiVersion: 'v1', kind: 'Endpoints', metadata, subsets };
   return before ? { update: [{ before, after }], truncated } : { create: [after], truncated };
 }

@@ -5,10 +5,11 @@ import type { Clock } from '../../base/clock.ts';
 /** Longer than any retry's wait, so a fault that lasts stays known. */
 const FORGOTTEN_MS = 5 * 60_000;
 const CAUSES_PER_HOLDER = 8;
+const LONGEST_CAUSE = 1000;
 
 /** An error's message without the call that met it, so that all who meet one fault agree on it. */
 export function causeOf(error: Error): string {
-  if (!(error instanceof ApiError)) return error.message;
+  if (!(error instanceof ApiError)) return structuredClone(error.message.slice(0, LONGEST_CAUSE));
   return error.message.replace(/^cannot .*?: /, '').replace(/; grant it with a Role in namespace .*/, '');
 }
 

@@ -3,10 +3,10 @@ import { ApiError } from '../../kube/api-error.ts';
 import { ConnectionError } from '../../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
 import { watchKey } from '../../kube/resource-name.ts';
-import type { ActorType } from '../../runtime/actor-type.ts';
+import type { Kind } from '../../kube/kind.ts';
 import { rivalMessage } from '../../runtime/writes/rivalry.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
-import { concealFor } from './conceal-for.ts';
+import { concealFor, namespaceOf } from './conceal-for.ts';
 import type { Log } from './create-log.ts';
 import { causeOf, FaultMemory } from './fault-memory.ts';
 
@@ -16,9 +16,15 @@ type Safe = (text: string, actor?: ActorId) => string;
 export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
   const faults = new FaultMemory(runtime.clock);
   const types = [...runtime.pools.values()].map(({ type }) => type);
+  let lastLeader = '';
+  const untold = new Map<string, { readonly kind: Kind; readonly error: Error }>();
   const safe: Safe = (text, actor) => concealFor(runtime, actor, text);
   const listeners: Partial<BusEvents> = {
     root({ from, to }) {
+      const leader = to.includes('standingBy') ? runtime.leader : '';
+      if (![lastLeader, '', runtime.election?.identity].includes(leader))
+        log.info({ leader, lease: runtime.election?.name }, 'standing by, as another process leads');
+      lastLeader = leader || lastLeader;
       const before = from.split(',');
       for (const state of to.split(',').filter((leaf) => !before.includes(leaf))) {
         const [, region, name] = state.split('.');
@@ -29,27 +35,27 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
       if (role === 'leader') log.info({ identity: holder }, 'leading');
       else log.warn({ holder }, 'lost the Lease, and stands by');
     },
+    trouble({ actor, reason, message }) {
+      if (faults.meet(`${reason} in ${namespaceOf(actor)}`)) log.warn({ ...fieldsOf(actor), reason }, message);
+    },
     rival({ actor, manager, name }) {
       if (faults.meet(`${actor.type} has the rival ${manager}`)) {
         log.warn({ ...fieldsOf(actor), name, manager }, rivalMessage(manager));
       }
     },
     watch({ kind, namespace, status }) {
-      if (status.phase === 'watching' && faults.release(watchKey({ kind, namespace }))) {
+      const key = watchKey({ kind, namespace });
+      if (status.phase === 'watching' && faults.release(key)) {
         log.info({ resource: kind.plural }, 'watching again');
       }
-      const { types: now } = runtime.status;
       // An optional type's faults wait until it is known that the cluster serves its kinds.
-      const asleep = now.filter(
-        ({ phase, waitingFor }) => phase === 'dormant' || waitingFor.some(({ error }) => !error),
-      );
-      const needs = (type: ActorType): boolean => !type.optional || !asleep.some(({ name }) => name === type.name);
-      for (const { error, ...watch } of [
-        { kind, namespace, ...status },
-        ...now.flatMap(({ waitingFor }) => waitingFor),
-      ]) {
-        if (!error || !types.some((type) => type.kinds.includes(watch.kind) && needs(type))) continue;
-        if (faults.hold(watchKey(watch), causeOf(error))) log[levelOf(error)](error.message);
+      if (status.error) untold.set(key, { kind, error: status.error });
+      else untold.delete(key);
+      const needed = untold.size > 0 ? types.flatMap((type) => (runtime.isAsleep(type) ? [] : type.kinds)) : [];
+      for (const [watch, { kind: its, error }] of untold) {
+        if (!needed.includes(its)) continue;
+        untold.delete(watch);
+        if (faults.hold(watch, causeOf(error))) log[levelOf(error)](error.message);
       }
     },
     retry({ actor, outcome }) {
@@ -60,10 +66,12 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
       }
     },
     crash({ actor, error, restartInMs }) {
-      if (!faults.meet(`${actor.type} crashed: ${error.message}`)) return;
-      const stack = safe(error.stack ?? '', actor);
+      if (!faults.meet(`${actor.type} crashed: ${causeOf(error)}`)) return;
+      const message = safe(error.message, actor);
+      // The frames come after the message, and must not be cut off with it.
+      const stack = safe(error.stack?.replace(error.message, () => message.slice(0, 200)) ?? '', actor);
       const fields = { ...fieldsOf(actor), restartInMs: Math.round(restartInMs), stack };
-      log.error(fields, `an actor crashed: ${safe(error.message, actor)}`);
+      log.error(fields, `an actor crashed: ${message}`);
     },
     drift: (event) => logDrift(log.child(fieldsOf(event.actor)), event),
     warning({ message, error }) {

@@ -3,7 +3,7 @@ import { driftMetrics } from '../drift/drift-metrics.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Labels } from '../../kube/kind.ts';
 import { resourceName } from '../../kube/resource-name.ts';
-import type { BusEvents } from '../../runtime/bus.ts';
+import { type BusEvents, TROUBLES } from '../../runtime/bus.ts';
 import type { Metric } from '../../runtime/metric.ts';
 import { RIVAL_MANAGERS } from '../../runtime/writes/rivalry.ts';
 import type { ObservedRuntime } from '../observed-runtime.ts';
@@ -39,6 +39,7 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
     return addMeter(registry, { type: 'histogram', name, help, labels: [label], buckets });
   };
   const byManager = byType.flatMap(({ type }) => RIVAL_MANAGERS.map((manager) => ({ type, manager })));
+  const byReason = byType.flatMap(({ type }) => TROUBLES.map((reason) => ({ type, reason })));
 
   const queued = histogram('workqueue_queue_duration_seconds', 'The wait in the work queue.');
   const worked = histogram('workqueue_work_duration_seconds', 'The length of a sync.');
@@ -47,6 +48,7 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
   const waited = histogram('troupe_queue_wait_seconds', 'The wait in the work queue, in finer buckets.');
   const restarts = counter('troupe_actor_restarts_total', 'Crashes, each of which leads to a restart.', byType);
   const rivals = counter('troupe_rival_writes_total', 'Writes to our objects by another controller.', byManager);
+  const troubles = counter('troupe_troubles_total', 'Slow writes, long plans and throttling.', byReason);
   const writing = histogram('troupe_write_duration_seconds', 'From sending a write to its answer.');
   const labels = ['type', 'resource', 'verb', 'result'];
   const writes = meterOf({ type: 'counter', name: 'troupe_writes_total', help: 'Write requests, by result.', labels });
@@ -76,6 +78,7 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
       if (failures > 1) failedRetries(1, { type });
     },
     rival: ({ actor: { type }, manager }) => rivals(1, { type, manager }),
+    trouble: ({ actor: { type }, reason }) => troubles(1, { type, reason }),
     crash: ({ actor: { type } }) => restarts(1, { type }),
   };
   return { registry, listeners };

@@ -14,9 +14,9 @@ export function queueLabels(type: ActorType): Labels {
   return { name: type.replaces?.workQueue ?? type.name };
 }
 
-/** Before the first list, or of a kind that the cluster does not serve, there is no cache to go stale. */
-function feedsCache({ synced, error }: WatchStatus): boolean {
-  return synced && !(error instanceof ApiError && error.status === 404);
+/** A first list that fails shows in readiness, but for a single namespace's. A kind that is not served cannot go stale. */
+function feedsCache({ synced, error, namespace }: WatchStatus): boolean {
+  return (synced || (namespace !== '' && error !== undefined)) && !(error instanceof ApiError && error.status === 404);
 }
 
 /** The metrics that are read from the runtime at each scrape, and cost nothing in between. */
@@ -58,6 +58,21 @@ export function statusReadings(runtime: Runtime): Reading[] {
         }
       }
     }),
+    gauge(
+      'troupe_namespace_behind_seconds',
+      'How long its slowest actor has been unsettled, from 2 s.',
+      ['type', 'namespace'],
+      (add) => {
+        for (const { type, actors } of pools) {
+          const behind = new Map<string, number>();
+          for (const { namespace, unsettledSince = Infinity } of actors.values()) {
+            const seconds = (runtime.clock.monotonic() - unsettledSince) / 1000;
+            if (seconds >= (behind.get(namespace) ?? 2)) behind.set(namespace, seconds);
+          }
+          for (const [namespace, seconds] of behind) add(seconds, { type: type.name, namespace });
+        }
+      },
+    ),
     gauge('troupe_actor_states', "Actors in each state of their type's own regions.", ['type', 'state'], (add) => {
       for (const { type, actors } of pools.filter((pool) => pool.type.machine)) {
         const counts = new Tally();

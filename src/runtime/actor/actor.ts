@@ -2,10 +2,11 @@ import { type AnyActor, createActor } from 'xstate';
 import { asError } from '../../base/as-error.ts';
 import type { Clock } from '../../base/clock.ts';
 import { isEmpty } from '../../kube/changeset.ts';
+import { freezeView } from '../../kube/freeze-view.ts';
 import { type Kind, objectKey, type SubjectName, type View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
-import type { ActorId } from '../bus.ts';
+import type { ActorId, Trouble } from '../bus.ts';
 import { TerminalError } from '../terminal-error.ts';
 import type { Outcome } from '../writes/outcome.ts';
 import { Rivalry, rivalMessage } from '../writes/rivalry.ts';
@@ -19,6 +20,7 @@ import { type Changes, Mailbox, sameButForStatus } from './mailbox.ts';
 import { Reporter } from './reporter.ts';
 import { type SyncEffects, type SyncEvent, syncMachine } from './sync-machine.ts';
 import { inspectedBy, stateName, type Transition, watchTransitions } from './transitions.ts';
+import { isBuiltIn, runAs } from './user-code.ts';
 import type { Worker, WorkQueue } from './work-queue.ts';
 
 /** What a pool shares with its actors. */
@@ -64,6 +66,8 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   #planned: Planned | undefined;
   /** Its last plan was made for no other reason than that its objects were changed. */
   #repairs = false;
+  /** Its last plan began without the right to write. */
+  #withheld = false;
   /** The changes for which the type has promised an answer. */
   #promised: Changes | undefined;
   /** Its type's calls that have yet to end, aborted ones included. */
@@ -99,7 +103,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   get mayWrite(): boolean {
-    return this.#pool.facilities.writer.mayWrite(this.type);
+    return this.#pool.facilities.writer.mayWrite(this.type, this.namespace);
   }
 
   get inputs(): Record<string, unknown> {
@@ -108,7 +112,9 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   get owned(): Record<string, readonly View[]> {
-    return Object.fromEntries(Object.keys(this.type.owns).map((name) => [name, this.objectsOf(name)]));
+    const owned = Object.fromEntries(Object.keys(this.type.owns).map((name) => [name, this.objectsOf(name)]));
+    if (!isBuiltIn(this.type)) for (const view of Object.values(owned).flat()) freezeView(view);
+    return owned;
   }
 
   /** It has nothing to do until something changes. */
@@ -167,6 +173,14 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     if (this.#instance?.holds === false) this.#dropInstance();
   }
 
+  /** Has it plan from scratch if it last did so without the right to write, and has that now. */
+  heedGate(): void {
+    if (!this.#withheld || !this.mayWrite) return;
+    this.mailbox.noteSubject(true);
+    this.review();
+    this.#pool.call(this);
+  }
+
   /** The cache has a new version of an object of the type's `at`th output, or no longer has it as this actor's. */
   observe(at: number, { metadata }: View, object: View | undefined): void {
     this.trackers[at]?.observe(metadata.namespace, metadata.name, object);
@@ -204,9 +218,11 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     this.#send({ type: 'dequeued' });
   }
 
-  /** Crashes the actor as soon as it is not writing. */
+  /** Crashes the actor as soon as it is not writing. One that runs none of its type's code has only a warning to give. */
   fail(thrown: unknown): void {
-    this.#instance?.fail(thrown);
+    if (this.#instance) return this.#instance.fail(thrown);
+    const message = `what ${this.type.name} ${this.id.key} left running threw`;
+    this.#pool.facilities.bus.emit('warning', { message, error: asError(thrown) });
   }
 
   /** Leaves no timer, no index entry and no share in a gauge. */
@@ -252,10 +268,16 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     if (!this.type.desired) this.#pool.call(this);
   }
 
+  /** Names a trouble that fails nothing, in an Event and on the bus. */
+  complain(reason: Trouble, message: string): void {
+    this.event('Warning', reason, message);
+    this.#pool.facilities.bus.emit('trouble', { actor: this.id, reason, message });
+  }
+
   // What its chart has it do.
 
   get workerFree(): boolean {
-    return this.mailbox.fresh && this.#pool.queue.hasRoom;
+    return this.mailbox.fresh && this.#pool.queue.hasRoomFor(this);
   }
 
   takeWorker(): void {
@@ -280,10 +302,13 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   plan(): void {
     this.review();
     if (isLeaving(this)) this.#reporter.leaveGauges();
+    this.#withheld = !this.mayWrite;
     this.#repairs = this.mailbox.repairOnly === true;
     const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
     this.aborting = !this.#instance && this.#calls > 0;
-    const answer = this.aborting ? new Instance(this).hold() : (this.#instance ??= new Instance(this)).plan(changes);
+    const answer = this.aborting
+      ? new Instance(this).hold()
+      : runAs(this, () => (this.#instance ??= new Instance(this)).plan(changes));
     if (!(answer instanceof Promise)) return this.#accept(answer, changes);
     this.#promised = changes;
     this.#send({ type: 'promised' });
@@ -313,6 +338,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   crash(error: Error, restartInMs: number): void {
     this.#dropInstance();
+    this.event('Warning', 'Crashed', `${this.type.name} threw, and will restart: ${error.message}`);
     this.#pool.facilities.bus.emit('crash', { actor: this.id, error, restartInMs });
   }
 
@@ -368,7 +394,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   /** Returns what the type's `written` threw. */
   #tell(planned: Planned | undefined, outcome: Outcome): Error | undefined {
     try {
-      if (this.#chart) planned?.report?.(outcome);
+      if (this.#chart) runAs(this, () => planned?.report?.(outcome));
       return undefined;
     } catch (thrown) {
       return asError(thrown);
@@ -379,7 +405,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     const instance = this.#instance;
     this.#instance = undefined;
     try {
-      instance?.stop();
+      runAs(this, () => instance?.stop());
     } catch (thrown) {
       const message = `${this.type.name} ${this.id.key} did not stop`;
       this.#pool.facilities.bus.emit('warning', { message, error: asError(thrown) });

@@ -1,4 +1,5 @@
 import { Keyed } from '../../base/keyed.ts';
+import { finish, type Steps, strides } from '../../base/steps.ts';
 import { objectKey, type View } from '../../kube/kind.ts';
 import type { Selection } from '../inputs/selected.ts';
 import type { Changes } from './mailbox.ts';
@@ -16,6 +17,8 @@ interface Memo {
   readonly reads: Set<string>;
   /** It has served a call since the last changes. */
   taken?: boolean;
+  /** It has cut a call short since the last changes. */
+  interrupted?: boolean;
 }
 
 /** No object has this name. */
@@ -28,6 +31,9 @@ const MOST_BEHIND = 1000;
 /** One actor's memory for `scope.each`. */
 export class Each {
   readonly #memos: Memo[] = [];
+  #interruptible = false;
+  /** What is left of the work that has cut a call short. */
+  #rest: Steps<void> | undefined;
 
   /** Call it before each plan. */
   note({ subject, inputs }: Changes): void {
@@ -37,7 +43,30 @@ export class Each {
       let holds = !subject && (dependsOn !== undefined || changed.every((name) => name === input));
       for (const key of inputs[input] ?? []) holds &&= !reads.has(key) && !reads.has(ALL) && Boolean(stale?.add(key));
       if (!holds || (stale?.size ?? 0) > results.size + MOST_BEHIND) memo.stale = undefined;
-      memo.taken = false;
+      memo.taken = memo.interrupted = false;
+    }
+  }
+
+  /** Calls `desired`. A `run` with much to do ends that call by a throw, does its work in steps, and then has it made again. */
+  *around(desired: () => unknown): Steps<unknown> {
+    for (;;) {
+      let answer: unknown;
+      this.#interruptible = true;
+      try {
+        answer = desired();
+      } catch (thrown) {
+        if (!this.#rest) throw thrown;
+      } finally {
+        this.#interruptible = false;
+      }
+      const rest = this.#rest;
+      if (!rest) return answer;
+      if (answer instanceof Promise) answer.catch(() => {});
+      this.#rest = undefined;
+      yield;
+      yield* rest;
+      yield;
+      for (const memo of this.#memos) memo.taken = false;
     }
   }
 
@@ -52,22 +81,45 @@ export class Each {
     const known = this.#memos.find((it) => !it.taken && it.input === input && it.source === source);
     const memo: Memo = known ?? { input, source, results: new Keyed(), reads: new Set() };
     if (!known && input !== undefined && this.#memos.length < MOST_MEMOS) this.#memos.push(memo);
-    const { results, reads } = memo;
     const stale = sameItems(memo.dependsOn, dependsOn) ? memo.stale : undefined;
-    const put = (key: string, object: V | undefined): void => {
-      const result = object && (dependsOn ? work(object) : noting(selection, reads, () => work(object)));
-      if (result === undefined) results.delete(key);
-      else results.set(key, result);
-    };
     [memo.dependsOn, memo.stale, memo.taken] = [dependsOn, undefined, true];
-    if (!stale) {
-      reads.clear();
-      for (const key of results.keys()) if (!selection.get(key)) results.delete(key);
-      for (const it of selection.all()) put(objectKey(wide ? it.metadata.namespace : '', it.metadata.name), it);
-    } else for (const key of stale) put(key, selection.get(key));
-    memo.stale = new Set();
-    return results;
+    const answer = dependsOn ? work : (object: V) => noting(selection, memo.reads, () => work(object));
+    const steps = update(memo, stale, selection, wide, answer);
+    if (steps.next().done) return memo.results;
+    if (this.#interruptible && !this.#rest && !memo.interrupted && this.#memos.includes(memo)) {
+      [this.#rest, memo.interrupted] = [steps, true];
+      throw new Error('each() has much to do, and will have desired called again: do not catch this');
+    }
+    finish(steps);
+    return memo.results;
   }
+}
+
+/** What changes during a pause is among the next plan's changes. */
+function* update<V extends View>(
+  memo: Memo,
+  stale: ReadonlySet<string> | undefined,
+  selection: Selection<V>,
+  wide: boolean,
+  answer: (object: V) => unknown,
+): Steps<void> {
+  const [{ results, reads }, due] = [memo, strides()];
+  const put = (key: string, object: V | undefined): void => {
+    const result = object && answer(object);
+    if (result === undefined) results.delete(key);
+    else results.set(key, result);
+  };
+  if (!stale) reads.clear();
+  for (const key of stale ?? results.keys()) {
+    const object = selection.get(key);
+    if (stale || !object) put(key, object);
+    if (due()) yield;
+  }
+  for (const object of stale ? [] : selection.all()) {
+    put(objectKey(wide ? object.metadata.namespace : '', object.metadata.name), object);
+    if (due()) yield;
+  }
+  memo.stale = new Set();
 }
 
 /** Runs `work`, and notes what it asks of the selection, which it can only have through its closure. */

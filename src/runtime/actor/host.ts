@@ -1,6 +1,7 @@
 import type { Clock } from '../../base/clock.ts';
 import type { View } from '../../kube/kind.ts';
 import type { ActorType } from '../actor-type.ts';
+import type { Trouble } from '../bus.ts';
 import type { Owner } from '../output.ts';
 import type { ActorScope } from './scope.ts';
 import type { Transition } from './transitions.ts';
@@ -20,6 +21,7 @@ export interface Host extends Owner {
   prepareInputs(): void;
   objectsOf(output: string): readonly View[];
   event(...event: Parameters<ActorScope['event']>): void;
+  complain(reason: Trouble, message: string): void;
   measure(...sample: Parameters<ActorScope['measure']>): void;
   /** Work of the type's code that must have ended before any starts anew. */
   track(call: Promise<unknown>): void;

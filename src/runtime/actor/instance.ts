@@ -1,4 +1,5 @@
 import { asError } from '../../base/as-error.ts';
+import { finish, gradually, type Steps } from '../../base/steps.ts';
 import type { Plan } from '../../kube/changeset.ts';
 import type { View } from '../../kube/kind.ts';
 import { FINALIZER, hasFinalizer, isFinalizing } from '../finalizer.ts';
@@ -15,6 +16,8 @@ import { isRecord } from '../../base/json.ts';
 
 /** The state of a type's own machine while that does not run. */
 const INACTIVE = 'inactive';
+/** Planning in steps for longer than this is worth a word. */
+const LONG_PLAN_MS = 500;
 
 export interface Planned {
   readonly plan: Plan;
@@ -97,7 +100,8 @@ export class Instance {
   hold(error?: Error): Planned {
     const [{ subject }, last = this.#decided] = [this.#host, this.#publisher?.published];
     const plan = subject ? this.#outputs.hold(subject) : {};
-    const fresh = subject && last !== this.#decided && this.#outputs.toward((this.#decided = last), subject, false);
+    const fresh =
+      subject && last !== this.#decided && finish(this.#outputs.toward((this.#decided = last), subject, false));
     return { ...this.#plainly({ ...plan, ...fresh }), error };
   }
 
@@ -132,15 +136,22 @@ export class Instance {
     const scope = type.desired && this.#desiredScope(subject, changes, asked);
     this.#deciding = true;
     const decision = scope
-      ? after(type.desired?.(scope), (desired) => ({ desired, generation: subject.metadata.generation }))
+      ? after(this.#gradually(this.#each.around(() => type.desired?.(scope))), (desired) => ({
+          desired,
+          generation: subject.metadata.generation,
+        }))
       : this.#publisher?.decide(changes);
-    return after(decision, (decided): Planned => {
+    const planned = after(decision, (decided) => {
       this.#deciding = false;
       if (this.#failure) throw this.#failure;
-      if (this.#stopped) return { plan: {} };
+      if (this.#stopped) return {};
       // Before the first answer its states knew nothing, and showing them would make a restart look like an outage.
       this.#own?.states?.show();
-      const plan = outputs.toward((this.#decided = decided as Decision), subject, changes.owned);
+      return this.#gradually(outputs.toward((this.#decided = decided as Decision), subject, changes.owned));
+    });
+    return after(planned, (made): Planned => {
+      const plan = made as Plan;
+      if (this.#stopped) return { plan: {} };
       const report = (outcome: Outcome): void => {
         outputs.report(plan, subject, outcome);
         asked.warned = false;
@@ -152,6 +163,20 @@ export class Instance {
         if (!asked.warned) outputs.warn(outcome);
       };
       return { plan: guard ? { ...guard, ...plan } : plan, asked, report };
+    });
+  }
+
+  #gradually<T>(steps: Steps<T>): T | Promise<T> {
+    const { clock } = this.#host;
+    let dueAt: number | undefined;
+    return gradually(steps, clock, () => {
+      if (this.#stopped) throw new Error('the plan is void');
+      if (clock.monotonic() < (dueAt ??= clock.monotonic() + LONG_PLAN_MS)) return;
+      dueAt = Infinity;
+      this.#host.complain(
+        'LongPlan',
+        `It has so many endpoints that a plan from scratch takes over ${LONG_PLAN_MS} ms`,
+      );
     });
   }
 

@@ -1,4 +1,5 @@
 import { isRecord } from '../../base/json.ts';
+import { type Steps, stepsOf } from '../../base/steps.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { Changeset, Plan } from '../../kube/changeset.ts';
 import type { View } from '../../kube/kind.ts';
@@ -20,7 +21,7 @@ export class OutputPlans {
   }
 
   /** `edited`: someone else has changed the objects. Throws if the desired state names what the type does not own. */
-  toward({ desired, generation }: Decision, subject: View, edited: boolean): Plan {
+  *toward({ desired, generation }: Decision, subject: View, edited: boolean): Steps<Plan> {
     const { owns } = this.#host.type;
     if (!isRecord(desired)) {
       const what = Array.isArray(desired) ? 'a list' : JSON.stringify(desired);
@@ -32,7 +33,7 @@ export class OutputPlans {
     let incomplete = false;
     for (const [name, output] of Object.entries(owns)) {
       if (desired[name] === undefined) continue;
-      const changeset = output.plan(desired[name], this.#scopeOf(name, subject, generation, edited));
+      const changeset = yield* stepsOf(output.plan(desired[name], this.#scopeOf(name, subject, generation, edited)));
       plan[name] = (incomplete && changeset.fallback) || changeset;
       incomplete ||= changeset.incomplete ?? false;
     }
@@ -50,7 +51,7 @@ export class OutputPlans {
   }
 
   setFinalizer(subject: View, on: boolean): Plan {
-    return { [FINALIZER]: this.#host.type.owns[FINALIZER]?.plan(on, this.#scopeOf(FINALIZER, subject)) };
+    return { [FINALIZER]: this.#host.type.owns[FINALIZER]?.plan(on, this.#scopeOf(FINALIZER, subject)) as Changeset };
   }
 
   /** Tells the outputs what became of a plan from `toward`. */

@@ -6,6 +6,7 @@ import type { ActorId } from '../bus.ts';
 import type { Metric } from '../metric.ts';
 import type { Facilities } from './facilities.ts';
 import type { Host } from './host.ts';
+import { runAsRuntime } from './user-code.ts';
 
 /** Of its Events, this many are forgotten with its subject. The recorder's own bound takes care of the rest. */
 const MOST_SERIES = 32;
@@ -29,7 +30,7 @@ export class Reporter {
     const [{ router, recorder, bus }, actor] = [this.#facilities, this.#actor];
     const message = conceal(text, actor.namespace, actor.type.kinds, router);
     const component = actor.type.replaces?.eventSource ?? `kube-troupe/${actor.type.name}`;
-    const series = recorder.record({ component, about, type, reason, message });
+    const series = runAsRuntime(() => recorder.record({ component, about, type, reason, message }));
     if ((this.#series ??= new Set()).size < MOST_SERIES) this.#series.add(series);
     bus.emit('event', { actor: actor.id, about, type, reason, message });
   }

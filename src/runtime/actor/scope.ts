@@ -32,6 +32,7 @@ export interface ActorScope<S extends View = View, I extends Inputs = Inputs, O 
   /**
    * `work`'s answer for each object of a selection, unless that is undefined. It runs again only for the objects that
    * changed; and for all once the subject has changed, or else one of `dependsOn`, which by default is every other input.
+   * With thousands of objects to do, it ends the call of `desired`, works in steps, and has `desired` called again.
    */
   readonly each: <V extends View, T>(
     selection: Selection<V>,

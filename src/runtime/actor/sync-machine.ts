@@ -1,11 +1,11 @@
-import { type AnyStateMachine, assign, fromPromise, setup } from 'xstate';
+import { type AnyStateMachine, and, assign, fromPromise, not, setup } from 'xstate';
 import { asError } from '../../base/as-error.ts';
 import { type Backoff, backoffDelay } from '../../base/backoff.ts';
 import { type Clock, LONGEST_TIMER_MS, type Random } from '../../base/clock.ts';
 import { TokenBucket } from '../../base/token-bucket.ts';
 import type { ActorType } from '../actor-type.ts';
 import { TerminalError } from '../terminal-error.ts';
-import { needsRetry, type Outcome } from '../writes/outcome.ts';
+import { needsRetry, type Outcome, pauseFor } from '../writes/outcome.ts';
 import type { Rivalry } from '../writes/rivalry.ts';
 import type { Tracker } from '../writes/tracker.ts';
 import type { Mailbox } from './mailbox.ts';
@@ -76,7 +76,7 @@ const BACKOFF: Backoff = { firstMs: 250, maxMs: 60_000 };
 const FORGIVEN_MS = 2 * BACKOFF.maxMs;
 /** How long an own write may take to show in the watch. It doubles while the watch stays behind. */
 const ECHO: Backoff = { firstMs: 5000, maxMs: 300_000 };
-/** Plans with writes. Every write reaches every Node, so the changes of a Service that never rests share theirs. */
+/** Plans with writes, and requeues. Every write reaches every Node, so the changes of a Service that never rests share theirs. */
 const PACE = { burst: 10, refillMs: 100 };
 
 type Answer = SyncEvent & { type: 'answered' };
@@ -99,6 +99,15 @@ function echoDeadline(args: Args): number {
   return until(oldest + backoffDelay(ECHO, lateEchoes + 1, () => 0), args);
 }
 
+function retryDelay(args: Args): number {
+  const { failed, failures, random, trackers } = args.context;
+  // One conflict is ordinary, and a live read settles it.
+  if (failed?.result === 'stale' && failures === 0) return 0;
+  const pauses = trackers.flatMap(({ pauses }) => [...(pauses?.values() ?? [])].map((it) => until(it.until, args)));
+  const reads = failed?.failures.map(({ write, error }) => (write ? 0 : pauseFor(error))) ?? [];
+  return Math.max(backoffDelay(BACKOFF, failures + 1, random), ...pauses, ...reads);
+}
+
 /** How long to leave a rival's write as it is; 0 if anything else has changed. */
 function yieldDelay(args: Args): number {
   return args.context.mailbox.repairOnly ? Math.min(args.context.rivalry.holdMs, requeueDelay(args)) : 0;
@@ -118,6 +127,7 @@ const sync = setup({
       pace.take(clock.monotonic());
       effects.write();
     },
+    keepPace: ({ context: { pace, clock } }) => void pace.take(clock.monotonic()),
     noteLateEcho: assign({ lateEchoes: (args) => args.context.lateEchoes + Number(echoIsLate(args)) }),
     noteResult: assign((args) => {
       const [{ failures, lateEchoes }, { outcome, error }] = [args.context, args.event as Answer];
@@ -128,11 +138,7 @@ const sync = setup({
       error: undefined,
       failed: { result: 'failed' as const, made: [], failures: [{ error: asError(thrown) }] },
     })),
-    countFailure: assign(({ context: { failed, failures, random } }) => ({
-      failures: failures + 1,
-      // One conflict is ordinary, and a live read settles it.
-      delayMs: failed?.result === 'stale' && failures === 0 ? 0 : backoffDelay(BACKOFF, failures + 1, random),
-    })),
+    countFailure: assign((args) => ({ failures: args.context.failures + 1, delayMs: retryDelay(args) })),
     reportRetry: ({ context: { effects, failed, failures, delayMs } }) =>
       failed && effects.retry(failed, failures, delayMs),
     countCrash: assign(({ context: { clock, random, crashes: before, crashedAt } }) => {
@@ -167,7 +173,7 @@ const sync = setup({
   delays: {
     batchPeriod,
     echoDeadline,
-    requeueDelay,
+    requeueDelay: (args) => Math.max(requeueDelay(args), args.context.pace.waitMs(args.context.clock.monotonic())),
     yieldDelay,
     timeout: ({ context }) => context.type.timeoutMs,
     retryDelay: ({ context }) => context.delayMs,
@@ -268,7 +274,7 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
         { guard: 'failed', target: 'backingOff' },
         { guard: 'blocked', target: 'blocked' },
         { guard: 'aborting', target: 'aborting' },
-        { guard: 'withheld', target: 'observing' },
+        { guard: and(['withheld', not('requeued')]), target: 'observing' },
         { guard: 'echoPending', target: 'awaitingEcho' },
         ...rest,
       ],
@@ -279,9 +285,9 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
       on: { echoed: rest, ...atRest },
     },
     scheduled: {
-      description: 'Its objects are right, and it has asked to look again later.',
+      description: 'It has nothing more to write, and has asked to look again later.',
       tags: 'settled',
-      after: { requeueDelay: 'queued' },
+      after: { requeueDelay: { target: 'queued', actions: 'keepPace' } },
       on: atRest,
     },
     blocked: { description: 'It met a terminal error, and waits for a change.', on: { changed } },

@@ -1,9 +1,12 @@
 import type { Clock } from '../../base/clock.ts';
+import { Tally } from '../../base/tally.ts';
 
 /** Fresh changes go ahead of start-up work and retries. */
 export type Lane = 'fresh' | 'background';
 
 export interface Worker {
+  /** Empty for a cluster-scoped subject. */
+  readonly namespace: string;
   /** It holds its place until `leave`. */
   work(): void;
 }
@@ -20,14 +23,21 @@ const GRANTS_PER_TICK = 25;
 /** One grant in this many prefers the background lane, which therefore never starves. */
 const BACKGROUND_SHARE = 8;
 
-/** Bounds how many actors of one type plan and write at once. */
+/** Those who wait, by namespace, with the time at which each began to. */
+type Waiting = Map<string, Map<Worker, number>>;
+
+/**
+ * Bounds how many actors of one type plan and write at once. Namespaces take turns, and none holds more places than it
+ * leaves free, so one whose work hangs keeps nobody else waiting.
+ */
 export class WorkQueue {
   readonly #size: number;
   readonly #clock: Clock;
   readonly #onDone: (waitedMs: number, workedMs: number) => void;
-  /** The time at which each began to wait. */
-  readonly #waiting = { fresh: new Map<Worker, number>(), background: new Map<Worker, number>() };
+  readonly #waiting: Record<Lane, Waiting> = { fresh: new Map(), background: new Map() };
   readonly #running = new Map<Worker, { lane: Lane; queuedAt: number; startedAt: number }>();
+  /** Places, by namespace. */
+  readonly #held = new Tally();
   #inBackground = 0;
   #adds = 0;
   #grants = 0;
@@ -43,37 +53,38 @@ export class WorkQueue {
   get stats(): QueueStats {
     const now = this.#clock.monotonic();
     const runningMs = [...this.#running.values()].map(({ startedAt }) => now - startedAt);
-    return { depth: this.#waiting.fresh.size + this.#waiting.background.size, adds: this.#adds, runningMs };
+    const lines = Object.values(this.#waiting).flatMap((lane) => [...lane.values()]);
+    return { depth: lines.reduce((sum, { size }) => sum + size, 0), adds: this.#adds, runningMs };
   }
 
-  get hasRoom(): boolean {
-    return !this.#drained && this.#running.size < this.#size && this.#waiting.fresh.size === 0;
+  /** Whether fresh work could begin now, with nobody passed over. */
+  hasRoomFor({ namespace }: Worker): boolean {
+    return this.#waiting.fresh.size === 0 && this.#mayTake(namespace, this.#free);
   }
 
   /** Gives it a place without a wait. */
   admit(worker: Worker): void {
     this.#adds++;
-    this.#running.set(worker, { lane: 'fresh', queuedAt: this.#clock.monotonic(), startedAt: this.#clock.monotonic() });
+    this.#seat(worker, 'fresh', this.#clock.monotonic());
   }
 
   /** Asking again can move a worker to the fresh lane, and never back. It never works at once. */
   add(worker: Worker, lane: Lane): void {
-    const { fresh, background } = this.#waiting;
-    if (fresh.has(worker)) return;
-    const queuedAt = background.get(worker);
+    const { namespace } = worker;
+    if (this.#waiting[lane].get(namespace)?.has(worker) || this.#waiting.fresh.get(namespace)?.has(worker)) return;
+    const queuedAt = this.#withdraw(worker, 'background');
     if (queuedAt === undefined) this.#adds++;
-    else if (lane === 'fresh') background.delete(worker);
-    this.#waiting[lane].set(worker, queuedAt ?? this.#clock.monotonic());
+    const line = this.#waiting[lane].get(namespace) ?? new Map<Worker, number>();
+    this.#waiting[lane].set(namespace, line.set(worker, queuedAt ?? this.#clock.monotonic()));
     this.#schedule();
   }
 
   /** Ends its work, or its wait. */
   leave(worker: Worker): void {
-    this.#waiting.fresh.delete(worker);
-    this.#waiting.background.delete(worker);
     const held = this.#running.get(worker);
-    if (!held) return;
+    if (!held) return void (this.#withdraw(worker, 'fresh') ?? this.#withdraw(worker, 'background'));
     this.#running.delete(worker);
+    this.#held.add(worker.namespace, -1);
     if (held.lane === 'background') this.#inBackground--;
     this.#onDone(held.startedAt - held.queuedAt, this.#clock.monotonic() - held.startedAt);
     if (this.#running.size === 0) this.#drained?.();
@@ -92,36 +103,61 @@ export class WorkQueue {
     });
   }
 
+  get #free(): number {
+    return this.#drained ? 0 : this.#size - this.#running.size;
+  }
+
+  #mayTake(namespace: string, free: number): boolean {
+    return free > (namespace === '' ? 0 : this.#held.of(namespace));
+  }
+
+  /** Returns when it began to wait, if it did. */
+  #withdraw(worker: Worker, lane: Lane): number | undefined {
+    const line = this.#waiting[lane].get(worker.namespace);
+    const queuedAt = line?.get(worker);
+    if (line?.delete(worker) && line.size === 0) this.#waiting[lane].delete(worker.namespace);
+    return queuedAt;
+  }
+
+  #seat(worker: Worker, lane: Lane, queuedAt: number): void {
+    this.#running.set(worker, { lane, queuedAt, startedAt: this.#clock.monotonic() });
+    this.#held.add(worker.namespace, 1);
+    if (lane === 'background') this.#inBackground++;
+  }
+
   #schedule(): void {
-    if (this.#scheduled || !this.#nextLane()) return;
+    if (this.#scheduled || !(this.#nextIn('fresh') ?? this.#nextIn('background'))) return;
     this.#scheduled = true;
     this.#clock.defer(() => {
-      for (let granted = 0; granted < GRANTS_PER_TICK && this.#grant(); ) granted++;
+      for (let granted = 0; granted < GRANTS_PER_TICK; granted++) {
+        const backgroundFirst = this.#grants % BACKGROUND_SHARE === BACKGROUND_SHARE - 1;
+        if (!((backgroundFirst && this.#grant('background')) || this.#grant('fresh') || this.#grant('background')))
+          break;
+      }
       this.#scheduled = false;
       this.#schedule();
     });
   }
 
-  #grant(): boolean {
-    const lane = this.#nextLane();
-    const [[worker, queuedAt = 0] = []] = lane ? this.#waiting[lane] : [];
-    if (!lane || !worker) return false;
-    this.#waiting[lane].delete(worker);
-    this.#running.set(worker, { lane, queuedAt, startedAt: this.#clock.monotonic() });
-    if (lane === 'background') this.#inBackground++;
+  #grant(lane: Lane): boolean {
+    const [worker, waiting] = [this.#nextIn(lane), this.#waiting[lane]];
+    if (!worker) return false;
+    this.#seat(worker, lane, this.#withdraw(worker, lane) ?? 0);
+    const rest = waiting.get(worker.namespace);
+    if (rest && waiting.delete(worker.namespace)) waiting.set(worker.namespace, rest);
     this.#grants++;
     worker.work();
     return true;
   }
 
-  #nextLane(): Lane | undefined {
-    if (this.#drained || this.#running.size >= this.#size) return undefined;
-    const { fresh, background } = this.#waiting;
+  #nextIn(lane: Lane): Worker | undefined {
+    const waiting = this.#waiting[lane];
     // Background work takes half of the places, so that a fresh change waits neither for one nor long at the server.
-    const backgroundMayGo = background.size > 0 && this.#inBackground < Math.ceil(this.#size / 2);
-    if (backgroundMayGo && (fresh.size === 0 || this.#grants % BACKGROUND_SHARE === BACKGROUND_SHARE - 1)) {
-      return 'background';
+    const room = Math.min(this.#free, lane === 'fresh' ? Infinity : Math.ceil(this.#size / 2) - this.#inBackground);
+    if (room <= 0) return undefined;
+    for (const [namespace, line] of waiting) {
+      if (this.#mayTake(namespace, waiting.size > 1 ? room : this.#free)) return line.keys().next().value;
     }
-    return fresh.size > 0 ? 'fresh' : undefined;
+    return undefined;
   }
 }

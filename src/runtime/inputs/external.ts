@@ -6,7 +6,7 @@ export interface ExternalOptions<S extends View, Config, Value, Using> {
   /** Another input of the same type, whose value `sources` needs. */
   readonly using?: Input<S, Using>;
   /** What to follow for this subject, by key. A source runs on, across changes to the subject, while its key is there. */
-  sources(subject: S, using: Using): Readonly<Record<string, Config>>;
+  sources(subject: S, using: Using): Readonly<Record<string, Config>> | ReadonlyMap<string, Config>;
   /** Starts one source, and returns the way to stop it. `emit` may be called at any time. */
   start(config: Config, emit: (value: Value) => void, clock: Clock): () => void;
 }
@@ -32,15 +32,15 @@ export function external<S extends View, Config, Value, Using = undefined>(
     absent: new Map(),
     route(router) {
       const bySubject = new Map<string, Followed<Value>>();
-      const follow = (followed: Followed<Value>, sources: Readonly<Record<string, Config>>): void => {
+      const follow = (followed: Followed<Value>, sources: ReadonlyMap<string, Config>): void => {
         const { stops, values } = followed;
         for (const [key, stop] of stops) {
-          if (Object.hasOwn(sources, key)) continue;
+          if (sources.has(key)) continue;
           stops.delete(key);
           values.delete(key);
           router.guarded(stop)();
         }
-        for (const [key, config] of Object.entries(sources)) {
+        for (const [key, config] of sources) {
           if (stops.has(key)) continue;
           let running = true;
           const emit = (value: Value): void => {
@@ -84,17 +84,24 @@ export function external<S extends View, Config, Value, Using = undefined>(
             followed.fault = undefined;
             if (fault) throw fault.thrown;
             const using = (options.using && actor.inputValue(options.using)) as Using;
-            follow(followed, actor.mayWrite ? options.sources(subject, using) : {});
+            follow(followed, mapOf(actor.mayWrite ? options.sources(subject, using) : {}));
           },
           release() {
             if (--followed.bindings > 0) return;
             bySubject.delete(uid);
-            follow(followed, {});
+            follow(followed, new Map());
           },
         };
       };
     },
   };
+}
+
+function mapOf<Config>(sources: Readonly<Record<string, Config>> | ReadonlyMap<string, Config>): Map<string, Config> {
+  if (sources instanceof Map) return sources;
+  if (Object.prototype.toString.call(sources) === '[object Object]') return new Map(Object.entries(sources));
+  if (sources instanceof Promise) sources.catch(() => {});
+  throw new TypeError('"sources" of an external input must return an object or a Map, and so cannot be async');
 }
 
 /** Transpiled TypeScript may return anything, and most likely a promise. */

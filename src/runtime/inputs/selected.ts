@@ -69,12 +69,15 @@ export function selected<S extends View, V extends View>(
 
 /** Text is in `kubectl`'s grammar, and a mistake in it is a TerminalError that gives its column. */
 function compiled(given: Labels | string): Selector {
-  if (typeof given !== 'string') return { pairs: given, matches: (labels) => hasLabels(labels, given) };
+  if (typeof given !== 'string') {
+    const choices = Object.entries(given).map(([key, value]) => [key, [value]] as const);
+    return { choices, matches: (labels) => hasLabels(labels, given) };
+  }
   const mistake = checkSelector(given);
   if (mistake) throw new TerminalError('InvalidSelector', mistake);
   const requirements = parseLabelSelector(given);
-  const pairs = requirements.flatMap(({ key, operator, values: [value, ...more] }) =>
-    operator === 'In' && value !== undefined && more.length === 0 ? [[key, value] as const] : [],
+  const choices = requirements.flatMap(({ key, operator, values }) =>
+    operator === 'In' ? [[key, values] as const] : [],
   );
-  return { pairs: Object.fromEntries(pairs), matches: (labels) => matchesLabelSelector(requirements, labels) };
+  return { choices, matches: (labels) => matchesLabelSelector(requirements, labels) };
 }

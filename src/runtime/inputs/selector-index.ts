@@ -3,9 +3,11 @@ import type { Store } from '../../kube/store.ts';
 import { labelOf } from '../../base/labels.ts';
 import { MultiMap } from '../../base/multi-map.ts';
 
+type Choice = readonly [key: string, values: readonly string[]];
+
 export interface Selector {
-  /** Pairs that every match has. Without any, each object of the namespace is tested. */
-  readonly pairs: Labels;
+  /** Every match has one of the values for each of these keys. Without any, each object of the namespace is tested. */
+  readonly choices: readonly Choice[];
   matches(labels: Labels): boolean;
 }
 
@@ -31,12 +33,12 @@ interface KeyIndex<V> {
 
 export const EVERY_NAMESPACE = '*';
 
-/** The key and the value that every object is taken to have, for selectors without a pair. */
+/** The key and the value that every object is taken to have, for selectors without a choice. */
 const ANY = '';
 
 /**
  * Matches selectors and objects in both directions without scanning either. Each selector is filed under one of its
- * pairs, and objects are indexed by those keys alone.
+ * choices, and objects are indexed by those keys alone.
  */
 export class SelectorIndex<V extends View> {
   readonly #store: Store<V>;
@@ -54,14 +56,17 @@ export class SelectorIndex<V extends View> {
   subscribe(subscriber: Subscriber<V>): Subscription<V> {
     const { namespace, selector } = subscriber;
     const keys = this.#namespaces.get(namespace) ?? new Map<string, KeyIndex<V>>();
-    const [key, value] = rarestPair(selector.pairs, keys);
+    const [key, values] = rarest(selector.choices, keys);
     const index = keys.get(key) ?? this.#build(namespace, key);
     this.#namespaces.set(namespace, keys.set(key, index));
-    index.subscribers.add(value, subscriber);
+    for (const value of values) index.subscribers.add(value, subscriber);
     return {
-      matching: () => [...index.objects.get(value)].filter(({ metadata }) => selector.matches(metadata.labels)),
+      matching: () =>
+        values
+          .flatMap((value) => [...index.objects.get(value)])
+          .filter(({ metadata }) => selector.matches(metadata.labels)),
       cancel: () => {
-        index.subscribers.delete(value, subscriber);
+        for (const value of values) index.subscribers.delete(value, subscriber);
         if (index.subscribers.size === 0) keys.delete(key);
         if (keys.size === 0) this.#namespaces.delete(namespace);
       },
@@ -118,8 +123,9 @@ function notify<V extends View>(index: KeyIndex<V>, value: string, object: V, or
   }
 }
 
-/** The pair that the fewest selectors are filed under, so that a label common to all of them does not collect them. */
-function rarestPair<V>(pairs: Labels, keys: ReadonlyMap<string, KeyIndex<V>>): [key: string, value: string] {
-  const load = ([key, value]: [string, string]): number => keys.get(key)?.subscribers.get(value).size ?? 0.5;
-  return Object.entries(pairs).sort((a, b) => load(a) - load(b))[0] ?? [ANY, ANY];
+/** The choice that the fewest selectors are filed under, so that a label common to all of them does not collect them. */
+function rarest<V>(choices: readonly Choice[], keys: ReadonlyMap<string, KeyIndex<V>>): Choice {
+  const load = ([key, values]: Choice): number =>
+    values.reduce((sum, value) => sum + (keys.get(key)?.subscribers.get(value).size ?? 0.5), 0);
+  return choices.toSorted((a, b) => load(a) - load(b))[0] ?? [ANY, [ANY]];
 }

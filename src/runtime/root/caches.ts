@@ -3,6 +3,7 @@ import { Informer, type InformerStatus } from '../../kube/informer.ts';
 import type { Kind, View } from '../../kube/kind.ts';
 import { Store } from '../../kube/store.ts';
 import type { Clock, Random } from '../../base/clock.ts';
+import type { ActorType } from '../actor-type.ts';
 import type { Bus, BusEvents } from '../bus.ts';
 import type { Source } from './handover.ts';
 
@@ -32,11 +33,17 @@ export interface CachesOptions {
 export class Caches {
   readonly sources: Source[] = [];
   readonly #clock: Clock;
+  readonly #namespaces: readonly string[];
   readonly #stores = new Map<Kind, Store>();
+  /** By kind, and then by namespace: those that have yet to complete a list. */
+  readonly #unsynced = new Map<Kind, Map<string, Source>>();
+  /** By phase and kind. */
+  readonly #phases = new Map<string, Map<Kind, number>>();
   #onChange: BusEvents['watch'] | undefined;
 
   constructor({ kinds, exactKinds, namespaces, client, clock, random, bus }: CachesOptions) {
     this.#clock = clock;
+    this.#namespaces = namespaces;
     // A cache left in the old history would seem to be past every new write, and its actors would make each again.
     const onRewind = (): void => {
       const error = new Error("the API server's resourceVersions have gone back, as after a restore of etcd");
@@ -46,16 +53,23 @@ export class Caches {
     for (const kind of new Set(kinds)) {
       const store = new Store(kind);
       this.#stores.set(kind, store);
+      const unsynced = new Map<string, Source>();
+      this.#unsynced.set(kind, unsynced);
       // The server's cache answers in one piece, which only protobuf is decoded from as it comes.
       const startsFromCache = kind.fromProtobuf !== undefined && !exactKinds.includes(kind);
       for (const namespace of kind.namespaced && namespaces.length > 0 ? new Set(namespaces) : ['']) {
+        let phase: string | undefined;
         const onStatus = (status: InformerStatus): void => {
+          if (status.synced) unsynced.delete(namespace);
+          if (phase) this.#count(phase, kind, -1);
+          this.#count((phase = status.phase), kind, 1);
           // First, so that the bus's listeners find the types' phases up to date.
           this.#onChange?.({ kind, namespace, status });
           bus.emit('watch', { kind, namespace, status });
         };
         const informer = new Informer({ client, store, namespace, startsFromCache, clock, random, onStatus, onRewind });
         this.sources.push({ kind, namespace, informer });
+        unsynced.set(namespace, { kind, namespace, informer });
       }
     }
   }
@@ -67,18 +81,38 @@ export class Caches {
   };
 
   get watches(): WatchStatus[] {
-    const now = this.#clock.monotonic();
-    return this.sources.map(({ kind, namespace, informer }) => ({
-      ...informer.status,
-      kind,
-      namespace,
-      ageMs: now - informer.reflector.lastHeardAt,
-    }));
+    return this.sources.map(this.#statusOf);
   }
 
   /** The watches of these kinds that have yet to complete a list. */
   incomplete(kinds: readonly Kind[]): WatchStatus[] {
-    return this.watches.filter(({ kind, synced }) => !synced && kinds.includes(kind));
+    return kinds.flatMap((kind) => [...(this.#unsynced.get(kind)?.values() ?? [])].map(this.#statusOf));
+  }
+
+  /** Whether all that an actor in this namespace reads has been listed. A cluster-scoped one reads every namespace. */
+  isComplete(kinds: readonly Kind[], namespace: string): boolean {
+    return kinds.every((kind) => {
+      const unsynced = this.#unsynced.get(kind);
+      return !unsynced?.size || !(namespace === '' || unsynced.has(namespace) || unsynced.has(''));
+    });
+  }
+
+  /** Whether one of these kinds has a list under way that is its first, and has met no fault. */
+  isFilling(kinds: readonly Kind[]): boolean {
+    for (const kind of kinds) {
+      for (const { informer } of this.#unsynced.get(kind)?.values() ?? []) if (!informer.status.error) return true;
+    }
+    return false;
+  }
+
+  /** Whether the type can start: in every namespace, or in some while the lists of the others fail. */
+  suffice({ kinds, subject }: Pick<ActorType, 'kinds' | 'subject'>): boolean {
+    if (this.isComplete(kinds, '')) return true;
+    return subject.namespaced && !this.isFilling(kinds) && this.#namespaces.some((it) => this.isComplete(kinds, it));
+  }
+
+  somePhase(phase: InformerStatus['phase'], kinds: readonly Kind[]): boolean {
+    return kinds.some((kind) => this.#phases.get(phase)?.get(kind));
   }
 
   /** Lists all kinds at once, and returns the way to stop. */
@@ -89,5 +123,17 @@ export class Caches {
       this.#onChange = undefined;
       for (const { informer } of this.sources) informer.stop();
     };
+  }
+
+  readonly #statusOf = ({ kind, namespace, informer }: Source): WatchStatus => ({
+    ...informer.status,
+    kind,
+    namespace,
+    ageMs: this.#clock.monotonic() - informer.reflector.lastHeardAt,
+  });
+
+  #count(phase: string, kind: Kind, amount: number): void {
+    const counts = this.#phases.get(phase) ?? new Map<Kind, number>();
+    this.#phases.set(phase, counts.set(kind, (counts.get(kind) ?? 0) + amount));
   }
 }

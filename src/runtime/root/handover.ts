@@ -35,9 +35,17 @@ export class Handover {
     return this.#behind.size === 0;
   }
 
-  /** Whether the caches of these kinds have caught up. */
-  covers(kinds: readonly Kind[]): boolean {
-    return this.complete || ![...this.#behind.keys()].some(({ kind }) => kinds.includes(kind));
+  /**
+   * Whether the caches of these kinds have caught up for an actor in this namespace. Without one: for all but the
+   * namespaces whose watches fail, which must not hold up the others.
+   */
+  covers(kinds: readonly Kind[], namespace?: string): boolean {
+    for (const source of this.#behind.keys()) {
+      const counts =
+        namespace === undefined ? !source.informer.status.error : ['', source.namespace].includes(namespace);
+      if (kinds.includes(source.kind) && (counts || source.namespace === '')) return false;
+    }
+    return true;
   }
 
   note(): string {
@@ -59,13 +67,13 @@ export class Handover {
     this.#dropCaughtUp();
   }
 
-  /** Resolves once all have caught up, or the signal aborts. `onProgress` follows each step on the way. */
-  async catchUp(onProgress: () => void, signal: AbortSignal): Promise<void> {
+  /** Resolves once all have caught up, or the signal aborts. `onProgress` follows each look on the way. */
+  async catchUp(onProgress: (someCaughtUp: boolean) => void, signal: AbortSignal): Promise<void> {
     const deadline = this.#clock.monotonic() + PATIENCE_MS;
     for (let pollMs = 1; !this.complete; pollMs = Math.min(2 * pollMs, LONGEST_POLL_MS)) {
       await sleep(this.#clock, pollMs, signal);
       if (signal.aborted) return;
-      if (this.#dropCaughtUp()) onProgress();
+      onProgress(this.#dropCaughtUp());
       if (this.#clock.monotonic() < deadline) continue;
       // A fresh list is past every mark, even one that no event will reach, as after a restore of etcd.
       for (const [{ informer }, mark] of this.#behind) {

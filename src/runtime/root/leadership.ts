@@ -41,8 +41,8 @@ export class Leadership {
   }
 
   /** The gate. */
-  mayWrite(type: ActorType): boolean {
-    return this.#admitted.has(type) && this.leads;
+  mayWrite(type: ActorType, namespace: string): boolean {
+    return this.#admitted.has(type) && this.leads && this.#parts.handover.covers(type.kinds, namespace);
   }
 
   takeOffice(): void {
@@ -55,7 +55,10 @@ export class Leadership {
   }
 
   catchUp(signal: AbortSignal): Promise<void> {
-    return this.#parts.handover.catchUp(() => this.#admit(), signal);
+    return this.#parts.handover.catchUp((someCaughtUp) => {
+      if (someCaughtUp) this.#admitLatecomers();
+      this.#admit();
+    }, signal);
   }
 
   /** Requests that are still waiting for a connection or for credentials must not go out later. */
@@ -87,6 +90,13 @@ export class Leadership {
       const succeeds = this.elector?.inheritedNote !== undefined;
       if (succeeds) for (const actor of pool.allActors()) actor.rivalry.excuseLateWrites();
       pool.replan((actor) => actor.hasWithheldWrites, succeeds ? HEAD_START_MS : 0);
+    }
+  }
+
+  /** The actors of a namespace that was left behind. */
+  #admitLatecomers(): void {
+    for (const pool of this.#parts.pools) {
+      for (const actor of this.#admitted.has(pool.type) ? pool.actors.values() : []) actor.heedGate();
     }
   }
 

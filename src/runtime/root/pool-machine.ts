@@ -54,8 +54,8 @@ function warn({ type, facilities }: Pool, reason = ''): void {
 export const poolMachine: AnyStateMachine = setup({
   types: { context: {} as Context, input: {} as PoolInput, events: {} as PoolEvent },
   actors: {
-    actors: fromCallback<{ type: 'replan' | 'catchUp' }, Pool>(({ input: pool, receive }) => {
-      receive(({ type }) => pool[type]());
+    actors: fromCallback<{ type: string; namespace: string }, Pool>(({ input: pool, receive }) => {
+      receive(({ type, namespace }) => (type === 'replan' ? pool.replan() : pool.catchUp(namespace)));
       pool.start();
       return () => pool.stop();
     }),
@@ -73,14 +73,16 @@ export const poolMachine: AnyStateMachine = setup({
   actions: {
     noteWatch: assign({ unserved: ({ context, event }) => unservedAfter(context, event as WatchChange) }),
     replan: sendTo('actors', { type: 'replan' }),
-    catchUp: sendTo('actors', { type: 'catchUp' }),
+    catchUp: sendTo('actors', ({ event }) => ({ type: 'catchUp', namespace: (event as WatchChange).namespace })),
     tellRoot: sendParent({ type: 'statusChanged' }),
     warnOfVeto: ({ context: { pool } }) => warn(pool, pool.type.veto?.reason),
     warnOfCrds: ({ context }) =>
       warn(context.pool, `install the CRD of ${[...missingIn(context)].map(resourceName).join(', ')}`),
   },
   guards: {
-    synced: ({ context: { pool, caches } }) => caches.incomplete(pool.type.kinds).length === 0,
+    synced: ({ context: { pool, caches } }) => caches.suffice(pool.type),
+    afterList: ({ context, event }) =>
+      event.type === 'watchChanged' && event.status.synced && context.pool.type.kinds.includes(event.kind),
     allServed: ({ context }) => context.unserved.size === 0,
     noneServed: ({ context }) => crdsOf(context.pool).every((crd) => missingIn(context).has(crd)),
     unanswered: ({ context: { pool, caches } }) =>
@@ -113,7 +115,7 @@ export const poolMachine: AnyStateMachine = setup({
         running: {
           id: 'running',
           invoke: { id: 'actors', src: 'actors', input: ({ context }) => context.pool },
-          on: { watchChanged: { actions: 'catchUp' } },
+          on: { watchChanged: { guard: 'afterList', actions: 'catchUp' } },
           initial: 'allowed',
           states: {
             allowed: { tags: 'mayWrite', always: { guard: not('unhindered'), target: 'withheld', actions: 'replan' } },

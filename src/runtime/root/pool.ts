@@ -5,6 +5,7 @@ import type { Facilities } from '../actor/facilities.ts';
 import type { Output } from '../output.ts';
 import { MultiMap } from '../../base/multi-map.ts';
 import { type PoolContext, Actor } from '../actor/actor.ts';
+import { isBuiltIn, runAsRuntime } from '../actor/user-code.ts';
 import { WorkQueue } from '../actor/work-queue.ts';
 import { wants } from '../wants.ts';
 
@@ -27,6 +28,8 @@ export class Pool implements PoolContext {
   readonly #called = new Set<Actor>();
   readonly #unbound = new Set<Actor>();
   readonly #unstarted = new Set<Actor>();
+  /** By namespace: those that wait for its lists, which fail while the other namespaces go on. */
+  readonly #held = new MultiMap<Actor>();
   /** Those to attend to, by priority. Start-up work comes last. */
   readonly #waiting = [this.#called, this.#unbound, this.#unstarted];
   /** What has a later resourceVersion changed after the start. */
@@ -37,6 +40,7 @@ export class Pool implements PoolContext {
   constructor(type: ActorType, facilities: Facilities) {
     this.type = type;
     this.facilities = facilities;
+    if (!isBuiltIn(type)) for (const kind of type.kinds) facilities.router.storeOf(kind).freeze();
     this.queue = new WorkQueue(type.concurrency, facilities.clock, (waitedMs, workedMs) =>
       facilities.bus.emit('work', { type: type.name, waitedMs, workedMs }),
     );
@@ -87,9 +91,19 @@ export class Pool implements PoolContext {
     else callTheRest();
   }
 
-  /** A list may have passed an actor's writes with no event for them, if the objects came and went in between. */
-  catchUp(): void {
-    for (const actor of this.#actors.values()) actor.catchUp();
+  /**
+   * A list may be the last that a namespace waited for. It may also have passed an actor's writes with no event for
+   * them, if the objects came and went in between.
+   */
+  catchUp(namespace: string): void {
+    for (const actor of this.#held.get(namespace)) {
+      this.#held.delete(namespace, actor);
+      this.#unstarted.add(actor);
+    }
+    this.#schedule();
+    for (const actor of this.#actors.values()) {
+      if (namespace === '' || actor.namespace === '' || actor.namespace === namespace) actor.catchUp();
+    }
   }
 
   call(actor: Actor): void {
@@ -165,7 +179,7 @@ export class Pool implements PoolContext {
     let actor = this.#find(subject);
     if (actor) return actor;
     const fromStartUp = this.#scan !== undefined;
-    actor = new Actor(this, subject, fromStartUp);
+    actor = new Actor(this, subject, fromStartUp || !this.facilities.isComplete(this.type, subject.namespace));
     actor.mailbox.fresh = !fromStartUp;
     this.#actors.set(actor.id.key, actor);
     for (const [at, tracker] of actor.trackers.entries()) {
@@ -180,13 +194,15 @@ export class Pool implements PoolContext {
   #schedule(): void {
     if (this.#scheduled || !(this.#scan || this.#foremost)) return;
     this.#scheduled = true;
-    this.facilities.clock.defer(() => {
-      if (this.#scan) this.#continueScan();
-      else for (let left = PER_TICK.calls; left > 0 && this.#serveNext(); ) left--;
-      this.#scheduled = false;
-      this.#schedule();
-    });
+    runAsRuntime(() => this.facilities.clock.defer(this.#tick));
   }
+
+  readonly #tick = (): void => {
+    if (this.#scan) this.#continueScan();
+    else for (let left = PER_TICK.calls; left > 0 && this.#serveNext(); ) left--;
+    this.#scheduled = false;
+    this.#schedule();
+  };
 
   get #foremost(): Set<Actor> | undefined {
     return this.#waiting.find(({ size }) => size > 0);
@@ -216,6 +232,7 @@ export class Pool implements PoolContext {
   }
 
   #attend(actor: Actor): void {
+    if (!this.facilities.isComplete(this.type, actor.namespace)) return this.#held.add(actor.namespace, actor);
     if (actor.attend()) return;
     this.#actors.delete(actor.id.key);
     actor.retire();

@@ -45,7 +45,7 @@ export function findActors(
   const router = new Router(storeOf, clock, () => {});
   const writer = { mayWrite: () => false, write: refuse, reread: refuse };
   const [bus, recorder] = [new Bus(), { record: refuse }];
-  const facilities: Facilities = { clock, random: Math.random, bus, router, writer, recorder };
+  const facilities: Facilities = { clock, random: Math.random, bus, router, writer, recorder, isComplete: () => true };
   const actors = types
     .flatMap((type) => {
       const pool = new Pool(type, facilities);
@@ -96,6 +96,7 @@ function muted(live: Host, warn: (finding: Finding) => void): Host {
     prepareInputs() {
       if (fault) throw fault;
     },
+    complain() {},
     measure() {},
     track() {},
     wake() {},

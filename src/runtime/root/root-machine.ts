@@ -1,6 +1,7 @@
 import {
   type AnyActorRef,
   type AnyStateMachine,
+  and,
   assign,
   enqueueActions,
   fromCallback,
@@ -70,9 +71,9 @@ const reporter = <Part>(part: Part, root: AnyActorRef): Reporter<Part> => ({
 });
 
 /** Whether an informer is in this phase, but for those that only dormant types read. */
-function someInformer({ caches, charts }: RootContext, phase: string): boolean {
+function someInformer({ caches, charts }: RootContext, phase: 'retrying' | 'listing'): boolean {
   const awake = [...charts].flatMap(([type, chart]) => (phaseOf(chart.getSnapshot()) === 'dormant' ? [] : type.kinds));
-  return caches.sources.some(({ kind, informer }) => informer.status.phase === phase && awake.includes(kind));
+  return caches.somePhase(phase, awake);
 }
 
 /** The root actor's chart. */
@@ -128,8 +129,14 @@ export const rootMachine: AnyStateMachine = setup({
     elects: ({ context }) => context.leadership.elector !== undefined,
     unopposed: ({ context: { leadership } }) => leadership.role !== 'observer' && !leadership.elector,
     // One that is still filling its caches leaves the Lease to a warm standby.
-    eligible: ({ context: { charts, mode } }) =>
-      [...charts].some(([type, chart]) => writesIn(mode, type) && chart.getSnapshot().matches({ actors: 'running' })),
+    eligible: ({ context: { charts, mode, caches } }) => {
+      const writing = [...charts].filter(([type]) => writesIn(mode, type));
+      const awake = writing.flatMap(([type, chart]) => (phaseOf(chart.getSnapshot()) === 'dormant' ? [] : type.kinds));
+      return (
+        writing.some(([, chart]) => chart.getSnapshot().matches({ actors: 'running' })) && !caches.isFilling(awake)
+      );
+    },
+    warm: stateIn({ running: { informers: 'watching' } }),
     holdsLease: ({ context }) => context.leadership.elector?.leads ?? false,
   },
   delays: {
@@ -214,7 +221,7 @@ export const rootMachine: AnyStateMachine = setup({
           invoke: { id: 'leaseWatch', src: 'leaseWatch', input: leadershipOf },
           states: {
             observing: {
-              description: 'The mode lets no type write, or none that may has started.',
+              description: 'The mode lets no type write, or those that may are filling their caches.',
               always: [
                 { guard: 'unopposed', target: 'leading' },
                 { guard: 'eligible', target: 'standingBy' },
@@ -226,8 +233,14 @@ export const rootMachine: AnyStateMachine = setup({
               states: {
                 waiting: {
                   description: 'Its caches and actors are warm. It waits for the Lease to be freed or to lapse.',
-                  after: { standbyDelay: { guard: 'serving', target: 'acquiring' } },
+                  after: { standbyDelay: { guard: 'serving', target: 'deferring' } },
                   on: { leaseChanged: { target: 'waiting', reenter: true } },
+                },
+                deferring: {
+                  description: 'Some of its watches are down, so a replica that has all of them goes first.',
+                  always: { guard: and(['serving', 'warm']), target: 'acquiring' },
+                  after: { retryPeriod: { guard: 'serving', target: 'acquiring' } },
+                  on: { leaseChanged: 'waiting' },
                 },
                 acquiring: {
                   description: 'It takes the Lease, unless another still holds it.',

@@ -14,6 +14,7 @@ import type { Facilities } from '../actor/facilities.ts';
 import { Handover } from './handover.ts';
 import { Health } from './health.ts';
 import { Leadership } from './leadership.ts';
+import { recordLostNamespace } from './record-lost-namespace.ts';
 import { type Mode, type Role, writesIn } from '../mode.ts';
 import { Pool } from './pool.ts';
 import { missingIn, phaseOf } from './pool-machine.ts';
@@ -21,7 +22,8 @@ import { type RootContext, type RootInput, rootMachine } from './root-machine.ts
 import { Router } from '../inputs/router.ts';
 import { stateName, type Transition, watchTransitions } from '../actor/transitions.ts';
 import type { QueueStats } from '../actor/work-queue.ts';
-import { type Rate, Writer } from '../writes/writer.ts';
+import type { Rate } from '../writes/flow-control.ts';
+import { Writer } from '../writes/writer.ts';
 
 export interface RuntimeOptions {
   /** The caller closes it, after `stop`. */
@@ -94,8 +96,8 @@ export class Runtime {
       void bus.emit('warning', { message, error: asError(thrown) });
     const client = new ApiClient(transport, clock);
     const leads = (): boolean => this.#leadership.leads;
-    const mayWrite = (type: ActorType): boolean =>
-      this.#leadership.mayWrite(type) && this.#chartOf(type).hasTag('mayWrite');
+    const mayWrite = (type: ActorType, namespace: string): boolean =>
+      this.#leadership.mayWrite(type, namespace) && this.#chartOf(type).hasTag('mayWrite');
     const writer = new Writer({ client, rate, clock, bus, namespaces, mayWrite });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
     const kinds = types.flatMap((type) => type.kinds);
@@ -103,10 +105,13 @@ export class Runtime {
     const reader = new ApiClient(transport, clock);
     const caches = (this.caches = new Caches({ kinds, exactKinds, namespaces, client: reader, clock, random, bus }));
     const router = (this.router = new Router(caches.storeOf, clock, warn('an input threw')));
-    const facilities: Facilities = { clock, random, bus, router, writer, recorder };
+    const isComplete = (type: ActorType, namespace: string): boolean => caches.isComplete(type.kinds, namespace);
+    const facilities: Facilities = { clock, random, bus, router, writer, recorder, isComplete };
     const pools = types.map((type) => new Pool(type, facilities));
     this.pools = new Map(pools.map((pool) => [pool.type.name, pool]));
     this.health = new Health(this);
+    bus.on('watch', ({ namespace, status }) => recordLostNamespace(recorder, { namespace, ...status }));
+    bus.on('role', () => caches.watches.forEach((watch) => recordLostNamespace(recorder, watch)));
 
     const writing = pools.filter(({ type }) => writesIn(mode, type));
     const election = options.election && resolveElection(options.election);
@@ -129,12 +134,17 @@ export class Runtime {
     return this.#leadership.elector?.election;
   }
 
+  /** The Lease's holder, as far as is known; empty if there is none. */
+  get leader(): string {
+    return this.#leadership.elector?.holder ?? '';
+  }
+
   get status(): RuntimeStatus {
     const snapshot = this.#root.getSnapshot();
     return {
       mode: this.mode,
       role: this.#leadership.role,
-      leader: this.#leadership.elector?.holder ?? '',
+      leader: this.leader,
       state: this.#state,
       ready: snapshot.matches({ running: { pools: 'ready', work: 'serving' } }),
       types: [...this.pools.values()].map((pool) => this.#statusOf(pool)),
@@ -157,6 +167,13 @@ export class Runtime {
   async stop(): Promise<void> {
     if (this.#stopped && this.#root.getSnapshot().status === 'active') this.#root.send({ type: 'stop' });
     await this.#stopped;
+  }
+
+  /** Whether its faults are nobody's concern: it is optional, and the cluster may not serve its kinds. */
+  isAsleep(type: ActorType): boolean {
+    const chart = this.#chartOf(type);
+    const undecided = !chart.matches({ actors: 'running' }) && this.caches.isFilling(type.kinds);
+    return type.optional === true && (undecided || phaseOf(chart) === 'dormant');
   }
 
   #chartOf(type: ActorType): AnyMachineSnapshot {

@@ -34,12 +34,32 @@ export interface Verdict {
 /** The reason of a 404 for the status of an object that exists. */
 export const NO_SUBRESOURCE = 'NoSubresource';
 
+/** The server has no reason or cause for these, only its own words. Such a write is surely not made. */
+const BY_ADMISSION = /(?:admission|failed calling) webhook "|ValidatingAdmissionPolicy '/;
+/** The wait after a 429 that names none, and the longest: a Service must not stay stale long after the cause is gone. */
+const PAUSE = { leastMs: 1000, mostMs: 30_000 };
+
+/** Whether the server itself has too much to do. A webhook's 429 speaks only of the objects that it guards. */
+export function isOverload(error: Error): boolean {
+  return error instanceof ApiError && error.status === 429 && !BY_ADMISSION.test(error.message);
+}
+
+/** How long to wait before the same request is sent again. */
+export function pauseFor(error: Error): number {
+  if (!(error instanceof ApiError)) return 0;
+  return Math.min(PAUSE.mostMs, error.retryAfterMs ?? (error.status === 429 ? PAUSE.leastMs : 0));
+}
+
 /** What a write's error means for the rest of the plan. */
 export function judgeFailure({ verb }: Write, error: Error): Verdict {
   if (!(error instanceof ApiError)) return { result: 'failed', doubt: true, goOn: 'nothing' };
   const { status, causes } = error;
   if (causes.some(({ reason }) => reason === 'NamespaceTerminating')) {
     return { result: 'written', doubt: false, goOn: 'otherVerbs' };
+  }
+  if (BY_ADMISSION.test(error.message)) {
+    // A refusal may be for the content alone, but a webhook that does not answer costs each write its time-out.
+    return { result: 'failed', doubt: false, goOn: verb === 'create' || status >= 500 ? 'otherVerbs' : 'write' };
   }
   if (status === 409 || (status === 404 && verb !== 'create' && error.reason !== NO_SUBRESOURCE))
     return { result: 'stale', doubt: true, goOn: 'sequence' };

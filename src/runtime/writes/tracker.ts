@@ -22,6 +22,8 @@ export interface Expectation<V> {
 export class Tracker<V extends View = View> {
   /** A write had an unknown or surprising result, so only a live read can say what exists. */
   inDoubt = false;
+  /** By verb: the server has refused such a write, and asked for a wait. Until then the next gets the same answer. */
+  pauses: Map<string, { readonly error: Error; readonly until: number }> | undefined;
   /** The writer's term in which a live read last confirmed it. */
   readInTerm = 0;
   /** The resourceVersion up to which `observe` has been told everything. */

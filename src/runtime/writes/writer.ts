@@ -1,18 +1,17 @@
-import { setMaxListeners } from 'node:events';
 import type { ApiClient } from '../../kube/api-client.ts';
-import { ApiError } from '../../kube/api-error.ts';
 import type { Kind, SubjectName, View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
-import { type Clock, LONGEST_TIMER_MS, sleep } from '../../base/clock.ts';
-import { TokenBucket } from '../../base/token-bucket.ts';
-import { type ActorId, type Bus } from '../bus.ts';
+import type { Clock } from '../../base/clock.ts';
+import type { ActorId, Bus, Trouble } from '../bus.ts';
 import { asError } from '../../base/as-error.ts';
 import type { ActorType } from '../actor-type.ts';
 import { belongsTo, type OrderedChangeset, orderPlan } from './order-plan.ts';
 import type { Output } from '../output.ts';
 import { inPlainOrder, OverLimitError, type Plan, type Write } from '../../kube/changeset.ts';
 import type { Rivalry } from './rivalry.ts';
-import { drive, type FailedWrite, judgeFailure, NO_SUBRESOURCE, type Outcome, worse } from './outcome.ts';
+import { FlowControl, type Rate } from './flow-control.ts';
+import { drive, type FailedWrite, isOverload, judgeFailure, type Outcome, pauseFor, worse } from './outcome.ts';
+import { sendWrite } from './send-write.ts';
 import type { Tracker } from './tracker.ts';
 
 /** The actor on whose behalf the writer acts. */
@@ -21,12 +20,7 @@ export interface Author extends SubjectName {
   readonly type: ActorType;
   readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseLateWrites'>;
   trackerOf(output: string): Tracker;
-}
-
-export interface Rate {
-  /** Requests a second; 0 or less means no limit. */
-  readonly qps: number;
-  readonly burst: number;
+  complain(reason: Trouble, message: string): void;
 }
 
 /** A plan was refused for the limit, a plan's writes begin in their order, or a create and a delete were made as one. */
@@ -51,35 +45,30 @@ interface Progress {
   term?: number;
 }
 
-/** How long to hold off after a 429 that names no time. */
-const THROTTLE_MS = 1000;
+/** An answer that takes longer is worth a word. */
+const SLOW_MS = 5000;
 
 /** The only way by which actors reach the API server. It applies the gate, the rate, the order and the preconditions. */
 export class Writer {
   /** The gate. It is asked again right before every write. */
-  readonly mayWrite: (type: ActorType) => boolean;
+  readonly mayWrite: (type: ActorType, namespace: string) => boolean;
   readonly #parts: WriterParts;
-  readonly #tokens: TokenBucket;
-  readonly #stopped = new AbortController();
+  readonly #flow: FlowControl;
   #tell: ((news: WriterNews) => void) | undefined;
-  #pausedUntil = -Infinity;
   #term = 0;
   /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
   #pastPredecessor: Map<Kind, string> | undefined;
 
   constructor(parts: WriterParts) {
-    const { qps, burst } = parts.rate;
     this.#parts = parts;
-    this.#tokens = new TokenBucket({ burst, refillMs: qps > 0 ? 1000 / qps : 0 });
+    this.#flow = new FlowControl(parts.rate, parts.clock);
     this.mayWrite = parts.mayWrite;
-    // One listener for each waiting actor is no leak.
-    setMaxListeners(0, this.#stopped.signal);
   }
 
   /** Returns the way to stop, which ends every wait for the rate. */
   start(tell: (news: WriterNews) => void): () => void {
     this.#tell = tell;
-    return () => this.#stopped.abort();
+    return () => this.#flow.stop();
   }
 
   /** The right to write has come. What remains of a plan from an earlier term is withheld. */
@@ -91,7 +80,8 @@ export class Writer {
   /** Carries out a plan, and keeps the author's trackers up to date. Rejects only if the plan breaks a rule. */
   async write(author: Author, plan: Plan): Promise<Outcome> {
     const ordered = this.#order(plan, author);
-    const progress: Progress = { result: this.mayWrite(author.type) ? 'written' : 'withheld', made: [], failures: [] };
+    const result = this.mayWrite(author.type, author.namespace) ? 'written' : 'withheld';
+    const progress: Progress = { result, made: [], failures: [] };
     if (progress.result === 'withheld') return progress;
     progress.term = this.#term;
     this.#tell?.('ordered');
@@ -130,7 +120,7 @@ export class Writer {
     const objects: View[] = [];
     let oldest = '';
     for (const namespace of this.#placesOf(author, output)) {
-      const list = await this.#request(() =>
+      const list = await this.#read(author, () =>
         this.#parts.client.list(output.kind, { namespace, ...output.query(author, author.type) }),
       );
       for (const object of list.items) if (belongsTo(author, output, object)) objects.push(object);
@@ -170,13 +160,10 @@ export class Writer {
   }
 
   /** Whether the server has the subject at this version; or, without a version, does not have it. */
-  async #confirmSubject(
-    { type, namespace, name }: Author,
-    version: string | undefined,
-    progress: Progress,
-  ): Promise<boolean> {
+  async #confirmSubject(author: Author, version: string | undefined, progress: Progress): Promise<boolean> {
+    const { type, namespace, name } = author;
     try {
-      const live = await this.#request(() => this.#parts.client.get(type.subject, namespace, name));
+      const live = await this.#read(author, () => this.#parts.client.get(type.subject, namespace, name));
       if (live?.metadata.resourceVersion === version) return true;
       progress.result = worse(progress.result, 'stale');
     } catch (thrown) {
@@ -187,12 +174,13 @@ export class Writer {
   }
 
   async #next(author: Author, output: Output, tracker: Tracker, write: Write, progress: Progress) {
-    await this.#throttle();
-    if (!this.mayWrite(author.type) || progress.term !== this.#term) {
-      progress.result = 'withheld';
+    const pause = tracker.pauses?.get(write.verb);
+    const paused = pause && pause.until > this.#parts.clock.monotonic() ? pause.error : undefined;
+    const answer = paused ?? (await this.#attempt(author, output, tracker, write, progress.term));
+    if (answer === 'withheld') {
+      progress.result = answer;
       return 'nothing';
     }
-    const answer = await this.#attempt(author, output, tracker, write);
     if (!(answer instanceof Error)) {
       progress.made.push(write);
       if (write.verb === 'update' && write.recycled) this.#tell?.('recycled');
@@ -202,85 +190,54 @@ export class Writer {
     progress.refused = true;
     progress.result = worse(progress.result, result);
     if (result !== 'written') progress.failures.push({ write, error: answer });
-    tracker.inDoubt ||= doubt;
-    if (doubt && result === 'failed') author.rivalry.excuseLateWrites();
+    tracker.inDoubt ||= doubt && !paused;
+    if (doubt && !paused && result === 'failed') author.rivalry.excuseLateWrites();
     return goOn;
   }
 
-  async #attempt(author: Author, output: Output, tracker: Tracker, write: Write): Promise<View | Error> {
-    const startedAt = this.#parts.clock.monotonic();
+  async #attempt(author: Author, output: Output, tracker: Tracker, write: Write, term: number | undefined) {
+    const { client, clock, bus } = this.#parts;
+    await this.#flow.enter();
+    const startedAt = clock.monotonic();
     let { name = '' } = (write.before ?? write.after).metadata;
     let answer: View | Error;
     let version: string | undefined;
     try {
-      const stored = (answer = await this.#send(output.kind, write));
+      if (!this.mayWrite(author.type, author.namespace) || term !== this.#term) return 'withheld';
+      const stored = (answer = await sendWrite(client, output.kind, write));
       name = stored.metadata.name;
       if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
-      if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, this.#parts.clock.monotonic());
-      else tracker.removed(stored, this.#parts.clock.monotonic());
+      if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, clock.monotonic());
+      else tracker.removed(stored, clock.monotonic());
     } catch (thrown) {
-      answer = this.#heed(thrown);
+      const error = (answer = this.#heed(author, thrown));
+      const pauseMs = pauseFor(error);
+      if (pauseMs > 0) (tracker.pauses ??= new Map()).set(write.verb, { error, until: clock.monotonic() + pauseMs });
+    } finally {
+      this.#flow.leave();
     }
-    const error = answer instanceof Error ? answer : undefined;
-    const durationMs = this.#parts.clock.monotonic() - startedAt;
-    this.#parts.bus.emit('write', { actor: author.id, kind: output.kind, write, name, version, error, durationMs });
+    const [error, durationMs] = [answer instanceof Error ? answer : undefined, clock.monotonic() - startedAt];
+    bus.emit('write', { actor: author.id, kind: output.kind, write, name, version, error, durationMs });
+    if (durationMs > SLOW_MS && !error) {
+      const what = `The API server took over ${SLOW_MS / 1000} s to ${write.verb} an object of the kind ${output.kind.kind}`;
+      author.complain('SlowWrite', `${what}. Look at the admission webhooks that apply to it`);
+    }
     return answer;
   }
 
-  /** Returns the object as it was stored or deleted. */
-  async #send(kind: Kind, write: Write): Promise<View> {
-    const { before, after } = write;
-    if (!before) return this.#parts.client.create(kind, after);
-    const { namespace, name, uid, resourceVersion } = before.metadata;
-    if (write.verb === 'update' && write.patch) {
-      const { body, subresource } = write.patch;
-      const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
-      const patched = this.#parts.client.patch(kind, namespace, name, { ...body, metadata }, subresource);
-      return subresource ? patched.catch((error: unknown) => this.#explain(error, kind, before)) : patched;
+  async #read<T>(author: Author, send: () => Promise<T>): Promise<T> {
+    await this.#flow.enter();
+    return send()
+      .catch((thrown: unknown) => Promise.reject(this.#heed(author, thrown)))
+      .finally(() => this.#flow.leave());
+  }
+
+  #heed(author: Author, thrown: unknown): Error {
+    const error = asError(thrown);
+    if (isOverload(error) && this.#flow.slowDown()) {
+      author.complain('Throttled', 'The API server turns requests away for its load, so fewer are sent at once');
     }
-    const metadata = { ...after?.metadata, name, uid, resourceVersion };
-    if (after) return this.#parts.client.update(kind, { ...after, metadata });
-    await this.#parts.client.delete(kind, namespace, name, { uid, resourceVersion }).catch((error: unknown) => {
-      if (!(error instanceof ApiError && error.status === 404)) throw error;
-    });
-    return before;
-  }
-
-  /** The server answers 404 alike for an object that is gone and for a kind without a status subresource. */
-  async #explain(error: unknown, kind: Kind, { metadata }: View): Promise<never> {
-    if (!(error instanceof ApiError && error.status === 404)) throw error;
-    const query = { namespace: metadata.namespace, fieldSelector: `metadata.name=${metadata.name}` };
-    const live = await this.#request(() => this.#parts.client.list(kind, query)).catch(() => undefined);
-    if (!live?.items.some((object) => object.metadata.uid === metadata.uid)) throw error;
-    const cure = 'it exists, so give its CustomResourceDefinition "subresources: { status: {} }"';
-    throw new ApiError(`${error.message}; ${cure}`, { status: 404, reason: NO_SUBRESOURCE });
-  }
-
-  async #request<T>(send: () => Promise<T>): Promise<T> {
-    await this.#throttle();
-    return send().catch((thrown: unknown) => Promise.reject(this.#heed(thrown)));
-  }
-
-  /** Resolves when one request may be sent. Callers are served in order. */
-  async #throttle(): Promise<void> {
-    const [now, { signal }] = [this.#parts.clock.monotonic(), this.#stopped];
-    const dueAt = now + this.#tokens.reserve(now);
-    while (!signal.aborted) {
-      const waitMs = Math.max(dueAt, this.#pausedUntil) - this.#parts.clock.monotonic();
-      if (waitMs < 1e-3) return;
-      await sleep(this.#parts.clock, Math.min(LONGEST_TIMER_MS, Math.ceil(waitMs)), signal);
-    }
-  }
-
-  /** Obeys a request to slow down, for all actors. */
-  #heed(thrown: unknown): Error {
-    if (thrown instanceof ApiError && (thrown.status === 429 || thrown.retryAfterMs)) {
-      this.#pausedUntil = Math.max(
-        this.#pausedUntil,
-        this.#parts.clock.monotonic() + (thrown.retryAfterMs ?? THROTTLE_MS),
-      );
-    }
-    return asError(thrown);
+    return error;
   }
 }
 

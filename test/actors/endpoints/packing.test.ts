@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { finish } from '../../../src/base/steps.ts';
 import { expect, test } from 'vitest';
 import { AddressBook } from '../../../src/endpoints/subsets/address-book.ts';
 import { planEndpoints } from '../../../src/endpoints/subsets/plan-endpoints.ts';
@@ -88,7 +89,7 @@ test('after any changes, the book lists exactly the present Pods under the ports
         if (key) lines.set(key, { names, ips: [...ipsOf(true).sort(), ...ipsOf(false).sort()] });
       }
       const expected = [...lines.values()].map(({ names, ips }) => [...names, '->', ...ips].join(' '));
-      expect(subsetsOf({ subsets: book.subsets() })).toEqual(expected.sort());
+      expect(subsetsOf({ subsets: finish(book.subsets()) })).toEqual(expected.sort());
     }),
     { seed: 1, numRuns: 300 },
   );

@@ -132,7 +132,11 @@ function writeChecked(rig: Rig, goal: EndpointSlice[], outcomes: string[]): bool
       const { before, after } = next.value;
       if (after) {
         assert.isAtMost(after.endpoints.length, rig.rules.limit);
-        for (const endpoint of after.endpoints) assert(places.has(place(after, endpoint)), 'wrong family or ports');
+        // Once a write is refused, an endpoint may have to stay where it is.
+        const stays = complete ? [] : (before?.endpoints.map((endpoint) => place(before, endpoint)) ?? []);
+        for (const at of after.endpoints.map((endpoint) => place(after, endpoint))) {
+          assert(places.has(at) || stays.includes(at), 'wrong family or ports');
+        }
       }
       if (before && after && !(before.metadata.finalizers && after.endpoints.length === 0)) {
         assert.equal(after.metadata.annotations?.theirs, before.metadata.annotations?.theirs);

@@ -10,6 +10,7 @@ import {
   type ServiceOptions,
 } from '../../../src/sim/builders.ts';
 import { ZoneCapacity } from '../../../src/endpoints/slices/hints/zone-capacity.ts';
+import { finish } from '../../../src/base/steps.ts';
 import { Keyed } from '../../../src/base/keyed.ts';
 import { endpointsOfPod } from '../../../src/endpoints/pods/endpoints-of-pod.ts';
 import { familiesOf } from '../../../src/endpoints/pods/service-traits.ts';
@@ -139,7 +140,9 @@ export class Rig {
         service.metadata.deletionTimestamp !== undefined,
       ];
       return {
-        ...planSlices({ template, slices, families, pack, placeholder: true, hints, triggerTime, withoutAdding }),
+        ...finish(
+          planSlices({ template, slices, families, pack, placeholder: true, hints, triggerTime, withoutAdding }),
+        ),
         refused,
       };
     };

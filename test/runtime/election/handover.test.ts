@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aService } from '../../../src/testing.ts';
+import { aPod, aService } from '../../../src/testing.ts';
 import { rig } from './rig.ts';
 
 test('a successor that has yet to see a Pod turn ready does not publish it as unready again', async () => {
@@ -77,4 +77,39 @@ test.each(['', 'pods', 'pods=x,=,things.example.com=9'])('a note that reads "%s"
   cluster.create({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata });
   await start('a');
   expect(published()).toEqual([false]);
+});
+
+test('a successor that is behind in a namespace that it may no longer read leaves that one alone, and serves the rest', async () => {
+  const { clock, cluster, start, setReady, published } = rig();
+  const options = { namespaces: ['default', 'lost'] };
+  const [a, b] = [await start('a', options), await start('b', options)];
+  const lost = () => cluster.list('EndpointSlice', 'lost').flatMap(({ endpoints }) => endpoints ?? []).length;
+  cluster.create(aService('api', { namespace: 'lost' }));
+  b.forbidden = /lost\/pods/;
+  cluster.breakWatches();
+  cluster.create(aPod('api-0', { namespace: 'lost' }));
+  await clock.advance(3000);
+  void a.runtime.stop();
+  await clock.advance(3000);
+  cluster.create(aPod('api-1', { namespace: 'lost' }));
+  setReady(true);
+  await clock.advance(100);
+  expect([b.role, published(), lost()]).toEqual(['leader', [true, true], 1]);
+  b.forbidden = undefined;
+  await clock.advance(15_000);
+  expect(lost()).toBe(2);
+});
+
+test('a standby with a broken watch lets one without go first', async () => {
+  const { clock, cluster, start } = rig();
+  const [a, stale, warm] = [await start('a'), await start('stale'), await start('warm')];
+  stale.forbidden = /pods/;
+  cluster.breakWatches();
+  await clock.advance(3000);
+  warm.sends.leases.shut();
+  void a.runtime.stop();
+  await clock.advance(1000);
+  warm.sends.leases.open();
+  await clock.advance(3000);
+  expect([stale.role, warm.role]).toEqual(['standby', 'leader']);
 });

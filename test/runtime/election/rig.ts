@@ -28,6 +28,8 @@ class Replica {
   /** By the plural in the path. `sends` holds requests before they leave, `watches` the events that come back. */
   sends = { leases: new Valve(), endpointslices: new Valve() };
   watches = { leases: new Valve(), endpointslices: new Valve(), pods: new Valve() };
+  /** The paths that get a 403. */
+  forbidden;
   wallOffset = 0;
   /** `METHOD plural` of each request that left. */
   sent = [];
@@ -45,6 +47,7 @@ class Replica {
       });
       const watching = request.path.includes('watch=true');
       this.sent.push(`${watching ? 'WATCH' : request.method} ${plural}`);
+      if (this.forbidden?.test(request.path)) return { status: 403, headers: {}, read: async () => {} };
       const response = await direct.send(request);
       const valve = watching && this.watches[plural];
       if (!valve) return response;

@@ -47,10 +47,11 @@ async function restart(world: World, fleet: Fleet): Promise<void> {
     );
 }
 
+const openNamespaces = ({ settings, history }: World) =>
+  settings.namespaces.filter((namespace) => !isClosing(history.now, { metadata: { namespace } }));
+
 /** Creates a Service and its Pods where that is possible, and returns all of them. */
-function deploy(world: World, name: string, pods: number): Json[] {
-  const { now } = world.history;
-  const namespace = world.settings.namespaces.find((each) => !isClosing(now, { metadata: { namespace: each } }));
+function deploy(world: World, name: string, pods: number, namespace = openNamespaces(world)[0]): Json[] {
   if (!namespace) return [];
   const options = () => ({ namespace, ips: addressesFor(world), node: world.any('Node')?.metadata.name });
   return [
@@ -77,6 +78,31 @@ function besideTrouble(pods: number, fates: object[]): Probe {
     for (const object of objects.reverse()) world.delete(object);
     await comeToRest(world, fleet);
   };
+}
+
+/** Every write in one namespace meets the same fate, for more Services than there are workers. The other stays prompt. */
+async function besideHostileNamespace(world: World, fleet: Fleet): Promise<void> {
+  const [calm, hostile] = openNamespaces(world);
+  if (!hostile) return;
+  const fate = world.dice.pick([
+    { refuse: 429, byWebhook: true },
+    { thereMs: 10_000 },
+    { lost: true },
+    { refuse: 403 },
+  ]);
+  const objects = deploy(world, 'bystander', 2, calm);
+  await comeToRest(world, fleet);
+  world.count('a hostile namespace, at work');
+  world.weather.rules.add(({ writes, kind, namespace }) => writes && kind !== 'Lease' && namespace === hostile && fate);
+  for (let n = 0; n <= world.settings.flags.concurrency; n++) objects.push(...deploy(world, `hostile${n}`, 1, hostile));
+  await world.pass(world.dice.duration(12_000));
+  setReady(world, objects[0], false);
+  await world.pass(PROMPT_MS);
+  const late = stateFaults(world).filter((fault) => fault.includes('bystander'));
+  if (late.length > 0) throw new Violation('isolation', [`beside a namespace with ${JSON.stringify(fate)}`, ...late]);
+  world.weather.clear();
+  for (const object of objects.reverse()) world.delete(object);
+  await comeToRest(world, fleet);
 }
 
 /** A process starts while it may not read one kind. The types that do not need it get on with their work. */
@@ -108,5 +134,6 @@ export const PROBES: Record<string, Probe> = {
     { lost: true },
   ]),
   'a huge Service': besideTrouble(24, [{ thereMs: 900 }]),
+  'a hostile namespace': besideHostileNamespace,
   'a forbidden kind': forbidKind,
 };

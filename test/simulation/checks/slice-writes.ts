@@ -5,7 +5,7 @@ import { Violation } from '../violation.ts';
 import type { World } from '../world.ts';
 import { checkForeignMetadata } from './foreign-metadata.ts';
 import { onlyFollows } from './frozen.ts';
-import { entriesOf, factsOf, familyOf, routesOf, slicesOf } from './slice-facts.ts';
+import { entriesOf, factsOf, familyOf, portText, routesOf, slicesOf } from './slice-facts.ts';
 import type { Write } from './write.ts';
 
 /** Whether the test holds for what is due in some view of the cluster that the write's author may have had. */
@@ -105,8 +105,15 @@ export class SliceWrites {
     }
     const strays = entries.filter(({ endpoint }) => familyOf(endpoint.addresses[0]) !== after.addressType);
     let unfounded = factsOf(entries, model);
+    // A slice whose successors were refused may keep its ports, if it takes in nothing.
+    const held = new Set(entriesOf(before).map(({ endpoint }) => endpoint.addresses[0]));
+    const mended =
+      String(before?.ports?.map(portText) ?? []) === String(after.ports?.map(portText) ?? []) &&
+      entries.every(({ endpoint }) => held.has(endpoint.addresses[0]));
     const founded = mayHaveSeen((due) => {
-      const facts = new Set(factsOf([...(due?.entries ?? []), ...(due?.alsoAllowed ?? [])], model));
+      const allowed = [...(due?.entries ?? []), ...(due?.alsoAllowed ?? [])];
+      const inPlace = mended ? allowed.map(({ endpoint }) => ({ ports: after.ports ?? [], endpoint })) : [];
+      const facts = new Set(factsOf([...allowed, ...inPlace], model));
       unfounded = unfounded.filter((fact) => !facts.has(fact));
       return unfounded.length === 0;
     });

@@ -63,7 +63,7 @@ export class FaultyLink implements Transport {
 
     if (fate.stall) this.#owner.stall();
     if (fate.crash === 'before') this.#owner.crash();
-    else if (fate.refuse) refuse(reply, fate.refuse, fate.thereMs);
+    else if (fate.refuse) refuse(reply, fate.refuse, fate.thereMs, fate.byWebhook);
     else if (fate.lost && fate.instead === 'reset') reply.reset(fate.thereMs);
     else if (!fate.lost) {
       if (fate.late) reply.reset(0);
@@ -131,9 +131,10 @@ function asksVersion({ path }: TransportRequest): boolean {
   return /[?&]limit=1(&|$)/.test(path);
 }
 
-function refuse(reply: Reply, code: number, delayMs: number): void {
-  const status = { kind: 'Status', status: 'Failure', code, reason: REASONS[code], message: 'an injected fault' };
-  reply.head(code, delayMs, code === 429 ? { 'retry-after': '2' } : {});
+function refuse(reply: Reply, code: number, delayMs: number, byWebhook = false): void {
+  const message = byWebhook ? 'admission webhook "guard.example" denied the request' : 'an injected fault';
+  const status = { kind: 'Status', status: 'Failure', code, reason: REASONS[code], message };
+  reply.head(code, delayMs, code === 429 ? { 'retry-after': byWebhook ? '600' : '2' } : {});
   reply.chunk(JSON.stringify(status), 0);
   reply.end();
 }

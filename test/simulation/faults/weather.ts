@@ -7,6 +7,8 @@ export interface Fate {
   readonly fault?: string;
   /** Answered with this status, and never carried out. */
   readonly refuse?: number;
+  /** The refusal is an admission webhook's, which asks for a wait of ten minutes. */
+  readonly byWebhook?: boolean;
   /** The request never reaches the server. */
   readonly lost?: boolean;
   /** What the client gets in place of the server's answer. */

@@ -1,0 +1,50 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { ActorType } from '../actor-type.ts';
+
+interface Answerable {
+  readonly type: ActorType;
+  fail(thrown: unknown): void;
+}
+
+const current = new AsyncLocalStorage<Answerable | undefined>();
+const builtIn = new WeakSet<ActorType>();
+let catchers = 0;
+
+/** Spares the type what guards against users' code, so that a process that has no other does not pay for that. */
+export function markBuiltIn(type: ActorType): ActorType {
+  builtIn.add(type);
+  return type;
+}
+
+export function isBuiltIn(type: ActorType): boolean {
+  return builtIn.has(type);
+}
+
+/** Whatever the call starts, such as a timer or a socket, is the actor's to answer for. */
+export function runAs<T>(actor: Answerable, call: () => T): T {
+  return isBuiltIn(actor.type) ? call() : current.run(actor, call);
+}
+
+/** For the runtime's own work that a type's code sets off. */
+export function runAsRuntime<T>(call: () => T): T {
+  return current.getStore() ? current.run(undefined, call) : call();
+}
+
+/** Crashes the actor that started what has thrown or rejected, if any did. Call it from the process's handler. */
+export function blameActor(thrown: unknown): boolean {
+  const actor = current.getStore();
+  if (actor) runAsRuntime(() => actor.fail(thrown));
+  return actor !== undefined;
+}
+
+/** Until the result is called, an uncaught throw ends the process only if it is no actor's. */
+export function catchActorsThrows(): () => void {
+  if (catchers++ === 0) process.on('uncaughtException', onUncaught);
+  return () => void (--catchers === 0 && process.off('uncaughtException', onUncaught));
+}
+
+function onUncaught(thrown: unknown): void {
+  if (blameActor(thrown) || process.listenerCount('uncaughtException') > 1) return;
+  console.error(thrown);
+  process.exit(1);
+}
