@@ -23,6 +23,8 @@ const OVERALL = { burst: 100, refillMs: 50 };
 const MAX_QUEUED = 2000;
 const ATTEMPTS = 3;
 const RETRY_MS = 2000;
+/** An Event is not worth holding up its namespace's others for longer. */
+const LONGEST_WAIT_MS = 10_000;
 
 /**
  * Writes core/v1 Events in the background and at best effort, one at a time in each namespace. A repeat raises the
@@ -94,7 +96,9 @@ export class EventRecorder {
         if (signal.aborted || refused?.hasCause('NamespaceTerminating')) return;
         // The Event has expired, or a create whose reply was lost has landed.
         const misjudged = refused?.status === (series.stored ? 404 : 409);
-        const passing = !refused || refused.status === 429 || refused.status >= 500;
+        const passing =
+          !refused ||
+          ((refused.status === 429 || refused.status >= 500) && (refused.retryAfterMs ?? 0) <= LONGEST_WAIT_MS);
         if (misjudged) series.stored = !series.stored;
         if (attempt === ATTEMPTS || !(misjudged || passing)) {
           this.#options.onError(asError(error));

@@ -11,7 +11,7 @@ function bedWith(definition, options = {}) {
   const crashes = [];
   bed.runtime.bus.on('crash', ({ actor, error }) => crashes.push(`${actor.type}: ${error.message}`));
   for (const object of [aNode('node-1'), aPod('web-0'), aService('web')]) bed.cluster.create(object);
-  return { bed, crashes, ...bed };
+  return { bed, crashes, clock: bed.clock, cluster: bed.cluster };
 }
 
 test.each<[string, (scope) => unknown]>([
@@ -40,6 +40,18 @@ test.each<[string, (scope) => unknown]>([
   expect(cluster.list('EndpointSlice')).toMatchObject([{ ports: [{ port: 8080 }], endpoints: [{}, {}] }]);
 });
 
+test('an unready Pod that a type reads can still change in its detail alone', async () => {
+  const { bed, cluster } = bedWith({
+    inputs: ({ selected }) => ({ pods: selected(podKind, () => ({})) }),
+    desired: () => ({}),
+  });
+  cluster.create(aPod('web-1', { ready: false }));
+  await bed.settle();
+  cluster.patch('Pod', 'default', 'web-1', { metadata: { annotations: { a: 'b' } } });
+  await bed.clock.advance(1);
+  expect(bed.runtime.caches.watches.filter(({ error }) => error)).toEqual([]);
+});
+
 const revoked = Proxy.revocable({}, {});
 revoked.revoke();
 
@@ -51,7 +63,7 @@ test.each(
     [Object.defineProperty(new Error(), 'message', { get: () => ({}).a.b }), 'a value that cannot be shown'],
     [revoked.proxy, 'a value that cannot be shown'],
   ].map(([thrown, message]) => ({
-    throwIt() {
+    throwIt: () => {
       throw thrown;
     },
     message,

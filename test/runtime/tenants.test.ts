@@ -26,9 +26,9 @@ function bedWith(types = [endpointSliceType({ maxEndpointsPerSlice: 2 })], optio
     bed.cluster
       .list<any>('EndpointSlice', namespace)
       .flatMap(({ ports, endpoints }) => (endpoints ?? []).map(({ targetRef }) => `${targetRef.name}:${ports[0].port}`))
-      .sort();
+      .sort((a, b) => a.localeCompare(b));
   const reasons = (namespace) => [...new Set(bed.cluster.list<any>('Event', namespace).map(({ reason }) => reason))];
-  return { bed, gate, deploy, listed, reasons, ...bed };
+  return { bed, gate, deploy, listed, reasons, clock: bed.clock, cluster: bed.cluster };
 }
 
 const isSliceWrite = ({ method, path }) => method !== 'GET' && path.includes('/endpointslices');
@@ -64,7 +64,8 @@ test('against a server that takes two writes at once, few are turned away, and a
     if (seats === 0) return ++refused && refusal(429, 'Too many requests', { 'retry-after': '1' });
     seats--;
     await new Promise((resolve) => clock.setTimeout(resolve, 10));
-    return void seats++;
+    seats++;
+    return undefined;
   };
   for (let n = 0; n < 200; n++) deploy(`s${n}`, `team-${n % 10}`);
   await clock.advance(4000);

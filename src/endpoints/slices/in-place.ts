@@ -1,7 +1,7 @@
 import { sameJson } from '../../base/json.ts';
 import { MultiMap } from '../../base/multi-map.ts';
 import type { Endpoint, EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
-import { endpointIdentity } from './endpoint-identity.ts';
+import { endpointIdentity, isReady } from './endpoint-identity.ts';
 import type { Wanted } from './pack.ts';
 import { portSetKey } from './port-set.ts';
 import { type SliceContent, type SliceManifest, withEndpoints } from './slice-template.ts';
@@ -25,7 +25,10 @@ export function inPlace(
       const heirs = [...byAddress.get(held.addresses[0] ?? '')];
       const same = heirs.filter(({ endpoint }) => endpointIdentity(endpoint) === endpointIdentity(held));
       const places = same.length > 0 ? same : heirs;
-      const place = places.find(({ ports }) => portSetKey(ports) === own) ?? places[0];
+      const place =
+        places.find(({ ports }) => portSetKey(ports) === own) ??
+        places.find(({ endpoint }) => isReady(endpoint)) ??
+        places[0];
       if (place) kept.set(place.endpoint, places);
     }
     const places = [...kept.values()].flat();

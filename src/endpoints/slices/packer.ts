@@ -41,7 +41,7 @@ export class Packer {
     if (!(endpoints instanceof Keyed) || !ledger) {
       const wanted: Wanted[] = [];
       // The type may reuse its array while this is put aside.
-      for (const desired of [...(endpoints as readonly DesiredEndpoint[])]) {
+      for (const desired of (endpoints as readonly DesiredEndpoint[]).slice()) {
         const entry = this.#wanted(desired, family);
         if (entry) wanted.push(entry);
         if (due()) yield;

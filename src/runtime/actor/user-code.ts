@@ -40,7 +40,9 @@ export function blameActor(thrown: unknown): boolean {
 /** Until the result is called, an uncaught throw ends the process only if it is no actor's. */
 export function catchActorsThrows(): () => void {
   if (catchers++ === 0) process.on('uncaughtException', onUncaught);
-  return () => void (--catchers === 0 && process.off('uncaughtException', onUncaught));
+  return () => {
+    if (--catchers === 0) process.off('uncaughtException', onUncaught);
+  };
 }
 
 function onUncaught(thrown: unknown): void {

@@ -82,7 +82,10 @@ export class WorkQueue {
   /** Ends its work, or its wait. */
   leave(worker: Worker): void {
     const held = this.#running.get(worker);
-    if (!held) return void (this.#withdraw(worker, 'fresh') ?? this.#withdraw(worker, 'background'));
+    if (!held) {
+      for (const lane of ['fresh', 'background'] as const) this.#withdraw(worker, lane);
+      return;
+    }
     this.#running.delete(worker);
     this.#held.add(worker.namespace, -1);
     if (held.lane === 'background') this.#inBackground--;

@@ -38,10 +38,12 @@ export class FlowControl {
     for (let ms = this.#tokens.reserve(clock.monotonic()); ms > 0 && !signal.aborted; ms -= LONGEST_TIMER_MS) {
       await sleep(clock, Math.min(LONGEST_TIMER_MS, ms), signal);
     }
-    if (this.#waiting.length === 0 && this.#inFlight < this.#limit) return void this.#inFlight++;
-    await new Promise<void>((resolve) => {
-      if (this.#waiting.push(resolve) === 1) this.#release();
-    });
+    if (this.#waiting.length === 0 && this.#inFlight < this.#limit) this.#inFlight++;
+    else {
+      await new Promise<void>((resolve) => {
+        if (this.#waiting.push(resolve) === 1) this.#release();
+      });
+    }
   }
 
   /** The server has turned away a request that has yet to leave, for its load. Returns whether that is news. */

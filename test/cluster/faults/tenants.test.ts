@@ -48,7 +48,7 @@ describeCluster("one tenant's trouble, on a real server", () => {
       .flatMap(({ ports, endpoints }) =>
         (endpoints ?? []).flatMap((it) => (it.conditions.ready ? `${it.targetRef.name}:${ports[0].port}` : [])),
       )
-      .sort();
+      .sort((a, b) => a.localeCompare(b));
   const reasons = async (namespace) => (await plane.api.list('events', namespace)).map(({ reason }) => reason);
   const logged = (namespace, text, by = troupe) =>
     by.logs.some((line) => JSON.stringify(line).includes(namespace) && line.msg.includes(text));

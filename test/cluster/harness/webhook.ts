@@ -13,7 +13,7 @@ import { eventually } from './eventually.ts';
  * An admission webhook on loopback for the slices of one namespace, in force once this resolves. `judge` gives the
  * Status of a refusal, or nothing. Returns the way to stop.
  */
-export async function guardSlices(plane: ControlPlane, namespace: string, judge: () => Promise<Json | undefined>) {
+export async function guardSlices(plane: ControlPlane, namespace: string, judge: () => Promise<Json>) {
   const [key, cert] = ['key', 'crt'].map((ending) => join(plane.dir, `${namespace}.${ending}`));
   const subject = ['-subj', '/CN=webhook', '-addext', 'subjectAltName=IP:127.0.0.1'];
   const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', key];
