@@ -16,6 +16,8 @@ const ENTRIES = {
   testing: 'src/testing.ts',
   zod: 'src/zod.ts',
   register: 'src/register.ts',
+  operator: 'src/cli/operator/main.ts',
+  'inspector-assets': 'src/inspector/server/assets.ts',
 };
 
 /** How long a file outlives the last build that made it, for a running process that has yet to import it. */
@@ -40,6 +42,17 @@ const externalDependencies = {
   },
 };
 
+/** The module that serves the inspector's files keeps a file of its own, which `troupe build` replaces in its bundle. */
+const separateAssets = {
+  name: 'separate-assets',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/assets\.ts$/ }, ({ path, resolveDir, kind }) => {
+      const isImported = kind !== 'entry-point' && join(resolveDir, path) === join(root, ENTRIES['inspector-assets']);
+      return isImported ? { path: './inspector-assets.js', external: true } : undefined;
+    });
+  },
+};
+
 /** `kube-troupe` resolves to its source through `paths` in tsconfig.json. */
 function bundle() {
   return build({
@@ -51,7 +64,7 @@ function bundle() {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    plugins: [externalDependencies],
+    plugins: [externalDependencies, separateAssets],
     // For bundled CommonJS, which requires Node's own modules.
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",

@@ -3,6 +3,7 @@ import { InputError } from '../base/input-error.ts';
 import { checkTypes } from '../runtime/root/check-types.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
 import { BUILT_IN_GROUPS } from './built-in-types.ts';
+import { chooseGroups } from './choose-groups.ts';
 import { addFlags, listFlag } from './flags/flag.ts';
 import { text } from './flags/value-types.ts';
 
@@ -34,7 +35,7 @@ export async function chooseTypes(
 ): Promise<ActorType[]> {
   const own = await loadOwnTypes(actorFlag.read(command));
   const list = controllersFlag.read(command);
-  const chosen = chooseGroups(list, [...new Set(own.map(({ type }) => type.group))]);
+  const chosen = chooseGroups(list, [...BUILT_IN_GROUPS, ...own.map(({ type }) => ({ name: type.group }))]);
   const groups = BUILT_IN_GROUPS.filter(({ name }) => chosen.has(name));
   const builtIn = (await Promise.all(groups.map((group) => group.load(command, overrides[group.name])))).flat();
 
@@ -46,7 +47,6 @@ export async function chooseTypes(
     sources.set(type.name, `a type in ${source}`);
   }
   const types = [...builtIn, ...added.map(({ type }) => type)];
-  if (types.length === 0) throw new InputError(`--controllers=${list.join()} leaves no actor type: name at least one`);
   checkTypes(types);
   return types;
 }
@@ -58,19 +58,4 @@ export async function loadOwnTypes(sources: readonly string[]): Promise<{ type: 
     own.push(...(await loadActors(source)).map((type) => ({ type, source })));
   }
   return own;
-}
-
-/** The groups that a `--controllers` list switches on. `own` are those of `--actor`. */
-function chooseGroups(list: readonly string[], own: readonly string[]): Set<string> {
-  const all = [...new Set([...BUILT_IN_GROUPS.map(({ name }) => name), ...own])];
-  const namesOf = (word: string): string[] => {
-    if (word === '*') return all;
-    const name = BUILT_IN_GROUPS.find(({ aliases }) => aliases?.includes(word))?.name ?? word;
-    if (!all.includes(name)) throw new InputError(`--controllers cannot be "${word}": choose from ${all.join(', ')}`);
-    return [name];
-  };
-  const wanted = list.filter((word) => !word.startsWith('-'));
-  const chosen = new Set(wanted.length > 0 ? wanted.flatMap(namesOf) : all);
-  for (const word of list) if (word.startsWith('-')) for (const name of namesOf(word.slice(1))) chosen.delete(name);
-  return chosen;
 }

@@ -14,6 +14,7 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   demo: { summary: 'Run them on a simulated cluster, with no setup', load: () => import('./demo.ts') },
   chart: { summary: "Print an actor type's statechart", load: () => import('./chart.ts') },
   new: { summary: 'Write a working actor type and its test', load: () => import('./new.ts') },
+  build: { summary: 'Bundle your types as an operator, with its deployment', load: () => import('./build.ts') },
   rbac: { summary: 'Print the least RBAC that a run with these flags needs', load: () => import('./rbac.ts') },
-  crds: { summary: "Print the catalog's CustomResourceDefinitions", load: () => import('./crds.ts') },
+  crds: { summary: "Print the CustomResourceDefinitions of the types' kinds", load: () => import('./crds.ts') },
 };

@@ -12,11 +12,12 @@ export function define(command: Command): void {
     writeAllOrNone({ [`${name}.ts`]: starterType(name), [`${name}.test.ts`]: starterTest(name) });
     process.stdout.write(`Wrote ${name}.ts and ${name}.test.ts.
 
-  watch it   troupe demo --actor ${name}.ts
   test it    ${testCommand(name)}
-  run it     troupe run --mode alongside --namespace default --leader-elect=false --actor ${name}.ts --controllers ${name}
+  run it     troupe crds --actor ${name}.ts | kubectl apply -f -
+             troupe run --mode alongside --actor ${name}.ts --controllers ${name}
+  ship it    troupe build --actor ${name}.ts --out out --image REGISTRY/${name}
 
-The test needs kube-troupe installed in this project. "troupe rbac" with the flags of a run prints the rights it needs.
+The test needs kube-troupe installed in this project.
 `);
   });
 }

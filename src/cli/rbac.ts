@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { resolveElection } from '../kube/election/election-options.ts';
+import { COMMON_LEASE, defaultLeaseName, readsCommonLease } from '../own-lease.ts';
 import { grantsFor } from './rbac/grants-for.ts';
 import { rbacObjects, type ServiceAccountName } from './rbac/rbac-objects.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { namespacesFlag } from './flags/cluster-flags.ts';
-import { electionFlags } from './flags/election-flags.ts';
+import { electionFlags, readElection } from './flags/election-flags.ts';
 import { addFlags, flag, readFlags, type ValueType } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { namespaceName } from './flags/value-types.ts';
@@ -34,8 +34,11 @@ export function define(command: Command): void {
   addTypeFlags(command);
   command.action(async () => {
     const { mode, namespaces, account, leaderElect } = readFlags(command, flags);
-    const lease = leaderElect ? resolveElection(readFlags(command, electionFlags), account.namespace) : undefined;
-    const grants = grantsFor({ mode, namespaces, lease, types: await chooseTypes(command) });
+    const types = await chooseTypes(command);
+    const lease = leaderElect ? readElection(command, defaultLeaseName(types), account.namespace) : undefined;
+    const grants = grantsFor({ mode, namespaces, lease, types });
+    const own = lease && grants.find(({ resource, resourceName }) => resource === 'leases' && resourceName === lease.name);
+    if (own && readsCommonLease(types, lease.name)) grants.push({ ...own, resourceName: COMMON_LEASE, verbs: ['get'] });
     process.stdout.write(toYaml(rbacObjects(grants, account)));
   });
 }

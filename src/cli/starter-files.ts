@@ -5,28 +5,43 @@ export function testCommand(name: string): string {
 }
 
 export function starterType(name: string): string {
-  return `import { children, defineActor, defineKind, podKind, serviceKind } from 'kube-troupe';
+  return `import { children, defineActor, defineKind, status } from 'kube-troupe';
+import { z } from 'kube-troupe/zod';
 
-const configMapKind = defineKind<{ data?: Record<string, string> }>({
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  plural: 'configmaps',
+// The types, the CRD and the test's validation all follow from this.
+export const websiteKind = defineKind({
+  apiVersion: '${name}.example.com/v1',
+  kind: 'Website',
+  plural: 'websites',
+  spec: z.object({ image: z.string().min(1), replicas: z.int().min(0).default(1) }),
+  status: z.object({ available: z.int(), observedGeneration: z.int() }),
+  rules: [{ rule: "!self.image.endsWith(':latest')", message: 'pin the image to a version' }],
+  columns: { Available: '.status.available', Ready: '.status.conditions[?(@.type=="Ready")].status' },
 });
 
-/** Keeps a ConfigMap beside each Service, with the addresses of its ready Pods. */
+// A kind that the cluster has already needs only a type.
+const deploymentKind = defineKind<{ spec: object; status?: { availableReplicas?: number } }>({
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  plural: 'deployments',
+});
+
 export default defineActor({
   name: '${name}',
-  // There is one actor for each subject that passes the filter.
-  subject: serviceKind,
-  filter: (service) => Object.keys(service.spec.selector ?? {}).length > 0,
-  // It runs whenever its subject, an input or something that it owns changes.
-  inputs: ({ selected }) => ({ pods: selected(podKind, (service) => service.spec.selector) }),
-  owns: { configMaps: children(configMapKind) },
+  // There is one actor for each Website. It runs whenever that changes, or something that it owns.
+  subject: websiteKind,
+  owns: { deployments: children(deploymentKind), status: status(websiteKind) },
   // Say what should exist. The runtime creates, repairs and deletes to match.
-  desired({ name, inputs }) {
-    const ready = inputs.pods.all().filter((pod) => pod.ready && !pod.terminating);
-    const addresses = ready.flatMap((pod) => pod.ips).sort();
-    return { configMaps: [{ metadata: { name: \`\${name}-${name}\` }, data: { addresses: addresses.join(',') } }] };
+  desired({ name, subject, owned }) {
+    const { image, replicas } = subject.spec;
+    const labels = { website: name };
+    const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image }] } };
+    const available = owned.deployments[0]?.status?.availableReplicas ?? 0;
+    const ready = available >= replicas;
+    return {
+      deployments: [{ metadata: { name }, spec: { replicas, selector: { matchLabels: labels }, template } }],
+      status: { available, conditions: [{ type: 'Ready', status: ready, reason: ready ? 'Available' : 'Starting' }] },
+    };
   },
 });
 `;
@@ -36,26 +51,37 @@ export function starterTest(name: string): string {
   return `// Run with: ${testCommand(name)}
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { aPod, aService, TestBed, type WireObject } from 'kube-troupe/testing';
-import actorType from './${name}.js';
+import type { ViewOf } from 'kube-troupe';
+import { TestBed, type WireObject } from 'kube-troupe/testing';
+import actorType, { type websiteKind } from './${name}.js';
 
-type ConfigMap = WireObject & { data: Record<string, string> };
+type Website = WireObject & Pick<ViewOf<typeof websiteKind>, 'status'>;
 
-test('the ConfigMap follows the ready Pods of its Service', async (t) => {
+const website = (spec: object) => ({
+  apiVersion: '${name}.example.com/v1',
+  kind: 'Website',
+  metadata: { name: 'blog' },
+  spec,
+});
+
+test('a Website gets a Deployment, and is Ready once that is', async (t) => {
   // A cluster in memory, on a virtual clock.
   const bed = new TestBed(actorType);
   t.after(() => bed.stop());
-  const addresses = () => bed.cluster.get<ConfigMap>('ConfigMap', 'default', 'web-${name}')?.data.addresses;
+  const ready = () => bed.cluster.get<Website>('Website', 'default', 'blog')?.status?.conditions?.[0]?.status;
 
-  bed.cluster.create(aService('web'));
-  bed.cluster.create(aPod('web-1', { ip: '10.0.0.1' }));
-  bed.cluster.create(aPod('web-2', { ip: '10.0.0.2', ready: false }));
+  assert.throws(() => bed.cluster.create(website({ image: 'nginx:latest' })), /pin the image/);
+  bed.cluster.create(website({ image: 'nginx:1.29' }));
   await bed.settle();
-  assert.equal(addresses(), '10.0.0.1');
+  assert.equal(ready(), 'False');
 
-  bed.cluster.apply(aPod('web-2', { ip: '10.0.0.2', ready: true }));
-  assert.deepEqual(await bed.settle(), [{ verb: 'update', kind: 'ConfigMap', name: 'web-${name}' }]);
-  assert.equal(addresses(), '10.0.0.1,10.0.0.2');
+  bed.cluster.patch('Deployment', 'default', 'blog', { status: { availableReplicas: 1 } });
+  await bed.settle();
+  assert.equal(ready(), 'True');
+
+  // The leader is killed, and its successor finds nothing to write.
+  await bed.failOver();
+  assert.deepEqual(await bed.settle(), []);
 });
 `;
 }

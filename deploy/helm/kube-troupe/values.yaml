@@ -1,17 +1,21 @@
 # shadow writes nothing, alongside only what no stock controller writes, and replace everything.
 mode: shadow
+# False for an image of `troupe build`, which has only your types. That command writes the values for it.
+builtIn: true
 # The actor types to run, built-in or from an --actor in extraArgs. Empty for all.
 controllers: []
 # The namespaces to serve, which must exist. Empty for all.
 namespaces: []
-# The Lease, in the release's namespace. Releases that serve different namespaces or types need different ones.
-leaseName: kube-troupe
+# The Lease, in the release's namespace. Default: kube-troupe, or kube-troupe-RELEASE where no built-in type runs.
+leaseName: ""
 # The ranges whose addresses the catalog may publish and probe. Its CRDs come from `troupe crds`.
 allowCidrs: []
 # More flags for `troupe run`, such as --max-endpoints-per-slice=200. Those that decide the RBAC have values of their own.
 extraArgs: []
 # More rules for the ClusterRole, for the types of --actor. `troupe rbac --actor FILE` prints them.
 extraRules: []
+# The same for Roles, by namespace.
+extraRoles: {}
 
 image:
   # Required: build deploy/Dockerfile and push it to a registry of yours.

@@ -56,7 +56,7 @@ spec:
             - run
             - --mode={{ .Values.mode }}
             - --listen=:{{ .Values.port }}
-            - {{ printf "--leader-elect-resource-name=%s" .Values.leaseName | quote }}
+            - {{ printf "--leader-elect-resource-name=%s" (include "troupe.leaseName" .) | quote }}
             - --leader-elect-resource-namespace={{ .Release.Namespace }}
             {{- with .Values.controllers }}
             - {{ printf "--controllers=%s" (join "," .) | quote }}

@@ -2,27 +2,33 @@
 {{- $cluster := .Values.extraRules }}
 {{- $served := list }}
 {{- $lease := list }}
-{{- range .Values.controllers | default (keys $generated | sortAlpha) }}
-  {{- if hasKey $generated . }}
-    {{- $rules := index $generated . $.Values.mode }}
-    {{- $cluster = concat $cluster $rules.cluster }}
-    {{- $served = concat $served $rules.served }}
-    {{- $lease = concat $lease $rules.lease }}
-  {{- else if regexMatch "(^| )--actor[= ]" (join " " $.Values.extraArgs) }}
-    {{- /* A type of --actor has its rules in extraRules, and needs the Lease in the modes in which `selector` does. */}}
-    {{- $lease = concat $lease (index $generated "selector" $.Values.mode).lease }}
-  {{- else }}
-    {{- fail (printf "controllers cannot hold %q: choose from %s" . (keys $generated | sortAlpha | join ", ")) }}
-  {{- end }}
+{{- $builtIn := include "troupe.builtIn" . | fromJsonArray }}
+{{- $leaseName := include "troupe.leaseName" . }}
+{{- range $builtIn }}
+  {{- $rules := index $generated . $.Values.mode }}
+  {{- $cluster = concat $cluster $rules.cluster }}
+  {{- $served = concat $served $rules.served }}
+  {{- $lease = concat $lease $rules.lease }}
+{{- end }}
+{{- if or (empty $builtIn) (gt (len .Values.controllers) (len $builtIn)) }}
+  {{- /* A user's type has its rules in extraRules, and needs the Lease in the modes in which `selector` does. */}}
+  {{- $lease = concat $lease (index $generated "selector" .Values.mode).lease }}
 {{- end }}
 {{- range $lease }}
-  {{- if .resourceNames }}{{ $_ := set . "resourceNames" (list $.Values.leaseName) }}{{ end }}
+  {{- if .resourceNames }}{{ $_ := set . "resourceNames" (list $leaseName) }}{{ end }}
+{{- end }}
+{{- if and $lease (empty $builtIn) (hasPrefix "kube-troupe-" $leaseName) }}
+  {{- /* It warns if another process holds the common Lease. */}}
+  {{- $lease = append $lease (merge (dict "resourceNames" (list "kube-troupe") "verbs" (list "get")) (first $lease)) }}
 {{- end }}
 
 {{- /* The rules by namespace; the ClusterRole's are under the empty one. */}}
 {{- $roles := dict "" (ternary $cluster (concat $cluster $served) (not (empty .Values.namespaces))) }}
 {{- range .Values.namespaces }}
   {{- $_ := set $roles . $served }}
+{{- end }}
+{{- range $namespace, $rules := .Values.extraRoles }}
+  {{- $_ := set $roles $namespace (concat (get $roles $namespace | default list) $rules) }}
 {{- end }}
 {{- $_ := set $roles .Release.Namespace (concat (get $roles .Release.Namespace | default list) $lease) }}
 {{- $name := printf "kube-troupe:%s:%s" .Release.Namespace .Release.Name -}}
