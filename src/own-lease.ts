@@ -9,9 +9,16 @@ import type { Runtime } from './runtime/root/runtime.ts';
 
 /** Every process that runs a built-in type holds this one, so that no two write the same endpoints. */
 export const COMMON_LEASE: string = ELECTION_DEFAULTS.name;
-export const BUILT_IN_GROUP_NAMES: readonly string[] = ['endpointslice', 'mirroring', 'endpoints', 'selector', 'catalog'];
+export const BUILT_IN_GROUP_NAMES: readonly string[] = [
+  'endpointslice',
+  'mirroring',
+  'endpoints',
+  'selector',
+  'catalog',
+];
 
-const runsAlone = (types: readonly ActorType[]): boolean => !types.some(({ group }) => BUILT_IN_GROUP_NAMES.includes(group));
+const runsAlone = (types: readonly ActorType[]): boolean =>
+  !types.some(({ group }) => BUILT_IN_GROUP_NAMES.includes(group));
 
 /** Users' types alone get a Lease that is named after the first, so that adding another does not change it. */
 export function defaultLeaseName(types: readonly ActorType[]): string {
@@ -30,7 +37,11 @@ export function warnOfCommonLeader(runtime: Runtime, transport: Transport): void
   if (!election || !readsCommonLease(types, election.name)) return;
   const client = new ApiClient(transport, systemClock);
   const look = async (): Promise<void> => {
-    const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = (await client.get(leaseKind, election.namespace, COMMON_LEASE))?.spec ?? {};
+    const {
+      holderIdentity,
+      renewTime = '',
+      leaseDurationSeconds = 0,
+    } = (await client.get(leaseKind, election.namespace, COMMON_LEASE))?.spec ?? {};
     // Twice the duration, as the clocks may differ.
     if (!holderIdentity || Date.parse(renewTime) + 2000 * leaseDurationSeconds < Date.now()) return;
     throw new Error(
@@ -38,6 +49,7 @@ export function warnOfCommonLeader(runtime: Runtime, transport: Transport): void
     );
   };
   bus.on('role', ({ role }) => {
-    if (role === 'leader') look().catch((error: Error) => bus.emit('warning', { message: 'another troupe may lead as well', error }));
+    if (role === 'leader')
+      look().catch((error: Error) => bus.emit('warning', { message: 'another troupe may lead as well', error }));
   });
 }

@@ -23,7 +23,8 @@ const imageName: ValueType<{ repository: string; tag?: string }> = {
   placeholder: 'repository[:tag]',
   expected: 'an image such as registry.example.com/team/name, with or without a tag',
   parse(given) {
-    const [, repository, tag] = /^((?:[a-z\d][a-z\d.-]*:\d+\/)?[a-z\d][a-z\d._/-]*)(?::(\w[\w.-]*))?$/.exec(given) ?? [];
+    const [, repository, tag] =
+      /^((?:[a-z\d][a-z\d.-]*:\d+\/)?[a-z\d][a-z\d._/-]*)(?::(\w[\w.-]*))?$/.exec(given) ?? [];
     return repository ? { repository, tag } : undefined;
   },
 };

@@ -37,7 +37,8 @@ export function define(command: Command): void {
     const types = await chooseTypes(command);
     const lease = leaderElect ? readElection(command, defaultLeaseName(types), account.namespace) : undefined;
     const grants = grantsFor({ mode, namespaces, lease, types });
-    const own = lease && grants.find(({ resource, resourceName }) => resource === 'leases' && resourceName === lease.name);
+    const own =
+      lease && grants.find(({ resource, resourceName }) => resource === 'leases' && resourceName === lease.name);
     if (own && readsCommonLease(types, lease.name)) grants.push({ ...own, resourceName: COMMON_LEASE, verbs: ['get'] });
     process.stdout.write(toYaml(rbacObjects(grants, account)));
   });

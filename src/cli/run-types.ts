@@ -48,7 +48,9 @@ export function defineRun(command: Command, { modes = modeFlags, leaseName, ...s
     const types = await setup.types();
     const { transport, server, podNamespace } = await connect({ kubeconfig, context });
     try {
-      const election = options.leaderElect ? readElection(command, leaseName ?? defaultLeaseName(types), podNamespace) : undefined;
+      const election = options.leaderElect
+        ? readElection(command, leaseName ?? defaultLeaseName(types), podNamespace)
+        : undefined;
       const rate = { qps, burst };
       const runtime = new ObservedRuntime({ transport, types, mode, election, namespaces, rate, driftGraceMs });
       runtime.bus.once('spawn', optimiseSooner);

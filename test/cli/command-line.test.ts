@@ -77,8 +77,11 @@ describe('troupe demo', () => {
   });
 
   it("runs a new type, and is neither ended nor kept alive by a module's loose ends", async () => {
-    await folder.troupe('new', 'roster');
     folder.write({
+      'roster.ts': `import { children, defineActor, defineKind, serviceKind } from 'kube-troupe';
+        const owns = { maps: children(defineKind({ apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' })) };
+        const desired = ({ name }) => ({ maps: [{ metadata: { name } }] });
+        export default defineActor({ name: 'roster', subject: serviceKind, owns, desired });`,
       'loose.js': `import { defineActor, serviceKind } from 'kube-troupe';
         setInterval(() => {}, 1000);
         const desired = () => (void Promise.reject(new Error('stray')), {});

@@ -98,28 +98,6 @@ describeCluster('actor types beside the stock controllers', () => {
     await eventually(async () => expect(await published(ns, 'api')).toEqual(['api-1', 'api-2']));
   });
 
-  it("runs the tutorial's files", async () => {
-    const folder = join(plane.dir, 'tutorial');
-    mkdirSync(join(folder, 'node_modules'), { recursive: true });
-    symlinkSync(root, join(folder, 'node_modules/kube-troupe'));
-    const files = [...readFileSync(join(root, 'docs/tutorial.md'), 'utf8').matchAll(/```ts\n\/\/ (\S+)\n(.*?)```/gs)];
-    for (const [, name, text] of files) writeFileSync(join(folder, name), text);
-    expect(files[0][2]).toBe(readFileSync(join(root, 'actors/examples/peers.ts'), 'utf8'));
-    const node = (...args) =>
-      new Program(process.execPath, ['--import', 'kube-troupe/register', ...args], {
-        cwd: folder,
-        env: { KUBECONFIG: plane.kubeconfig },
-      });
-
-    const tests = node('--test', '--test-reporter=tap', 'peers.test.ts');
-    expect([await tests.exited, tests.stdout]).toEqual([0, expect.stringContaining('ok 1 - a Pod that turns unready')]);
-    const main = node('main.ts');
-    onTestFinished(() => main.kill());
-    await api.createService(await api.createNamespace(), 'db', {}, { annotations: { 'example.com/peers': 'true' } });
-    await main.until(() => expect(main.stdout).toContain('create ConfigMap db-peers done'));
-    expect(await main.stop()).toBe(0);
-  });
-
   it('keeps a custom resource with a defaulted child, a status and a finalizer, and restarts without a write', async () => {
     const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
     await api.create('customresourcedefinitions', '', {

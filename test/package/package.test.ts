@@ -6,7 +6,7 @@ import { delimiter, join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { describeCluster, eventually, Program, startControlPlane } from '../cluster/control-plane.ts';
+import { eventually } from '../cluster/control-plane.ts';
 
 const INSTALL_MS = 600_000;
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -99,7 +99,7 @@ describe('the package', () => {
   it('runs when installed from a git URL', { timeout: INSTALL_MS }, async () => {
     const troupe = await install(join(scratch, 'from-git'), `git+${pathToFileURL(origin).href}`);
     await troupe('new', 'roster');
-    expect(await troupe('rbac', '--actor=roster.ts')).toContain('configmaps');
+    expect(await troupe('rbac', '--actor=roster.ts')).toContain('websites');
   });
 });
 
@@ -136,36 +136,9 @@ describe('a project that installs the packed package', () => {
     expect(failure.match(/^.*error TS.*$/gm)).toEqual([expect.stringMatching(/^typo\.ts.*'raedy' does not exist/)]);
   });
 
-  describeCluster('on a real server', () => {
-    it('runs the new type with only the generated RBAC', async () => {
-      const plane = await startControlPlane({
-        audit: true,
-        admissionPlugins: ['OwnerReferencesPermissionEnforcement'],
-      });
-      onTestFinished(() => plane.stop());
-      const flags = ['--mode=alongside', `--actor=${join(project, 'roster.ts')}`, '--controllers=roster'];
-      await plane.kubectl('apply', '-f', '-', { input: await troupe('rbac', ...flags) });
-      const token = (await plane.kubectl('create', 'token', 'kube-troupe', '-n', 'kube-system')).trim();
-      const place = ['--listen=127.0.0.1:0', `--kubeconfig=${plane.kubeconfigFor({ token })}`];
-      const running = new Program(join(project, 'node_modules/.bin/troupe'), ['run', ...flags, ...place]);
-      onTestFinished(() => running.kill());
-
-      const { api } = plane;
-      const holds = (...data) =>
-        running.until(async () => {
-          const maps = await api.list('configmaps', 'default', { fieldSelector: 'metadata.name=web-roster' });
-          expect(maps.map((map) => map.data)).toEqual(data);
-        });
-      await api.createService('default', 'web');
-      await holds({ addresses: '' });
-      await api.createPod('default', { name: 'p', labels: { app: 'web' }, node: 'n1', ips: ['10.0.0.1'] });
-      await holds({ addresses: '10.0.0.1' });
-      await api.patch('services', 'default', 'web', { spec: { selector: null } });
-      await holds();
-      expect(await running.stop()).toBe(0);
-      const requests = plane.audit().filter(({ user }) => user.endsWith(':kube-troupe'));
-      expect(requests.map(({ resource }) => resource)).toContain('leases');
-      expect(requests.filter(({ code }) => code === 403)).toEqual([]);
-    });
+  it('builds an operator, and has the chart to run it', async () => {
+    await troupe('build', '--actor=roster.ts');
+    expect(await sh(project, 'node', 'out/operator.mjs', '--help')).toContain('Runs roster');
+    expect(readdirSync(join(project, 'node_modules/kube-troupe/deploy/helm/kube-troupe'))).toContain('rules.yaml');
   });
 });

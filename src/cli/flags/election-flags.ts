@@ -9,7 +9,11 @@ const period = (suffix: string, help: string, ms: number) =>
 
 /** kube-controller-manager's flags. Their values are the options of `resolveElection`. */
 export const electionFlags = {
-  name: flag('--leader-elect-resource-name', text('name'), "the Lease's name (default: kube-troupe, or for your own types alone kube-troupe-TYPE, after the first)"),
+  name: flag(
+    '--leader-elect-resource-name',
+    text('name'),
+    "the Lease's name (default: kube-troupe, or for your own types alone kube-troupe-TYPE, after the first)",
+  ),
   namespace: flag(
     '--leader-elect-resource-namespace',
     namespaceName,

@@ -21,7 +21,9 @@ const REQUIRE =
 
 /** One module that runs the types of these files or packages under plain `node`. Throws an InputError if it would not. */
 export async function bundle(sources: readonly string[], leaseName: string): Promise<string> {
-  const specifiers = sources.map((source) => (existsSync(source) && statSync(source).isFile() ? resolve(source) : source));
+  const specifiers = sources.map((source) =>
+    existsSync(source) && statSync(source).isFile() ? resolve(source) : source,
+  );
   const entry = [
     `import { runOperator } from ${MAIN};`,
     ...specifiers.map((specifier, at) => `import types${at} from ${JSON.stringify(specifier)};`),
@@ -82,7 +84,8 @@ async function checkThatItLoads(text: string): Promise<void> {
     await promisify(execFile)(process.execPath, ['operator.mjs', '--help'], { cwd, timeout: 60_000 });
   } catch (cause) {
     const { stderr = '' } = cause as { stderr?: string };
-    const why = /^\w*Error\b.*/m.exec(stderr)?.[0].replaceAll(cwd, '.') ?? (stderr.trim().slice(-500) || 'it did not end');
+    const why =
+      /^\w*Error\b.*/m.exec(stderr)?.[0].replaceAll(cwd, '.') ?? (stderr.trim().slice(-500) || 'it did not end');
     throw new InputError(`the bundle does not load by itself, as it has only what is imported: ${why}`, { cause });
   } finally {
     rmSync(cwd, { recursive: true, force: true });

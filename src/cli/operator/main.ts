@@ -45,6 +45,12 @@ export async function runOperator(exported: readonly unknown[], leaseName: strin
 
 function fail(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
-  process.stderr.write(`operator.mjs: ${printable(asError(error).message.replace(/^error: /, '').replace('\n(', ' ('))}\n`);
+  process.stderr.write(
+    `operator.mjs: ${printable(
+      asError(error)
+        .message.replace(/^error: /, '')
+        .replace('\n(', ' ('),
+    )}\n`,
+  );
   return error instanceof InputError || error instanceof CommanderError ? 2 : 1;
 }

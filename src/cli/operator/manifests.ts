@@ -37,7 +37,9 @@ export function manifests(operator: Operator): object[] {
   const labels = { 'app.kubernetes.io/name': name };
   const [metadata, selector] = [{ name, namespace, labels }, { matchLabels: labels }];
   return [
-    ...(ownsNamespace ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: restricted } }] : []),
+    ...(ownsNamespace
+      ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: restricted } }]
+      : []),
     ...customResourceDefinitions(types),
     ...rbacObjects(grantsFor({ mode: MODE, types, namespaces, lease: { namespace, name } }), { namespace, name }),
     {
@@ -66,7 +68,12 @@ function podSpec({ name, namespace, namespaces, image }: Operator, labelSelector
     serviceAccountName: name,
     enableServiceLinks: false,
     nodeSelector: { 'kubernetes.io/os': 'linux' },
-    securityContext: { runAsNonRoot: true, runAsUser: USER, runAsGroup: USER, seccompProfile: { type: 'RuntimeDefault' } },
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: USER,
+      runAsGroup: USER,
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
     topologySpreadConstraints: ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
       topologyKey,
       maxSkew: 1,
@@ -88,7 +95,11 @@ function podSpec({ name, namespace, namespaces, image }: Operator, labelSelector
         livenessProbe: { httpGet: { path: '/healthz', port: 'http' }, timeoutSeconds: 5, failureThreshold: 6 },
         // Memory grows with the cluster, and a CPU limit would delay the Lease's renewals.
         resources: { requests: { cpu: '100m', memory: '128Mi' } },
-        securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+        securityContext: {
+          allowPrivilegeEscalation: false,
+          readOnlyRootFilesystem: true,
+          capabilities: { drop: ['ALL'] },
+        },
       },
     ],
   };
@@ -99,5 +110,14 @@ export function chartValues({ name, image, types, namespaces }: Operator): objec
   const { '': extraRules = [], ...extraRoles } = Object.fromEntries(
     rulesByNamespace(grantsFor({ mode: MODE, types, namespaces })),
   );
-  return { builtIn: false, mode: MODE, image, leaseName: name, dnsPolicy: 'ClusterFirst', namespaces, extraRules, extraRoles };
+  return {
+    builtIn: false,
+    mode: MODE,
+    image,
+    leaseName: name,
+    dnsPolicy: 'ClusterFirst',
+    namespaces,
+    extraRules,
+    extraRoles,
+  };
 }

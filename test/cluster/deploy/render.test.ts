@@ -48,6 +48,16 @@ describeChart('the rendered chart', () => {
     const objects = await render({ mode: 'alongside', controllers: ['mine'], extraArgs: ['--actor=/types/mine.ts'] });
     expect(find(objects, 'Deployment').spec.template.spec.containers[0].args).toContain('--controllers=mine');
     expect(new Set([...rightsIn(objects)].map((right) => right.split(' ')[3]))).toEqual(new Set(['leases']));
+    expect([...rightsIn(objects)].filter((right) => right.startsWith('ops get'))).toEqual([
+      'ops get coordination.k8s.io leases kube-troupe-kube-troupe',
+      'ops get coordination.k8s.io leases kube-troupe',
+    ]);
+  });
+
+  it("puts an operator's rules in the Roles of their namespaces", async () => {
+    const extraRoles = { shop: [{ apiGroups: ['apps'], resources: ['deployments'], verbs: ['list'] }] };
+    const objects = await render({ builtIn: false, namespaces: ['shop'], extraRoles });
+    expect(rightsIn(objects)).toEqual(new Set(['shop list apps deployments ']));
   });
 
   it("has two replicas of this version, which need neither a Service of their own nor the cluster's DNS", async () => {
