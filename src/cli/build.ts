@@ -20,7 +20,7 @@ import { toYaml } from './to-yaml.ts';
 const MARK = 'Written by "troupe build", which replaces it each time.';
 
 const imageName: ValueType<{ repository: string; tag?: string }> = {
-  placeholder: 'repository[:tag]',
+  placeholder: 'image',
   expected: 'an image such as registry.example.com/team/name, with or without a tag',
   parse(given) {
     const [, repository, tag] =

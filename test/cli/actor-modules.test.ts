@@ -77,7 +77,12 @@ describe('--actor', () => {
     await bare.troupe('new', 'roster');
     const spec = { selector: { app: 'web' }, ports: [{ port: 80 }] };
     bare.write({ 'web.json': JSON.stringify({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec }) });
-    const blog = { apiVersion: 'roster.example.com/v1', kind: 'Website', metadata: { name: 'blog' }, spec: { image: 'a' } };
+    const blog = {
+      apiVersion: 'roster.example.com/v1',
+      kind: 'Website',
+      metadata: { name: 'blog' },
+      spec: { image: 'a' },
+    };
     bare.write({ 'blog.json': JSON.stringify(blog) });
     const plan = await bare.troupe('plan', '-f', 'blog.json', '-o', 'json', '--actor=roster.ts');
     expect(JSON.parse(plan.stdout).create).toMatchObject([{ kind: 'Deployment', spec: { replicas: 1 } }]);

@@ -1,9 +1,7 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { children, defineActor, defineKind, startTroupe, status } from '../../src/index.ts';
-import { describeCluster, eventually, Program, startControlPlane, Troupe } from './control-plane.ts';
+import { describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const ALONGSIDE = ['run', '--mode=alongside', '--leader-elect=false'];

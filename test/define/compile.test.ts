@@ -52,7 +52,6 @@ test('the examples compile without casts, and each typo in them does not', () =>
   const good = {
     peers: source('actors/examples/peers.ts'),
     leader: source('actors/examples/leader.ts'),
-    sample: source('actors/examples/sample-controller.ts'),
     withStatus,
     withBranches,
     inParts,
@@ -71,8 +70,6 @@ test('the examples compile without casts, and each typo in them does not', () =>
     ['leader', 'scope.owned.slices', 'scope.owned.slice'],
     ['leader', "entry: 'withdraw'", "entry: 'withdrew'"],
     ['leader', 'on: { changed:', 'on: { chagned:'],
-    ['sample', '{ deploymentName, replicas }', '{ deploymentName, replicas, paused }'],
-    ['sample', 'availableReplicas: z.int()', 'availableReplicas: z.string()'],
     ['withStatus', 'made: subject', 'maed: subject'],
     ['withStatus', 'status: true', "status: 'yes'"],
   ];

@@ -129,11 +129,16 @@ describe('a project that installs the packed package', () => {
     writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
     writeFileSync(
       join(project, 'typo.ts'),
-      `import type { Pod } from 'kube-troupe';
-      export const ready = (pod: Pod) => pod.raedy;`,
+      `import type { Pod, ViewOf } from 'kube-troupe';
+      import type { websiteKind } from './roster.js';
+      export const ready = (pod: Pod) => pod.raedy;
+      export const replicas = ({ spec }: ViewOf<typeof websiteKind>): number => spec.replicas + spec.spares;`,
     );
     const failure = await sh(project, join(clone, 'node_modules/.bin/tsc')).catch(({ message }) => message);
-    expect(failure.match(/^.*error TS.*$/gm)).toEqual([expect.stringMatching(/^typo\.ts.*'raedy' does not exist/)]);
+    expect(failure.match(/^.*error TS.*$/gm)).toEqual([
+      expect.stringMatching(/^typo\.ts.*'raedy' does not exist/),
+      expect.stringMatching(/^typo\.ts.*'spares' does not exist/),
+    ]);
   });
 
   it('builds an operator, and has the chart to run it', async () => {

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { asError } from '../../base/as-error.ts';
 import { InputError } from '../../base/input-error.ts';
 import { printable } from '../../base/printable.ts';
+import { lossyOutput } from '../../observe/log/lossy-output.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { chooseGroups } from '../choose-groups.ts';
 import { bindBooleans, listFlag } from '../flags/flag.ts';
@@ -18,6 +19,9 @@ const LOG_FLUSH_MS = 2000;
 
 /** Runs the types with the process's arguments, and ends the process. `exported` holds the modules' default exports. */
 export async function runOperator(exported: readonly unknown[], leaseName: string): Promise<never> {
+  const outputs = [process.stdout, process.stderr];
+  // No reader may hold up the controllers, whether of the log or of what an actor prints.
+  for (const stream of outputs) lossyOutput(stream);
   // CommonJS that was compiled from a module nests its default export.
   const types = exported.flatMap((each) => (Object(each).__esModule ? Object(each).default : each)) as ActorType[];
   const groups = types.map(({ group }) => ({ name: group }));
@@ -38,7 +42,7 @@ export async function runOperator(exported: readonly unknown[], leaseName: strin
   // The Helm chart gives every image the arguments of `troupe run`.
   const args = process.argv.slice(process.argv[2] === 'run' ? 3 : 2);
   const code = await command.parseAsync(bindBooleans(args, command), { from: 'user' }).then(() => 0, fail);
-  const flushed = [process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done)));
+  const flushed = outputs.map((stream) => new Promise((done) => stream.write('', done)));
   await Promise.race([Promise.all(flushed), sleep(LOG_FLUSH_MS)]);
   return process.exit(code);
 }

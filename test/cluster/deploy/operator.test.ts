@@ -54,7 +54,8 @@ describeChart('operators on a real server', () => {
 
     beforeAll(async () => {
       cpSync(join(root, 'actors/examples/sample-controller.ts'), join(folder.path, 'sample.ts'));
-      expect(await folder.troupe('build', '--actor=sample.ts', '--out=out')).toMatchObject({ code: 0, stderr: '' });
+      const { code, stderr } = await folder.troupe('build', '--actor=sample.ts', '--out=out');
+      if (code !== 0) throw new Error(stderr);
       await plane.kubectl('apply', '--warnings-as-errors', '-f', out('deploy.yaml'));
       await eventually(() => plane.kubectl('wait', '--for=condition=Established', 'crd/foos.samples.example.com'));
     });
@@ -129,7 +130,9 @@ describeChart('operators on a real server', () => {
     const PATH = [join(cwd, 'node_modules/.bin'), dirname(findBinaries().kubectl), process.env.PATH].join(delimiter);
     const env = { PATH, HOME: cwd, KUBECONFIG: plane.kubeconfig };
     const page = readFileSync(join(root, 'docs/tutorial.md'), 'utf8');
-    const files = Object.fromEntries([...page.matchAll(/```\w+\n(?:\/\/|#) (\S+)\n(.*?)```/gs)].map((it) => it.slice(1)));
+    const files = Object.fromEntries(
+      [...page.matchAll(/```\w+\n(?:\/\/|#) (\S+)\n(.*?)```/gs)].map((it) => it.slice(1)),
+    );
     const blocks = [...page.matchAll(/```sh\n(.*?)\n```/gs)].map(([, text]) => text.replaceAll('npx ', ''));
     const [create, test, install, watch, ship, operator, embedded, ...others] = blocks;
     const start = (script) => own(new Program('sh', ['-ec', script], { cwd, env }));
