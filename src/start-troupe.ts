@@ -7,6 +7,7 @@ import { catchActorsThrows } from './runtime/actor/user-code.ts';
 import type { ActorType } from './runtime/actor-type.ts';
 import { MODES, type Mode } from './runtime/mode.ts';
 import { ObservedRuntime } from './observe/observed-runtime.ts';
+import { defaultLeaseName, warnOfCommonLeader } from './own-lease.ts';
 
 export interface TroupeOptions {
   readonly types: readonly ActorType[];
@@ -17,7 +18,7 @@ export interface TroupeOptions {
   /** Default: found as kubectl does. */
   readonly kubeconfig?: string;
   readonly context?: string;
-  /** The Lease to hold while writing, or `false` for none. Default: `kube-troupe`, in the Pod's namespace or else kube-system. */
+  /** The Lease to hold while writing, or `false` for none. Default: as in `troupe run`. */
   readonly lease?: false | { readonly name?: string; readonly namespace?: string };
 }
 
@@ -40,8 +41,11 @@ export async function startTroupe(options: TroupeOptions): Promise<Troupe> {
   if (!MODES.includes(mode)) throw new InputError(`"${mode}" is no mode: give ${MODES.join(', ')}`);
   const { transport, podNamespace } = await connect({ kubeconfig, context });
   try {
-    const election = lease ? resolveElection(lease, podNamespace) : undefined;
+    const election = lease
+      ? resolveElection({ ...lease, name: lease.name ?? defaultLeaseName(types) }, podNamespace)
+      : undefined;
     const runtime = new ObservedRuntime({ transport, types, mode, namespaces, election });
+    warnOfCommonLeader(runtime, transport);
     const stopCatching = catchActorsThrows();
     const started = new Promise((resolve) => setImmediate(() => resolve(runtime.start())));
     void started.then(() => runtime.ended).then(stopCatching, stopCatching);

@@ -166,6 +166,7 @@ describeChart('operators on a real server', () => {
       await plane.api.delete(DEPLOYMENTS, 'default', 'blog');
       const program = start(`exec ${command}`);
       await container(program, 'edited');
+      expect((await plane.api.get('leases', 'kube-system', 'kube-troupe-site')).spec.holderIdentity).not.toBe('');
       expect(await program.stop()).toBe(0);
     }
   }, 300_000);
