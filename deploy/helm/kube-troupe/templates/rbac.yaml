@@ -10,7 +10,7 @@
   {{- $served = concat $served $rules.served }}
   {{- $lease = concat $lease $rules.lease }}
 {{- end }}
-{{- if or (empty $builtIn) (gt (len .Values.controllers) (len $builtIn)) }}
+{{- if or (empty $builtIn) (gt (len (.Values.controllers | default list)) (len $builtIn)) }}
   {{- /* A user's type has its rules in extraRules, and needs the Lease in the modes in which `selector` does. */}}
   {{- $lease = concat $lease (index $generated "selector" .Values.mode).lease }}
 {{- end }}
