@@ -12,6 +12,8 @@ const isNotice = (type: string): boolean => ['Published', 'HoldingLastGood', 'En
 export function explain(service: CatalogService, inputs: Values, written: Written): Explanation {
   const { front, members, conditions } = new ServiceView(service, inputs, written, false);
   const clash = front.role === 'clash';
+  // Without a status, no probe has run yet.
+  const isRunning = service.status !== undefined;
   const all = [...members.all];
   const rows = all.map((member) => ({
     ...rowOf(member, members),
@@ -22,14 +24,25 @@ export function explain(service: CatalogService, inputs: Values, written: Writte
     const message = 'Its name matches, but its labels do not pass spec.workloads.selector.';
     rows.push({ name: workload.metadata.name, published: false, ready: false, reason: 'SelectorNearMiss', message });
   }
-  const findings: Finding[] = conditions.flatMap(({ type, reason, message }) =>
-    message && isNotice(type) ? [{ reason, message: sentence(message) }] : [],
+  const findings: Finding[] = conditions.flatMap(({ type, reason, message }): Finding[] =>
+    message && isNotice(type)
+      ? [{ severity: clash && type === 'Published' ? 'error' : 'warning', reason, message: sentence(message) }]
+      : [],
   );
   if (all.length === 0) {
     const message = isManaged(service)
       ? 'No Workload in its namespace matches spec.workloads.'
       : 'The CatalogService selects no Workloads, and has no hand-written endpoints.';
-    findings.push({ reason: 'NoWorkloads', message });
+    findings.push({ severity: isRunning ? 'warning' : 'info', reason: 'NoWorkloads', message });
+  } else if (!clash && !rows.some(({ ready }) => ready)) {
+    const causes = rows.slice(0, 3).map(({ name, message }) => `${name}: ${message}`);
+    const onPurpose = all.every(({ verdict }) => verdict.health === 'Maintenance');
+    findings.push({
+      severity: !isRunning ? 'info' : onPurpose ? 'warning' : 'error',
+      reason: 'NoReadyEndpoints',
+      message: `No Workload is ready. ${causes.join(' ')}`,
+      cure: `See troupe explain ${service.metadata.namespace}/${service.metadata.name}.`,
+    });
   }
   if (isManaged(service) && members.listing.truncated) {
     findings.push({
@@ -42,6 +55,7 @@ export function explain(service: CatalogService, inputs: Values, written: Writte
     families && all.flatMap(({ published }) => [...published.keys()]).find((ip) => !families.includes(familyOf(ip)));
   if (stray)
     findings.push({
+      severity: 'warning',
       reason: 'WrongFamily',
       message: `The Service is ${families.join(' and ')}, so ${stray} gets no traffic.`,
     });

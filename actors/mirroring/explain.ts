@@ -1,5 +1,14 @@
-import type { EndpointPort, Endpoints, Explanation, Finding, Service } from 'kube-troupe';
+import {
+  type EndpointPort,
+  type Endpoints,
+  type Explanation,
+  type Finding,
+  isHeadless,
+  type Service,
+} from 'kube-troupe';
 import { mirrorOf, optOutOf } from './mirror-rules.ts';
+
+const MOST_PORTS = 10;
 
 export function explain(subject: Service, endpoints: Endpoints | undefined): Explanation {
   if (!endpoints) return {};
@@ -14,13 +23,21 @@ export function explain(subject: Service, endpoints: Endpoints | undefined): Exp
   const message = `The Endpoints object is mirrored into slices: ${addresses(true)} ready, ${addresses(false)} not ready.`;
   const findings: Finding[] = [{ reason: 'Mirrored', message }];
 
-  const offered = new Set(wanted.flatMap(({ ports }) => ports.map(portText)));
-  for (const port of wanted.length > 0 ? subject.spec.ports : []) {
-    if (offered.has(portText(port))) continue;
+  const ports = [...new Set(wanted.map((endpoint) => endpoint.ports))].flat();
+  const [offered, names] = [new Set(ports.map(portText)), new Set(ports.map(({ name }) => name))];
+  const missing = wanted.length > 0 ? subject.spec.ports.filter((port) => !offered.has(portText(port))) : [];
+  for (const port of missing.slice(0, MOST_PORTS)) {
     findings.push({
-      reason: 'PortNotFound',
-      message: `Service port ${port.port} needs an Endpoints port of the same name and protocol, ${portText(port)}, but there is ${[...offered].join(', ') || 'none'}.`,
+      // A headless Service's clients choose their port themselves.
+      severity: isHeadless(subject) ? 'info' : 'error',
+      reason: names.has(port.name) ? 'ProtocolMismatch' : 'PortNotFound',
+      message: `Service port ${port.port} needs an Endpoints port ${portText(port)}, but there is ${[...offered].slice(0, MOST_PORTS).join(', ') || 'none'}.`,
+      cure: "Give the Endpoints object's port the name and protocol of the Service's.",
     });
+  }
+  if (wanted.length > 0 && !wanted.some(({ ready }) => ready)) {
+    const message = 'Its Endpoints object lists only notReadyAddresses.';
+    findings.push({ severity: 'error', reason: 'NoReadyEndpoints', message, cure: 'Look at what writes it.' });
   }
   return { findings };
 }

@@ -8,6 +8,7 @@ export interface CommandEntry {
 
 /** In the order of `troupe --help`. */
 export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  check: { summary: 'Find every broken Service, with its cause and cure', load: () => import('./check.ts') },
   run: { summary: 'Run the controllers against a cluster', load: () => import('./run.ts') },
   explain: { summary: 'Say why each Pod is or is not an endpoint of a Service', load: () => import('./explain.ts') },
   plan: { summary: 'Show the writes that the controllers would make', load: () => import('./plan.ts') },

@@ -1,11 +1,8 @@
 import type { Command } from 'commander';
 import { explainingTypes, explainService } from '../explain/explain-service.ts';
 import { explanationLines } from '../explain/explanation-lines.ts';
-import { kindsOf, readAround } from '../explain/read-cluster.ts';
-import { workloadKinds } from '../explain/workload-kinds.ts';
+import { kindsToCheck, readToCheck } from '../explain/read-cluster.ts';
 import { InputError } from '../base/input-error.ts';
-import { endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
-import { serviceKind } from '../kube/kinds/service.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { addFlags, booleanFlag, flag, readFlags } from './flags/flag.ts';
 import { namespaceName } from './flags/value-types.ts';
@@ -36,12 +33,14 @@ export function define(command: Command): void {
     const { namespace, name } = parseTarget(target, values.namespace);
     const types = explainingTypes(await chooseTypes(command));
     const subjectIn = (fallback: string) => ({ namespace: namespace || fallback || 'default', name });
-    const kinds = [...new Set([serviceKind, endpointSliceKind, ...kindsOf(types), ...workloadKinds])];
     const [inventory, subject] =
       values.files.length > 0
-        ? [await fromFiles(values, kinds, values.namespace), subjectIn('')]
+        ? [
+            await fromFiles(values.files, kindsToCheck(types), { namespace: values.namespace, toCheck: true }),
+            subjectIn(''),
+          ]
         : await fromCluster(values, async (client, current) => {
-            return [await readAround(client, types, subjectIn(current)), subjectIn(current)] as const;
+            return [await readToCheck(client, types, subjectIn(current)), subjectIn(current)] as const;
           });
     const explanation = await explainService(types.filter(inventory.serves), inventory, subject);
     const { pods, findings } = explanation;

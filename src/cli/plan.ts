@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { collectPlan, planObjects } from '../explain/collect-plan.ts';
 import type { Inventory } from '../explain/inventory.ts';
 import { planLines } from '../explain/plan-lines.ts';
-import { kindsOf, readCluster } from '../explain/read-cluster.ts';
+import { kindsOf, readToPlan } from '../explain/read-cluster.ts';
 import { nodeKind } from '../kube/kinds/node.ts';
 import { podKind } from '../kube/kinds/pod.ts';
 import { serviceKind } from '../kube/kinds/service.ts';
@@ -32,8 +32,10 @@ export function define(command: Command): void {
     const chosen = await chooseTypes(command);
     const isLive = values.files.length === 0;
     const inventory = isLive
-      ? await fromCluster(values, (client) => readCluster(client, chosen, namespaces))
-      : await fromFiles(values, kindsOf(chosen), namespaces.length === 1 ? namespaces[0] : undefined);
+      ? await fromCluster(values, (client) => readToPlan(client, chosen, namespaces))
+      : await fromFiles(values.files, kindsOf(chosen), {
+          namespace: namespaces.length === 1 ? namespaces[0] : undefined,
+        });
     // As in a run, a type does nothing while a cluster withholds one of its kinds.
     const types = chosen
       .filter(inventory.serves)
@@ -64,6 +66,8 @@ function caveats(inventory: Inventory, types: readonly ActorType[]): string[] {
   const notes = [...inventory.forbidden].flatMap(([kind, refusal]) =>
     kind === nodeKind ? [] : [`left out the types that read ${kind.kind}: ${refusal}`],
   );
+  for (const { file, line, message, cure } of inventory.notes)
+    notes.push(`${file}${line ? `:${line}` : ''}: ${message} ${cure}`);
   const kinds = kindsOf(types);
   if (kinds.includes(nodeKind) && !inventory.knows(nodeKind) && inventory.storeOf(podKind).size > 0) {
     const why = inventory.forbidden.has(nodeKind) ? 'reading Nodes is forbidden' : 'the input has no Nodes';

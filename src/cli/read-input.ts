@@ -1,5 +1,6 @@
 import type { Inventory } from '../explain/inventory.ts';
 import { progressLine } from '../explain/files/progress-line.ts';
+import type { ReadOptions } from '../explain/read-files.ts';
 import { ApiClient } from '../kube/api-client.ts';
 import type { Kind } from '../kube/kind.ts';
 import { systemClock } from '../base/clock.ts';
@@ -18,14 +19,16 @@ export const inputFlags = {
   ...clusterFlags,
 };
 
-type Values = FlagValues<typeof inputFlags>;
-
 /** Shows progress where standard error is a terminal. */
-export async function fromFiles(values: Values, kinds: readonly Kind[], namespace?: string): Promise<Inventory> {
+export async function fromFiles(
+  paths: readonly string[],
+  kinds: readonly Kind[],
+  options: ReadOptions,
+): Promise<Inventory> {
   const { readFiles } = await import('../explain/read-files.ts');
   const progress = progressLine(process.stderr);
   try {
-    return readFiles(values.files, kinds, { namespace, onProgress: progress.show });
+    return readFiles(paths, kinds, { ...options, onProgress: progress.show });
   } finally {
     progress.clear();
   }
@@ -33,7 +36,7 @@ export async function fromFiles(values: Values, kinds: readonly Kind[], namespac
 
 /** `read` also gets the kubeconfig's namespace, which may be empty. */
 export async function fromCluster<T>(
-  { kubeconfig, context }: Values,
+  { kubeconfig, context }: FlagValues<typeof clusterFlags>,
   read: (client: ApiClient, namespace: string) => Promise<T>,
 ): Promise<T> {
   const { connect } = await import('../kube/connection/connect.ts');

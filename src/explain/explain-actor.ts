@@ -1,7 +1,6 @@
 import { asError } from '../base/as-error.ts';
 import { conceal } from '../kube/conceal.ts';
-import type { Kind, View } from '../kube/kind.ts';
-import type { Store } from '../kube/store.ts';
+import type { Kind } from '../kube/kind.ts';
 import { Each } from '../runtime/actor/each.ts';
 import type { Host } from '../runtime/actor/host.ts';
 import { makeScope } from '../runtime/actor/make-scope.ts';
@@ -10,20 +9,22 @@ import { rehearse } from '../runtime/root/rehearse.ts';
 import { TerminalError } from '../runtime/terminal-error.ts';
 import { explainDrift } from './explain-drift.ts';
 import { naturalOrder } from './wording.ts';
+import type { World } from './world.ts';
 
-/** A running runtime's caches, or an Inventory. */
-export interface World {
-  storeOf<V extends View>(kind: Kind<V>): Store<V>;
-  /** Default: the kinds that the type reads. */
-  knows?(kind: Kind): boolean;
-}
-
-/** One actor's explanation: its type's own, the Warnings that it would record, and what it would still write. */
-export async function explainActor(live: Host, world: World): Promise<{ rows: Row[]; findings: Finding[] }> {
+/**
+ * One actor's explanation: its type's own, the Warnings that it would record, and what it would still write. A world
+ * that does not say which kinds it knows has those that the type reads.
+ */
+export async function explainActor(
+  live: Host,
+  world: Omit<World, 'knows'> & Partial<World>,
+  withRows = true,
+): Promise<{ rows: Row[]; findings: Finding[] }> {
   const { type, namespace } = live;
   const safe = <T extends Row | Finding>(told: T): T => ({
     ...told,
     message: conceal(told.message, namespace, type.kinds, world),
+    ...('cure' in told && told.cure && { cure: conceal(told.cure, namespace, type.kinds, world) }),
   });
   if (live.fault) return { rows: [], findings: [safe(failureOf(live, live.fault))] };
   const rehearsal = await rehearse(live);
@@ -31,31 +32,39 @@ export async function explainActor(live: Host, world: World): Promise<{ rows: Ro
   const knows = (kind: Kind): boolean => world.knows?.(kind) ?? type.kinds.includes(kind);
   const objects: Surroundings['objects'] = (kind) =>
     knows(kind) ? world.storeOf(kind).in(kind.namespaced ? namespace : '') : new Map();
-  const { rows = [], findings = [], covers = [] } = ask(actor, { knows, objects, summaries });
+  const { fromFiles, otherWorkloadKinds } = world;
+  const surroundings = { knows, objects, summaries, fromFiles, otherWorkloadKinds };
+  const { rows = [], findings = [], covers = [] } = ask(actor, surroundings, withRows);
+  // Nothing is published for a manifest yet.
+  const isUnborn = fromFiles && !actor.subject?.metadata.uid && Object.values(actor.owned).flat().length === 0;
   const covered = new Set([...covers, ...findings.map(({ reason }) => reason)]);
   return {
     rows: rows.map(safe).sort((a, b) => naturalOrder(a.name, b.name)),
     findings: [
       ...findings,
-      ...warnings.filter(({ reason }) => !covered.has(reason)),
+      ...warnings
+        .filter(({ reason }) => !covered.has(reason))
+        .map((each): Finding => ({ severity: 'warning', ...each })),
       ...(error ? [failureOf(live, error)] : []),
-      ...explainDrift(rehearsal, knows),
+      ...(isUnborn ? [] : explainDrift(rehearsal, knows)),
     ].map(safe),
   };
 }
 
 /** One type's fault does not cost the others' answers. */
-function ask(actor: Host, surroundings: Surroundings): Explanation {
+function ask(actor: Host, surroundings: Surroundings, withRows: boolean): Explanation {
   const { type, wanted } = actor;
   try {
-    return (wanted && type.explain?.(makeScope(actor, new Each(), new AbortController(), {}), surroundings)) || {};
+    const said =
+      (wanted && type.explain?.(makeScope(actor, new Each(), new AbortController(), {}), surroundings)) || {};
+    return { rows: withRows ? said.rows : [], findings: said.findings, covers: said.covers };
   } catch (thrown) {
     const message = `The ${type.name} actor cannot explain itself: ${asError(thrown).message}`;
-    return { findings: [{ reason: 'ExplainFailed', message }] };
+    return { findings: [{ severity: 'warning', reason: 'ExplainFailed', message }] };
   }
 }
 
 function failureOf({ type }: Host, error: Error): Finding {
   const reason = error instanceof TerminalError ? error.reason : 'PlanFailed';
-  return { reason, message: `The ${type.name} actor cannot plan: ${error.message}` };
+  return { severity: 'warning', reason, message: `The ${type.name} actor cannot plan: ${error.message}` };
 }

@@ -1,9 +1,8 @@
 import type { Endpoint } from '../kube/kinds/endpoint-slice.ts';
 import { type Node, nodeKind } from '../kube/kinds/node.ts';
-import { type Pod, podKind } from '../kube/kinds/pod.ts';
+import type { Pod } from '../kube/kinds/pod.ts';
 import type { Service } from '../kube/kinds/service.ts';
 import type { Labels } from '../kube/kind.ts';
-import { labelOf } from '../base/labels.ts';
 import { podEndpoint } from '../endpoints/pods/endpoints-of-pod.ts';
 import { familiesOf } from '../endpoints/pods/service-traits.ts';
 import type { Explanation, Finding, Row, Surroundings } from '../runtime/explanation.ts';
@@ -11,11 +10,12 @@ import type { Lookup } from '../runtime/inputs/referenced.ts';
 import type { Selection } from '../runtime/inputs/selected.ts';
 import { zoneOf } from '../endpoints/slices/hints/zone-capacity.ts';
 import type { SlicesSummary } from '../define/endpoint-slices.ts';
+import { Namespace } from './check/namespace.ts';
 import { explainHints } from './explain-hints.ts';
-import { explainTemplates } from './explain-templates.ts';
-import { nearMiss } from './near-miss.ts';
-import { podRow } from './pod-row.ts';
-import { count, naturalOrder, selectorText, some } from './wording.ts';
+import { isManifest } from './kinds/wired-pod.ts';
+import { type Outcomes, podRow } from './pod-row.ts';
+import { unselectedRows } from './unselected-rows.ts';
+import { selectorText } from './wording.ts';
 
 /** The rows and findings say more than these Events. */
 const covers = ['FailedToUpdateEndpointSlices', 'TopologyAwareHintsDisabled'];
@@ -30,56 +30,35 @@ export function explainPods(
   surroundings: Surroundings,
   selector?: Labels,
 ): Explanation {
-  const endpoints: Endpoint[] = [];
-  const rows = inputs.pods.all().map((pod) => {
+  const pods = inputs.pods.all().filter((pod) => !isManifest(pod));
+  const knowsNodes = surroundings.knows(nodeKind);
+  const outcomesOf = (pod: Pod): Outcomes => {
     const node = inputs.nodes.get(pod.nodeName);
-    const outcomes = familiesOf(service).map((family) => {
-      const outcome = podEndpoint(service, pod, family, node && zoneOf(node));
-      if (typeof outcome !== 'string') endpoints.push(outcome);
-      return [family, outcome] as const;
-    });
-    return podRow(service, pod, surroundings.knows(nodeKind) ? node : undefined, new Map(outcomes));
-  });
+    return new Map(
+      familiesOf(service).map((family) => [family, podEndpoint(service, pod, family, node && zoneOf(node))]),
+    );
+  };
+  const endpoints = (): Endpoint[] =>
+    pods.flatMap((pod) => [...outcomesOf(pod).values()].filter((outcome) => typeof outcome !== 'string'));
   const summaries = Object.values(surroundings.summaries) as (Partial<SlicesSummary> | undefined)[];
   const families = summaries.flatMap((summary) => summary?.families ?? []);
-  const findings = explainHints(service, families, endpoints, surroundings.knows(nodeKind));
-  const neighbours = [...surroundings.objects(podKind).values()];
-  const nearMisses = selector ? nearMissRows(neighbours, selector) : [];
-  if (rows.length > 0) return { rows: rows.concat(nearMisses), findings, covers };
-
-  const templates = selector ? explainTemplates(service, selector, surroundings) : { rows: [], findings: [] };
+  const hints = explainHints(service, families, endpoints, knowsNodes);
   return {
-    rows: nearMisses.concat(templates.rows),
-    findings: [noPodsSelected(service, neighbours, selector), ...templates.findings, ...findings],
+    // Near misses cost a pass over the namespace, and `check` asks for no rows.
+    get rows(): Row[] {
+      const nodeOf = (pod: Pod): Node | undefined => (knowsNodes ? inputs.nodes.get(pod.nodeName) : undefined);
+      const rows = pods.map((pod) => podRow(service, pod, nodeOf(pod), outcomesOf(pod)));
+      return selector ? rows.concat(unselectedRows(service, selector, new Namespace(surroundings))) : rows;
+    },
+    findings: pods.length > 0 ? hints : [noPodsSelected(service, selector), ...hints],
     covers,
   };
 }
 
-function nearMissRows(pods: readonly Pod[], selector: Labels): Row[] {
-  // Pods of one workload mostly share their set of labels.
-  const judged = new Map<Labels, string | undefined>();
-  return pods.flatMap(({ metadata: { name, labels } }) => {
-    if (!judged.has(labels)) judged.set(labels, nearMiss(labels, selector));
-    const message = judged.get(labels);
-    return message ? [{ name, published: false, ready: false, reason: 'SelectorNearMiss', message }] : [];
-  });
-}
-
-function noPodsSelected({ metadata }: Service, pods: readonly Pod[], selector: Labels | undefined): Finding {
-  const reason = 'NoPodsSelected';
-  const text = selector ? `the selector ${selectorText(selector)}` : 'the selector';
-  if (pods.length === 0) return { reason, message: `There is no Pod in namespace ${metadata.namespace} for ${text}.` };
-  const unmet = Object.entries(selector ?? {}).flatMap(([key, wanted]) => {
-    const values = new Set(pods.flatMap((pod) => labelOf(pod.metadata.labels, key) ?? []));
-    if (values.has(wanted)) return [];
-    return [
-      values.size > 0
-        ? ` Their values of ${key} are: ${some([...values].sort(naturalOrder), 10)}.`
-        : ` None has the label ${key}.`,
-    ];
-  });
+function noPodsSelected({ metadata }: Service, selector: Labels | undefined): Finding {
+  const text = selector ? ` ${selectorText(selector)}` : '';
   return {
-    reason,
-    message: `Of ${count(pods.length, 'Pod')} in namespace ${metadata.namespace}, none matches ${text}.${unmet.join('')}`,
+    reason: 'NoPodsSelected',
+    message: `No Pod in namespace ${metadata.namespace} matches the selector${text}.`,
   };
 }

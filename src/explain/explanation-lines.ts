@@ -1,4 +1,5 @@
 import type { Row } from '../runtime/explanation.ts';
+import { problemLines } from './check/problem-lines.ts';
 import type { ServiceExplanation } from './explain-service.ts';
 import { byReason } from './verdict.ts';
 import { count } from './wording.ts';
@@ -20,7 +21,7 @@ export function explanationLines({ verdict, pods, findings }: ServiceExplanation
     verdict,
     ...(table.length > 0 ? ['', ...aligned([['NAME', 'ENDPOINT', 'REASON', 'DETAIL'], ...table])] : []),
     ...(shortened ? ['', `--all lists all ${count(pods.length)}.`] : []),
-    ...(findings.length > 0 ? ['', ...findings.map(({ reason, message }) => `${reason}: ${message}`)] : []),
+    ...findings.flatMap((finding) => ['', ...problemLines(finding)]),
   ];
 }
 

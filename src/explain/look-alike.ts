@@ -1,13 +1,24 @@
 /** No Kubernetes name is longer, so longer text is not compared letter by letter. */
 const LONGEST = 317;
 
-/** Whether one word could be a slip for the other: another case or separator, a typo, or a part more or less. */
+/** Whether one word could be a slip for the other: a typo, or a part more or less. */
 export function looksLike(a: string, b: string): boolean {
-  const [short = '', long = ''] = [plain(a), plain(b)].sort((x, y) => x.length - y.length);
+  const [short, long] = byLength(a, b);
+  return isTypo(a, b) || (short !== '' && (long.startsWith(`${short}-`) || long.endsWith(`-${short}`)));
+}
+
+/** Whether they differ only in case, in separators, or by a letter or two. */
+export function isTypo(a: string, b: string): boolean {
+  const [short, long] = byLength(a, b);
   if (short === long) return true;
-  if (short === '' || long.length > LONGEST) return false;
-  if (long.startsWith(`${short}-`) || long.endsWith(`-${short}`)) return true;
-  return long.length > 2 && withinEdits(short, long, short.length < 6 ? 1 : 2);
+  return (
+    short !== '' && long.length > 2 && long.length <= LONGEST && withinEdits(short, long, short.length < 6 ? 1 : 2)
+  );
+}
+
+function byLength(a: string, b: string): [string, string] {
+  const [x, y] = [plain(a), plain(b)];
+  return x.length <= y.length ? [x, y] : [y, x];
 }
 
 function plain(text: string): string {

@@ -1,15 +1,22 @@
 import type { Pod } from '../kube/kinds/pod.ts';
 import type { Service } from '../kube/kinds/service.ts';
-import { targetPortOf } from '../endpoints/pods/endpoints-of-pod.ts';
+import { declared, portsText } from './check/target-ports.ts';
 import { some } from './wording.ts';
 
+/** A Service's last answer, which mostly holds for its next Pod too. */
+const last = new WeakMap<Service, { ports: Pod['ports']; text: string | undefined }>();
+
 /** The Service's named target ports that the Pod lacks, and the ports that it has. Undefined if it lacks none. */
-export function missingPorts({ spec }: Service, { ports }: Pod): string | undefined {
-  const missing = spec.ports.filter((port) => targetPortOf(port, ports) === undefined);
-  if (missing.length === 0) return undefined;
-  const wanted = missing.map(
-    ({ targetPort, protocol, port }) => `"${targetPort}" (${protocol}, for Service port ${port})`,
-  );
-  const offered = ports.map(({ name, port, protocol }) => `${name} (${port}/${protocol})`);
-  return `no container port is named ${some(wanted)}; it has ${some(offered, 20) || 'no named ports'}`;
+export function missingPorts(service: Service, pod: Pod): string | undefined {
+  const known = last.get(service);
+  if (known?.ports === pod.ports) return known.text;
+  const wanted = service.spec.ports
+    .filter(({ targetPort, protocol }) => typeof targetPort === 'string' && !declared(pod, targetPort, protocol))
+    .map(({ targetPort, protocol, port }) => `"${targetPort}" (${protocol}, for Service port ${port})`);
+  const text =
+    wanted.length > 0
+      ? `no container port is named ${some(wanted)}; it has ${portsText(pod.ports) || 'no named ports'}`
+      : undefined;
+  last.set(service, { ports: pod.ports, text });
+  return text;
 }

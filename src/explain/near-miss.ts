@@ -7,10 +7,16 @@ import { looksLike } from './look-alike.ts';
  * slip. Undefined for labels that match, and for those that have nothing to do with it.
  */
 export function nearMiss(labels: Labels, selector: Labels): string | undefined {
-  const pairs = Object.entries(selector);
-  const misses = pairs.filter(([key, value]) => labelOf(labels, key) !== value).map((pair) => miss(labels, ...pair));
-  const close = (misses.length === 1 && pairs.length > 1) || misses.every(({ slip }) => slip);
+  const misses = missesOf(labels, selector);
+  const close = (misses.length === 1 && Object.keys(selector).length > 1) || misses.every(({ slip }) => slip);
   return misses.length > 0 && close ? misses.map(({ how }) => how).join('; ') : undefined;
+}
+
+/** The selector's keys that the labels do not match, each with how, and whether that looks like a slip. */
+export function missesOf(labels: Labels, selector: Labels): { key: string; how: string; slip: boolean }[] {
+  return Object.entries(selector)
+    .filter(([key, value]) => labelOf(labels, key) !== value)
+    .map(([key, value]) => ({ key, ...miss(labels, key, value) }));
 }
 
 function miss(labels: Labels, key: string, wanted: string): { how: string; slip: boolean } {

@@ -3,19 +3,56 @@ import { endpointSliceKind } from '../kube/kinds/endpoint-slice.ts';
 import { nodeKind } from '../kube/kinds/node.ts';
 import { serviceKind } from '../kube/kinds/service.ts';
 import { type Kind, objectKey, type View } from '../kube/kind.ts';
-import { decoderOf, Inventory } from './inventory.ts';
+import { isRecord } from '../base/json.ts';
+import { about } from './check/problem.ts';
+import type { FileObject } from './files/read-objects.ts';
+import { lacksSeparator } from './files/piece-parser.ts';
+import { Inventory, wired } from './inventory.ts';
+import { workloadKind } from './kinds/workload.ts';
+
+export interface ReadOptions extends Pick<LoadOptions, 'namespace' | 'onProgress'> {
+  /** Also read what only checks need: wiring, and every kind that has a Pod template. */
+  readonly toCheck?: boolean;
+}
 
 /** A kind of which the files have no object counts as unknown, since a dump may simply leave it out. */
-export function readFiles(paths: readonly string[], kinds: readonly Kind[], options: LoadOptions): Inventory {
-  const inventory = new Inventory();
-  const found = loadFiles(paths, kinds.map(decoderOf), options);
-  for (const kind of kinds) {
-    const views = found.get(decoderOf(kind)) ?? [];
-    if (views.length > 0)
-      inventory.add(kind, kind === serviceKind ? withUids(views, found.get(endpointSliceKind)) : views);
+export function readFiles(paths: readonly string[], kinds: readonly Kind[], options: ReadOptions): Inventory {
+  const inventory = new Inventory({ fromFiles: true });
+  const { otherWorkloadKinds, notes } = inventory;
+  const decoders = new Map(kinds.map((kind) => [options.toCheck ? wired(kind) : kind, kind]));
+  const otherKind = (object: FileObject): Kind | undefined => {
+    if (!options.toCheck || !hasPodTemplate(object)) return undefined;
+    const { apiVersion, kind } = object;
+    const known = otherWorkloadKinds.find((each) => each.kind === kind && each.apiVersion === apiVersion);
+    return known ?? otherWorkloadKinds[otherWorkloadKinds.push(workloadKind([apiVersion], kind)) - 1];
+  };
+  const { objects, unrendered } = loadFiles(paths, [...decoders.keys()], { ...options, otherKind });
+  const slices = objects.get(endpointSliceKind)?.map(({ view }) => view);
+  for (const [decoder, found] of objects) {
+    const kind = decoders.get(decoder) ?? decoder;
+    const views = found.map(({ view }) => view);
+    if (views.length > 0) inventory.add(kind, kind === serviceKind ? withUids(views, slices) : views);
+    for (const { view, place, conflict } of found) {
+      inventory.place(kind, view, place);
+      if (!conflict) continue;
+      const message = `The field ${conflict.key} is given twice, with different values, and the last counts.`;
+      const cure = lacksSeparator(conflict.key) ? 'Put a line of --- between documents.' : 'Remove one.';
+      const finding = { severity: 'warning', reason: 'DuplicateKey', message, cure } as const;
+      const problems = about(kind.kind, view.metadata, [finding], kind === serviceKind ? view.metadata : undefined);
+      notes.push(...problems.map((problem) => ({ ...problem, ...conflict.place })));
+    }
+  }
+  for (const { file, what, command } of unrendered) {
+    const [message, cure] = [`This ${what} was passed over.`, `Pipe "${command}" to troupe with "-f -".`];
+    notes.push({ severity: 'info', reason: 'NotRendered', message, cure, file });
   }
   if (!inventory.knows(nodeKind)) inventory.assumeNodes();
   return inventory;
+}
+
+function hasPodTemplate({ fields: { spec } }: FileObject): boolean {
+  const template = isRecord(spec) ? spec.template : undefined;
+  return isRecord(template) && isRecord(template.spec) && Array.isArray(template.spec.containers);
 }
 
 /** A manifest has no UID. Next to a cluster's slices, it stands for an edit of the Service that owns them. */

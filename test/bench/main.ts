@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { HOW_TO_GET_BINARIES, provideBinaries } from '../cluster/harness/binaries.ts';
 import { catalog } from './benchmarks/catalog.ts';
+import { check } from './benchmarks/check.ts';
 import { explain } from './benchmarks/explain.ts';
 import { failover } from './benchmarks/failover.ts';
 import { freshChange } from './benchmarks/fresh-change.ts';
@@ -27,6 +28,7 @@ const BENCHMARKS = {
   limits,
   'zone-loss': zoneLoss,
   catalog,
+  check,
   explain,
   inspector,
 };

@@ -52,7 +52,7 @@ describeCluster('actor types beside the stock controllers', () => {
     expect((await explain()).pods).toMatchObject([{ name: 'api-1', reason: 'Ready' }, { name: 'web-1' }]);
     await select('app in (web');
     await eventually(async () => (await api.list('events', ns)).some(({ message }) => message.includes('column 12')));
-    expect((await explain()).findings).toContainEqual({ reason: 'InvalidSelector', message: expect.any(String) });
+    expect((await explain()).findings).toContainEqual(expect.objectContaining({ reason: 'InvalidSelector' }));
     expect(await published(ns, 'all')).toHaveLength(2);
     await select(null);
     await eventually(async () => expect(await api.slicesOf(ns, 'all')).toEqual([]));

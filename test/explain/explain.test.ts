@@ -60,7 +60,7 @@ web-10  ready      Ready     10.0.0.10
     const objects = [service(), ...pods(1200), pod(1201, { ips: [] })];
     const short = await text(objects);
     expect(short).toMatch(/has 1,200 ready endpoints \(also 1 NoIP\)[^]*web-1201 .*NoIP[^]*and 1,197 more +Ready/);
-    expect(short).toContain('Truncated: The legacy Endpoints object is cut off at 1,000');
+    expect(short).toMatch(/Truncated.*\n.*The legacy Endpoints object is cut off at 1,000/);
     expect(short.split('\n').length).toBeLessThan(20);
     expect((await text(objects, '--all')).match(/^web-/gm)).toHaveLength(1201);
   });
@@ -73,7 +73,7 @@ web-10  ready      Ready     10.0.0.10
     });
     expect(await explain([...objects, n1])).toMatchObject({
       pods: [{ reason: 'NodeMissing' }, { reason: 'NodeMissing' }],
-      findings: [],
+      findings: [{ reason: 'NoReadyEndpoints' }],
     });
   });
 
@@ -86,14 +86,18 @@ web-10  ready      Ready     10.0.0.10
     expect(rows).toMatchObject([{ reason: 'NotReady', message: expect.stringContaining('container main runs, but') }]);
   });
 
-  it('names the labels that are there when nothing is selected', async () => {
-    expect((await findings([service(), pod(1, { labels: { app: 'shop' } })])).NoPodsSelected).toBe(
-      'Of 1 Pod in namespace default, none matches the selector app=web. Their values of app are: shop.',
-    );
+  it("leaves out another Service's Pods as near misses, unless it has none of its own", async () => {
+    const sibling = [service({ selector: { app: 'web-db' } }, { name: 'db' }), pod(2, { labels: { app: 'web-db' } })];
+    expect((await explain([service(), pod(1), ...sibling])).pods).toMatchObject([{ name: 'web-1' }]);
+    expect((await explain([service(), ...sibling])).pods).toMatchObject([{ reason: 'SelectorNearMiss' }]);
   });
 
   it.each([
-    [[service({}, auto), n1, pod(1)], 'TopologyAwareHintsDisabled', /2 zones or more/],
+    [
+      [service({}, auto), n1, pod(1)],
+      'TopologyAwareHintsDisabled',
+      /2 zones or more.*Control-plane Nodes do not count/,
+    ],
     [[service({}, auto), n1, node({ name: 'n2' }), pod(1)], 'TopologyAwareHintsDisabled', /n2 lacks it/],
     [[service({}, auto), n1, node({ name: 'n2', zone: 'b' }), pod(1)], 'TopologyAwareHintsDisabled', /; 2 can/],
     [
@@ -167,14 +171,17 @@ describe('explain, before anything is deployed', () => {
   it('knows the labels that a StatefulSet adds', async () => {
     const selector = { 'statefulset.kubernetes.io/pod-name': 'web-1' };
     expect(await verdict([service({ selector }), workload('StatefulSet', {})])).toContain(
-      'it would select those of StatefulSet/web',
+      'would select the Pods of StatefulSet/web',
     );
   });
 
-  it('says nothing of Nodes while there are only templates', async () => {
-    expect(Object.keys(await findings([service(), workload('Deployment', { app: 'web' })]))).toEqual([
-      'NoPodsSelected',
+  it('tells a sound chart from a broken one in its first line', async () => {
+    const sound = [service(named), workload('Deployment', { app: 'web' })];
+    expect([await verdict(sound), await findings(sound)]).toEqual([
+      'Service default/web would select the Pods of Deployment/web.',
+      {},
     ]);
+    expect(await verdict([service(named), workload('Deployment', { app: 'web' }, 'www')])).toContain('It has 1 error.');
   });
 
   it('points to what the selector fits in another namespace, unless it fits something in its own', async () => {

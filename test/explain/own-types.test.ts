@@ -41,16 +41,27 @@ describe("a user's actor type", () => {
     const types = [
       typeWith('mute', { explain: fail }),
       typeWith('broken', { desired: fail }),
-      typeWith('vms', { explain: () => ({ rows: [row] }) }),
+      typeWith('vms', {
+        explain: () => ({
+          rows: [row],
+          findings: [
+            { reason: 'Note', message: '' },
+            { severity: 'error', reason: 'Lost', message: '' },
+          ],
+        }),
+      }),
       typeWith('warner', { desired: (scope: any) => (scope.event('Warning', 'Odd', 'It is odd'), {}) }),
     ];
-    expect(await explainService(types, inventory(), subject)).toEqual({
-      verdict: 'Service shop/web has 1 ready endpoint.',
+    expect(await explainService(types, inventory(), subject)).toMatchObject({
+      verdict: 'Service shop/web has 1 ready endpoint. It has 1 error and 3 warnings.',
       pods: [row],
       findings: [
+        { severity: 'error', reason: 'Lost' },
         { reason: 'ExplainFailed', message: 'The mute actor cannot explain itself: oops' },
         { reason: 'PlanFailed', message: 'The broken actor cannot plan: oops' },
-        { reason: 'Odd', message: 'It is odd' },
+        { severity: 'warning', reason: 'Odd', message: 'It is odd' },
+        { severity: 'info', reason: 'Note' },
+        { reason: 'NodesAssumed' },
       ],
     });
   });

@@ -66,6 +66,11 @@ export function rootCauses(pods: Iterable<Pod>, nodeOf: NodeOf = () => undefined
     .sort((a, b) => WEIGHTS[b.reason] - WEIGHTS[a.reason] || b.pods.length - a.pods.length);
 }
 
+/** It will not pass by itself. */
+export function isFault({ reason }: Cause): boolean {
+  return WEIGHTS[reason] === 2;
+}
+
 /** The first few causes in one clause, such as `container app was OOMKilled (3 Pods)`. Empty if there is none. */
 export function causesText(causes: readonly RootCause[]): string {
   const each = causes.map(
@@ -83,7 +88,7 @@ export function causeOf(pod: Pod, node?: Node | null): Cause {
   if (!pod.finished && nodeName && (node === null || node?.ready === false)) return nodeCause(node === null, [pod]);
   if (pod.terminating) return cause('Terminating', 'it is being deleted', 'Find out why no Pod has taken its place.');
   const containers = (detail?.containers ?? []).map((container) => containerCause(container, pod, describe));
-  const fault = containers.find(({ reason }) => WEIGHTS[reason] === 2);
+  const fault = containers.find(isFault);
   if (pod.finished) {
     const why = detail?.phase === 'Failed' ? detail.message || detail.reason || fault?.message : '';
     return cause('Finished', quoting(`its phase is ${detail?.phase ?? 'Succeeded or Failed'}`, why));

@@ -12,16 +12,13 @@ import { objectWith, type Shape, struct } from '../../kube/admission/shape.ts';
 import { isRecord } from '../../base/json.ts';
 import { StatusError } from '../../kube/admission/status-error.ts';
 import type { WireObject, WireService } from '../../kube/admission/wire-objects.ts';
+import { UNALLOCATED_IP } from '../kinds/wired-service.ts';
 import { fileError } from './file-error.ts';
 import { misspeltField } from './misspelt-field.ts';
-import { oldBoolean } from './old-boolean.ts';
-import { repeatedKey } from './piece-parser.ts';
 import type { FileObject } from './read-objects.ts';
 import { schemaShape } from './schema-shape.ts';
 
 const RULES: readonly KindRules[] = [podRules, serviceRules(), nodeRules, endpointSliceRules, endpointsRules];
-/** From the range for documentation. */
-const UNKNOWN_IP = '192.0.2.1';
 const ANY_OBJECT = objectWith({});
 const WORKLOAD = objectWith({ spec: struct({ template: podRules.shape }) });
 
@@ -37,8 +34,6 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
   const { metadata } = object.fields;
   const name = isRecord(metadata) && typeof metadata.name === 'string' && metadata.name ? ` ${metadata.name}` : '';
   const refusal = (field: string, why: string): Error => fileError(object.locate(field), `${kind.kind}${name}: ${why}`);
-  if (object.conflict)
-    throw fileError(object.conflict.place, `${kind.kind}${name}: ${repeatedKey(object.conflict.key)}`);
   const slip = misspeltField(kind.kind, object.fields);
   if (slip) throw refusal(slip.path, `${slip.path} is not a field; did you mean ${slip.meant}?`);
 
@@ -67,20 +62,15 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
 function allocated(service: WireService): WireService {
   const { spec = {} } = service;
   if (spec.clusterIP || spec.type === 'ExternalName') return service;
-  return { ...service, spec: { ...spec, clusterIP: spec.clusterIPs?.[0] ?? UNKNOWN_IP } };
+  return { ...service, spec: { ...spec, clusterIP: spec.clusterIPs?.[0] ?? UNALLOCATED_IP } };
 }
 
 /** Undoes YAML's guesses where the meaning is plain. */
 function asMeant(fields: Fields): Fields {
-  let { spec, status } = fields;
-  if (isRecord(status) && Array.isArray(status.conditions)) {
-    const conditions = status.conditions.map((each: unknown) => (isRecord(each) ? conditionAsMeant(each) : each));
-    status = { ...status, conditions };
-  }
-  if (isRecord(spec) && typeof spec.publishNotReadyAddresses === 'string') {
-    spec = { ...spec, publishNotReadyAddresses: oldBoolean(spec.publishNotReadyAddresses) };
-  }
-  return { ...fields, spec, status };
+  const { status } = fields;
+  if (!isRecord(status) || !Array.isArray(status.conditions)) return fields;
+  const conditions = status.conditions.map((each: unknown) => (isRecord(each) ? conditionAsMeant(each) : each));
+  return { ...fields, status: { ...status, conditions } };
 }
 
 /** Python's YAML writer, for one, puts a space between a date and its time. */
@@ -95,5 +85,5 @@ function conditionAsMeant({ status, lastTransitionTime: time, ...rest }: Fields)
 function cureFor(message: string): string {
   if (message.startsWith('spec.selector[match'))
     return "; a Service's selector is the labels alone, without matchLabels";
-  return message.endsWith('must be a string') ? '; quote a value such as 1 or true' : '';
+  return message.endsWith('must be a string') ? '; quote a value such as 1, true or yes' : '';
 }

@@ -3,10 +3,12 @@ import { InputError } from '../../base/input-error.ts';
 import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { apiGroupOf } from '../../kube/resource-name.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
+import type { CheckKind } from '../kinds/check-kind.ts';
 import { admit } from './admit.ts';
 import { fileError, type Place } from './file-error.ts';
-import { findSources, type Source } from './find-sources.ts';
+import { findSources, renderFirst, type Source, type Unrendered } from './find-sources.ts';
 import { MAX_INPUT_BYTES, MAX_OBJECTS } from './limits.ts';
+import type { Conflict } from './piece-parser.ts';
 import { readChunks } from './read-chunks.ts';
 import { type FileObject, ObjectReader } from './read-objects.ts';
 import { splitDocuments } from './split-documents.ts';
@@ -17,9 +19,20 @@ export interface LoadOptions {
   readonly namespace?: string;
   /** Called about once a megabyte. `total` is 0 if it is unknown. */
   onProgress?(bytes: number, total: number): void;
+  /** The kind to decode an object with that is of none of the given ones, if it is wanted. */
+  otherKind?(object: FileObject): Kind | undefined;
 }
 
-type Found = Map<string, { readonly view: View; readonly place: Place }>;
+export interface Loaded {
+  readonly view: View;
+  readonly place: Place;
+  readonly conflict: Conflict | undefined;
+}
+
+type Found = Map<string, Loaded>;
+
+/** A YAML document's fields at its margin, or a JSON one's anywhere. */
+const MANIFEST_SIGNS = ['apiVersion', 'kind'].map((key) => new RegExp(`^${key}:[ \\t]+\\S|"${key}"\\s*:\\s*"`, 'm'));
 
 /**
  * Reads files, folders and standard input (`-`) in one pass, and returns the views of the given kinds in the order of
@@ -29,8 +42,8 @@ export function loadFiles(
   paths: readonly string[],
   kinds: readonly Kind[],
   options: LoadOptions = {},
-): Map<Kind, View[]> {
-  const sources = findSources(paths);
+): { objects: Map<Kind, Loaded[]>; unrendered: Unrendered[] } {
+  const { sources, unrendered } = findSources(paths);
   const known = sources.reduce((sum, { bytes }) => sum + bytes, 0);
   const total = sources.some(({ path }) => path === undefined) ? 0 : known;
   checkSize(known);
@@ -41,15 +54,25 @@ export function loadFiles(
     options.onProgress?.(bytes, total);
   };
 
+  const take = (object: FileObject): void => {
+    const given = kinds.filter((kind) => isOfKind(object, kind));
+    const other = given.length === 0 ? options.otherKind?.(object) : undefined;
+    for (const kind of other ? [other] : given) {
+      if (++count > MAX_OBJECTS) throw fileError(object.place, `the input exceeds the limit of ${MAX_OBJECTS} objects`);
+      const views = found.get(kind) ?? new Map<string, Loaded>();
+      add(views, admit(kind, object, options.namespace || 'default'), object);
+      found.set(kind, views);
+    }
+  };
+
   for (const source of sources) {
-    const reader = new ObjectReader();
-    for (const object of objectsOf(source, reader, onBytes)) {
-      for (const [kind, views] of found) {
-        if (!isOfKind(object, kind)) continue;
-        if (++count > MAX_OBJECTS)
-          throw fileError(object.place, `the input exceeds the limit of ${MAX_OBJECTS} objects`);
-        add(views, admit(kind, object, options.namespace || 'default'), object);
-      }
+    const reader = new ObjectReader(source.incidental);
+    try {
+      for (const object of objectsOf(source, reader, onBytes)) take(object);
+    } catch (error) {
+      checkSize(bytes);
+      if (!(error instanceof InputError) || !source.incidental || reader.sawKubernetes || looksLikeManifest(source))
+        throw error;
     }
     if (reader.stray && !reader.sawKubernetes && !source.incidental) {
       throw fileError(
@@ -59,11 +82,18 @@ export function loadFiles(
     }
     sawKubernetes ||= reader.sawKubernetes;
   }
+  if (count === 0 && unrendered.length > 0) throw renderFirst(...unrendered.slice(0, 100));
   if (!sawKubernetes) {
     const names = paths.map((path) => (path === '-' ? 'standard input' : path));
     throw new InputError(`there is no Kubernetes object in ${names.join(', ')}`);
   }
-  return new Map([...found].map(([kind, views]) => [kind, Array.from(views.values(), ({ view }) => view)]));
+  return { objects: new Map([...found].map(([kind, views]) => [kind, [...views.values()]])), unrendered };
+}
+
+/** Judges a file that does not parse by its first chunk. */
+function looksLikeManifest(source: Source): boolean {
+  const [text = ''] = readChunks(source, () => {});
+  return MANIFEST_SIGNS.every((sign) => sign.test(text));
 }
 
 function* objectsOf(source: Source, reader: ObjectReader, onBytes: (count: number) => void): Generator<FileObject> {
@@ -81,12 +111,12 @@ function checkSize(bytes: number): void {
 }
 
 /** Kinds of one name in different API groups, such as Knative's Service, are different kinds. */
-function isOfKind(object: FileObject, kind: Kind): boolean {
+function isOfKind(object: FileObject, kind: CheckKind): boolean {
   if (object.kind.toLowerCase() !== kind.kind.toLowerCase()) return false;
   // A bare version is the core group's, which has no namesake of another group's kind that could be meant.
   if (object.apiVersion.includes('/') && apiGroupOf(object) !== apiGroupOf(kind)) return false;
   if (object.kind !== kind.kind) throw fileError(object.locate('kind'), `kind must be spelled ${kind.kind}`);
-  if (object.apiVersion === '' || object.apiVersion === kind.apiVersion) return true;
+  if (['', kind.apiVersion, ...(kind.otherVersions ?? [])].includes(object.apiVersion)) return true;
   throw fileError(object.locate('apiVersion'), `apiVersion must be ${kind.apiVersion} for the kind ${kind.kind}`);
 }
 
@@ -109,10 +139,10 @@ function add(views: Found, given: View, object: FileObject): void {
     ) {
       throw fileError(
         object.locate('metadata.name'),
-        `metadata.name: ${object.kind} ${key} is also at ${first.place.file}:${first.place.line}, and the two differ; remove one`,
+        `metadata.name: ${object.kind} ${key} is also at ${first.place.file}:${first.place.line}, and the two differ; give only files that are applied together`,
       );
     }
     if (isAtLeast(other.resourceVersion, resourceVersion)) return;
   }
-  views.set(key, { view, place: object.place });
+  views.set(key, { view, place: object.place, conflict: object.conflict });
 }

@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CORE_SCHEMA, EVENT_ID, type Event, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
+import {
+  CORE_SCHEMA,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  SCALAR_STYLE,
+  type ScalarEvent,
+  YAML11_SCHEMA,
+} from 'js-yaml';
 import { isRecord } from '../../base/json.ts';
 import { fileError, type Place, placeIn } from './file-error.ts';
 import { MAX_ALIAS_FACTOR, MAX_DEPTH, MAX_PIECE_LENGTH, PIECE_TOO_LONG, TOO_DEEP } from './limits.ts';
@@ -21,7 +29,7 @@ interface Parsed {
 
 /**
  * Parses one file's pieces in order. Unlike a YAML library's loader, it keeps anchors from one piece to the next, and
- * lets a key repeat where that is harmless, as it often does in Helm's output.
+ * lets a key repeat, as it often does in Helm's output: the last value counts.
  */
 export class PieceParser {
   readonly #anchors = new Map<string, Parsed>();
@@ -31,6 +39,8 @@ export class PieceParser {
   #piece!: Piece;
   #events: Event[] = [];
   #next = 0;
+  /** How many mappings are open. */
+  #depth = 0;
 
   parse(piece: Piece): unknown {
     if (piece.role === 'whole' || piece.role === 'head') this.#anchors.clear();
@@ -40,7 +50,7 @@ export class PieceParser {
       const value = tryJson(piece.text);
       if (value !== undefined && countKeys(value) === piece.keys) return value;
     }
-    [this.#piece, this.#events, this.#next] = [piece, yamlEvents(piece), 1];
+    [this.#piece, this.#events, this.#next, this.#depth] = [piece, yamlEvents(piece), 1, 0];
     return this.#events.length === 0 ? null : this.#node().value;
   }
 
@@ -80,7 +90,7 @@ export class PieceParser {
     const value = getScalarValue(text, event);
     const tag = event.tagStart < 0 ? '' : text.slice(event.tagStart, event.tagEnd);
     const isText = tag ? !/^!!(int|float|bool|null)$/.test(tag) : event.style !== SCALAR_STYLE.PLAIN;
-    return isText ? value : CORE_SCHEMA.resolveImplicitScalarTag(value).value;
+    return isText ? value : resolve(value);
   }
 
   #sequence(): Parsed {
@@ -94,6 +104,7 @@ export class PieceParser {
     const value: Record<string, unknown> = {};
     const node = { value, size: 1, height: 1 };
     const merged: unknown[] = [];
+    this.#depth++;
     while (!this.#closes()) {
       const event = this.#events[this.#next] as Event;
       const name = this.#child(node);
@@ -109,6 +120,7 @@ export class PieceParser {
       if (Object.hasOwn(value, key) && !isDeepStrictEqual(value[key], item)) this.#conflict(value, key, event);
       put(value, key, item);
     }
+    this.#depth--;
     for (const [key, item] of merged.flatMap((source) => Object.entries(source as object))) {
       if (!Object.hasOwn(value, key)) put(value, key, item);
     }
@@ -117,7 +129,7 @@ export class PieceParser {
 
   #conflict(mapping: object, key: string, event: Event): void {
     // Without one kind, there is no telling whether the object matters.
-    if (key === 'kind' || key === 'items') this.#fail(event, repeatedKey(key));
+    if ((key === 'kind' || key === 'items') && this.#depth === 1) this.#fail(event, ambiguous(key));
     if (this.#conflicts.has(mapping)) return;
     this.#conflicts.set(mapping, { key, piece: this.#piece, offset: offsetOf(event) });
   }
@@ -143,9 +155,20 @@ export class PieceParser {
   }
 }
 
-export function repeatedKey(key: string): string {
-  const cure = ['kind', 'items', 'metadata'].includes(key) ? 'put a line of --- between documents' : 'remove one';
-  return `the field ${key} is given twice, with different values; ${cure}`;
+/** Such a field at the top shows two documents without a line between them. */
+export function lacksSeparator(key: string): boolean {
+  return ['apiVersion', 'kind', 'items', 'metadata'].includes(key);
+}
+
+export function ambiguous(key: string): string {
+  return `the field ${key} is given twice, with different values; put a line of --- between documents`;
+}
+
+/** As kubectl reads a plain scalar: by YAML 1.1, less its times and base 60, and with the numbers of 1.2. */
+function resolve(text: string): unknown {
+  const { value } = YAML11_SCHEMA.resolveImplicitScalarTag(text);
+  if (value instanceof Date || text.includes(':')) return text;
+  return typeof value === 'string' ? CORE_SCHEMA.resolveImplicitScalarTag(text).value : value;
 }
 
 function put(mapping: Record<string, unknown>, key: string, value: unknown): void {

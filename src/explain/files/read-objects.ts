@@ -1,9 +1,9 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Fields } from '../../kube/wire/json-fields.ts';
 import { isRecord } from '../../base/json.ts';
-import { fileError, type Place } from './file-error.ts';
+import { fileError, type Place, placeIn } from './file-error.ts';
 import type { Piece } from './piece.ts';
-import { type Conflict, PieceParser, repeatedKey } from './piece-parser.ts';
+import { ambiguous, type Conflict, PieceParser } from './piece-parser.ts';
 import { locate } from './yaml-events.ts';
 
 /** An object as a file has it, unchecked. */
@@ -31,12 +31,22 @@ export class ObjectReader {
   /** The first document that is something else. */
   stray: Place | undefined;
   readonly #parser = new PieceParser();
+  readonly #incidental: boolean;
+
+  /** In an `incidental` file, a field `kind` alone makes no object, as other programs' settings have one too. */
+  constructor(incidental = false) {
+    this.#incidental = incidental;
+  }
 
   *read(pieces: Iterable<Piece>): Generator<FileObject> {
     let list: Fields = {};
     // kubectl sorts a list's `kind` after its items, which may have none of their own. They wait for it compressed.
     let waiting: (Omit<Piece, 'text'> & { packed: Buffer })[] = [];
     for (const piece of pieces) {
+      if (piece.role === 'prose') {
+        this.stray ??= piece.place;
+        continue;
+      }
       const value = piece.role === 'items' && waiting.length > 0 ? undefined : this.#parser.parse(piece);
       if (piece.role === 'whole') yield* this.#objectsIn(value, {}, piece, '');
       else if (piece.role === 'head') list = isRecord(value) ? value : {};
@@ -72,6 +82,11 @@ export class ObjectReader {
       this.stray ??= piece.place;
       return;
     }
+    const signs = [value.apiVersion, value.metadata, value.spec ?? value.items].filter(Boolean).length;
+    if (!list.kind && !isList(value) && signs < (this.#incidental ? 2 : path === '' ? 1 : 0)) {
+      this.stray ??= piece.place;
+      return;
+    }
     const find = (field: string): Place => locate(piece, `${path}.${field}`);
     const implied = isList(list) && list.kind !== 'List' ? list : {};
     const kind = value.kind || (typeof implied.kind === 'string' ? implied.kind.slice(0, -'List'.length) : '');
@@ -84,7 +99,8 @@ export class ObjectReader {
     } else if (kind !== '') {
       this.sawKubernetes = true;
       const conflict = this.#parser.conflictIn(value);
-      yield { apiVersion, kind, fields: value, conflict, place: piece.place, locate: find };
+      const place = placeIn(piece.place, piece.text, piece.text.search(/[^\s[]/));
+      yield { apiVersion, kind, fields: value, conflict, place, locate: find };
     } else if (list.kind || (isRecord(value.metadata) && (apiVersion || value.spec || value.status))) {
       throw fileError(find('kind'), 'this object has no kind; add one, such as "kind: Pod"');
     } else this.stray ??= piece.place;
@@ -103,7 +119,7 @@ function joined(head: Fields, tail: unknown, piece: Piece): Fields {
   if (tail === null) return head;
   if (!isRecord(tail)) throw fileError(piece.place, 'syntax error: this is neither an item nor a field of the list');
   for (const key of ['kind', 'items']) {
-    if (key in head && key in tail && head[key] !== tail[key]) throw fileError(locate(piece, key), repeatedKey(key));
+    if (key in head && key in tail && head[key] !== tail[key]) throw fileError(locate(piece, key), ambiguous(key));
   }
   return { ...head, ...tail };
 }

@@ -2,7 +2,6 @@ import { isRecord } from '../../base/json.ts';
 import type { Schema } from '../../kube/kind.ts';
 import { boolean, integer, integerOrString, type Shape, string } from '../../kube/admission/shape.ts';
 import { StatusError } from '../../kube/admission/status-error.ts';
-import { oldBoolean } from './old-boolean.ts';
 
 interface Keywords {
   readonly type?: string;
@@ -40,7 +39,7 @@ function bound(size: number, least: number | undefined, most: number | undefined
 
 function conform(value: unknown, schema: Keywords, path: string): unknown {
   if (schema.type === 'object') return conformObject(value, schema, path);
-  if (schema.type === 'boolean') return boolean(oldBoolean(value), path);
+  if (schema.type === 'boolean') return boolean(value, path);
   if (schema.type === 'array') {
     demand(Array.isArray(value), path, 'a list');
     bound(value.length, schema.minItems, schema.maxItems, path, ' long');

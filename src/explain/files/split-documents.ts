@@ -10,6 +10,13 @@ const HELM_NOTES = 'NOTES:\n';
 const MARKER = /^(---|\.\.\.)(\s|$)/;
 const ITEMS_KEY = /^(["']?)items\1:\s*(#.*\s*)?$/;
 const ENTRY = /^-(\s|$)/;
+/** Enough of a line to tell what it is. */
+const LINE_START = 80;
+/** A line that a manifest can have at its margin: a field, an item, or YAML's or a template's own signs. */
+const AT_MARGIN =
+  /^(["']?([a-z_][\w./-]*|ApiVersion|Kind|Metadata|Spec)["']?\s*:(\s|$)|["']|[-?:](\s|$)|<<:|[&!]\w|!!|[{}\]]|\[\s*([{[\]#]|$))/;
+/** A line with which a document can begin after prose. */
+const OPENING = /^(["']?(apiVersion|kind|metadata|spec|items)["']?:(\s|$)|\{|\[\s*(\{|$))/;
 
 /** Cuts a stream of YAML or JSON documents into pieces, so that no list is ever in memory whole. */
 export function* splitDocuments(window: TextWindow): Generator<Piece> {
@@ -23,9 +30,44 @@ export function* splitDocuments(window: TextWindow): Generator<Piece> {
     } else if (start.startsWith(HELM_NOTES)) window.skipTo('\n---');
     else if (MARKER.test(start)) window.consume(3);
     else if (isBlank(first) || start.startsWith('%YAML')) window.consume(window.endOfLine(0));
+    else if (isProse(window, 0)) yield skipProse(window);
     else if (first === '{' || first === '[') yield* splitFlow(window);
     else yield* splitBlock(window);
   }
+}
+
+function lineAt(window: TextWindow, at: number): string {
+  return window.peek(at, LINE_START).split('\n', 1)[0] ?? '';
+}
+
+function endsDocument(line: string): boolean {
+  return MARKER.test(line) || line.startsWith(LOGS_START) || `${line}\n` === HELM_NOTES;
+}
+
+/** What a terminal or Helm puts around documents: a line at the margin that no manifest has there. */
+function isProse(window: TextWindow, at: number): boolean {
+  const line = lineAt(window, at);
+  return /^[^\s#]/.test(line) && !AT_MARGIN.test(line) && !endsDocument(line);
+}
+
+/** Prose lasts until a document begins. */
+function skipProse(window: TextWindow): Piece {
+  const { place } = window;
+  do {
+    window.skipTo('\n');
+    window.consume(1);
+  } while (window.has(0) && !OPENING.test(lineAt(window, 0)) && !endsDocument(lineAt(window, 0)));
+  return { role: 'prose', place, text: '' };
+}
+
+/** Where the prose at the offset ends, if the document goes on after it. It is then a mistake for the parser to name. */
+function goesOnAfter(window: TextWindow, start: number): number | undefined {
+  for (let at = start; window.has(at); at = window.endOfLine(at)) {
+    const line = lineAt(window, at);
+    if (/^\s*(#|$)/.test(line) || isProse(window, at)) continue;
+    return endsDocument(line) || /^(apiVersion:|kind:|\{(?!\{)|\[)/.test(line) ? undefined : at;
+  }
+  return undefined;
 }
 
 function* splitBlock(window: TextWindow): Generator<Piece> {
@@ -44,6 +86,8 @@ function* splitBlock(window: TextWindow): Generator<Piece> {
   /** The indentation of the list's dashes. */
   let dashes = 0;
   let mayOpenList = true;
+  /** Prose before this offset is known to be inside the document. */
+  let judged = 0;
   let at = 0;
   for (; window.has(at); at = window.endOfLine(at)) {
     const indent = indentAt(window, at);
@@ -51,10 +95,15 @@ function* splitBlock(window: TextWindow): Generator<Piece> {
     const start = window.peek(at + indent, LOGS_START.length);
     if (isBlank(start.charAt(0))) continue;
     if (indent === 0 && (MARKER.test(start) || start === LOGS_START || start.startsWith(HELM_NOTES))) break;
+    if (indent === 0 && at > 0 && at >= judged && isProse(window, at)) {
+      const next = goesOnAfter(window, at);
+      if (next === undefined) break;
+      judged = next;
+    }
     const isEntry = ENTRY.test(start);
     if (role === 'items' && (indent === 0 || (isEntry && indent === dashes))) {
       yield cut('items', at);
-      at = 0;
+      [at, judged] = [0, 0];
       if (!isEntry) role = 'tail';
     } else if (mayOpenList && isEntry) {
       yield cut('head', at);

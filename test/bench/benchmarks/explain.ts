@@ -2,36 +2,21 @@ import { closeSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import type { Json } from '../../cluster/harness/api.ts';
-import { Troupe } from '../../cluster/harness/troupe.ts';
 import { Layout, range } from '../cluster/layout.ts';
 import { SeededCluster } from '../cluster/seeded-cluster.ts';
-import { medians } from '../measure/statistics.ts';
+import { wholeRuns } from '../measure/whole-runs.ts';
 import { progress } from '../report/progress.ts';
 import { against, table } from '../report/table.ts';
 import type { Settings } from '../settings.ts';
 
 const LIVE = new Layout({ nodes: 100, namespaces: 1, services: 1, podsPerService: 3000 });
-const REPORT_USAGE =
-  'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 
-/** One whole process, from its start to its exit. */
-async function measure(layout: Layout, args: string[], repeats: number) {
+function measure(layout: Layout, args: string[], repeats: number) {
   const { namespace, name } = layout.service(0);
-  const runs = [];
-  for (const _ of range(repeats)) {
-    const start = performance.now();
-    const troupe = new Troupe(['explain', `${namespace}/${name}`, '-o', 'json', ...args], {}, [
-      '--import',
-      REPORT_USAGE,
-    ]);
-    if ((await troupe.exited) !== 0) throw new Error(`explain failed: ${troupe.stderr}`);
-    const seconds = (performance.now() - start) / 1000;
-    const ready = JSON.parse(troupe.stdout).pods.filter((row: Json) => row.ready).length;
+  return wholeRuns(['explain', `${namespace}/${name}`, ...args], repeats, ({ pods }) => {
+    const ready = pods.filter((row: Json) => row.ready).length;
     if (ready !== layout.shape.podsPerService) throw new Error(`explain found ${ready} ready Pods`);
-    const { userCPUTime, systemCPUTime, maxRSS } = troupe.logs.at(-1);
-    runs.push({ seconds, cpuS: (userCPUTime + systemCPUTime) / 1e6, peakMiB: maxRSS / 1024 });
-  }
-  return medians(runs);
+  });
 }
 
 /** A List as kubectl prints it, of the first Service and of copies of a Pod that the real server returned. */

@@ -56,12 +56,14 @@ const CASES: [string, string | Uint8Array, RegExp][] = [
   ['JSON cut off between items', '{"kind": "List", "items": [\n{"kind": "Secret"},\n', /in.yaml:2: syntax error/],
   ['JSON cut off after the items', '{"kind": "List", "items": []', /in.yaml:1: syntax error/],
   ['an unrendered Helm template', 'kind: Pod\nmetadata:\n  name: {{ .Release.Name }}', /in.yaml:3: .*helm template/],
-  ['a key with two values', service('port: 2\n    port: 3'), /in.yaml:9: Service web: the field port is given twice/],
   [
-    'a key with two values in JSON',
-    inJson('"spec": {"type": "a",\n"type": "b"}'),
-    /in.yaml:6: .*field type is given twice/,
+    'a label that YAML 1.1 takes for true',
+    'kind: Pod\nmetadata:\n  labels: {canary: yes}',
+    /:3: .*must be a string; quote/,
   ],
+  ['a field without its colon', service('port: 2').replace('spec:', 'spec'), /in.yaml:\d: syntax error/],
+  ['prose inside a document', service('port: 2').replace('spec:', '<<<<<<< HEAD\nspec:'), /in.yaml:\d: syntax error/],
+  ["a template's line at the margin", `{{- if .Values.on }}\n${service('port: 2')}{{- end }}`, /helm template/],
   ['documents without a separator', 'kind: Pod\nkind: Secret', /in.yaml:2: .*---/],
   ['lists without a separator', inList('kind: Secret').repeat(2), /in.yaml:5: .*items.*---/],
   [

@@ -72,8 +72,15 @@ const FORMS: Record<string, string | Uint8Array> = {
   'a YAML cluster-info dump with logs': kindLast.map((each) => yaml(each)).join(`${logs}---\n`),
   'Helm output': `---\n# Source: a.yaml\n---\n\n---\n# Source: b.yaml\n${documents}---\n`,
   'a Helm dry run': `NAME: web\nSTATUS: pending-install\nHOOKS:\nMANIFEST:\n---\n${documents}\nNOTES:\n1. Run: a: [b\n`,
+  'a terminal session': all.map((each) => `[me@host ~]$ kubectl get it -o yaml\n${yaml(each)}`).join('') + '$ exit\n',
+  'a terminal session with JSON': `PS C:\\> kubectl get all -o json\n${json(list)}me@host:~$ `,
+  'a List in a terminal session': `$ kubectl get all -o yaml\nWarning: v1 Endpoints is deprecated\n${yaml(list)}$ \n`,
+  "a registry's notices": `Pulled: example.test/a:1_2\nDigest: sha256:00\nIt has an underscore.\n\nnote: a: b\n---\n${documents}`,
+  'a Helm upgrade with its values': `Release "web" has been upgraded. Happy Helming!\nNAME: web\nCOMPUTED VALUES:\nimage: {}\nkind: Service\n\nHOOKS:\nMANIFEST:\n---\n${documents}\nNOTES:\n  a: [b\nkind: Service\nspec: 1\n`,
   'unrelated kinds, faulty ones too': `kind: ConfigMap\ndata: {a: 1, a: 2}\n---\napiVersion: serving.knative.dev/v1\nkind: Service\nspec: 3\n---\nkind: Basket\nitems:\n- 1\n---\n${documents}`,
   'a key repeated with the same value': documents.replaceAll('    app: web\n', '    app: web\n    app: web\n'),
+  'a key repeated with another value': documents.replaceAll('    app: web\n', '    app: old\n    app: web\n'),
+  'numbers of YAML 1.1': documents.replaceAll('8080', '8_080').replace('port: 80', 'port: 0120'),
   'the same object twice': `${documents}---\n${documents}`,
   'unquoted condition statuses': documents.replaceAll('"True"', 'True'),
   'indentation by no-break spaces': documents.replace(/^ +/gm, (lead) => '\u00a0'.repeat(lead.length)),
@@ -158,7 +165,7 @@ items:
       },
     ]);
     expect(load(text, { namespace: 'shop' }).services[0].metadata.namespace).toBe('shop');
-    expect(load('kind: Node\nmetadata: {name: n}\nstatus: {capacity: {cpu: 2}}').nodes[0].cpuMillis).toBe(2000);
+    expect(load('kind: Node\nmetadata: {name: n1}\nstatus: {capacity: {cpu: 2}}').nodes[0].cpuMillis).toBe(2000);
   });
 
   it.each(['2024-01-02 04:04:05+01:00', '2024-01-02T04:04:05+0100'])('may write a time as %s', (time) => {
@@ -176,11 +183,32 @@ items:
       'shop/services.json': json(kindFirst[0]),
       'shop/pods.YML': yaml(kindLast[1]),
       'shop/web-1/logs.txt': '{{{',
-      'values.yaml': 'replicas: 2',
+      'values.yaml': 'kind: Service\nreplicas: 2',
+      'tsconfig.json': '{\n  // Strict.\n  "compilerOptions": {},\n}',
+      'grafana.yaml': 'apiVersion: 1\ndatasources:\n- url: {{ .url }}',
+      'config/database.yml':
+        'default: &default\n  pool: <%= ENV.fetch("POOL") { 5 } %>\n<% if x %>\ntest:\n  <<: *other',
+      'alerts.yaml': 'kind: [a]\nname: x',
+      'node_modules/a/service.yaml': 'apiVersion: v1\nkind: Service\nspec: 1',
       '.git/x.yaml': '{{{',
     });
     symlinkSync(folder, join(folder, 'shop/loop'));
+    symlinkSync(join(folder, 'gone'), join(folder, 'dangling.yaml'));
+    expect(loadPaths([folder])).toEqual(expected);
+    expect(() => loadPaths([folder, join(folder, 'grafana.yaml')])).toThrow('grafana.yaml:');
     expect(loadPaths([folder, join(folder, 'shop')])).toEqual(expected);
+  });
+
+  it('are refused in a folder if they are broken and plainly manifests', () => {
+    for (const text of ['apiVersion: v1\nkind: Service\nmetadata: [', '{"apiVersion": "v1", "kind": "Service",']) {
+      expect(() => loadPaths([scratch({ 'good.yaml': documents, 'bad.yaml': text })])).toThrow(/bad.yaml:\d: syntax/);
+    }
+  });
+
+  it('keep as text what kubectl does', () => {
+    const text =
+      'kind: Pod\nmetadata:\n  name: a\n  annotations:\n    day: 2024-01-02\n  labels:\n    day: 2024-01-02\n    at: 1:30';
+    expect(load(text).pods[0].metadata.labels).toEqual({ day: '2024-01-02', at: '1:30' });
   });
 
   it('may be longer than a chunk, and report progress', () => {

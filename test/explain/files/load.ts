@@ -7,11 +7,10 @@ import { serviceKind } from '../../../src/kube/kinds/service.ts';
 import { scratch } from './scratch.ts';
 
 export function loadPaths(paths: string[], options?: LoadOptions): Record<'services' | 'pods' | 'nodes', any[]> {
-  const [services, pods, nodes] = loadFiles(
-    paths,
-    [serviceKind, podKind, nodeKind, endpointSliceKind],
-    options,
-  ).values();
+  const [services, pods, nodes] = Array.from(
+    loadFiles(paths, [serviceKind, podKind, nodeKind, endpointSliceKind], options).objects.values(),
+    (found) => found.map(({ view }) => view),
+  );
   return { services, pods, nodes };
 }
 

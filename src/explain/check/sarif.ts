@@ -1,0 +1,33 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { objectKey } from '../../kube/kind.ts';
+import type { Problem } from './problem.ts';
+
+/** The problems as a SARIF 2.1.0 log. Paths under `folder` are relative to it, as code scanning expects. */
+export function toSarif(problems: readonly Problem[], version: string, folder: string): object {
+  const rules = [...new Set(problems.map(({ reason }) => reason))].map((id) => ({ id }));
+  const results = problems.map(({ severity, reason, message, cure, object, file, line }) => {
+    const name = object && `${object.kind} ${objectKey(object.namespace, object.name)}`;
+    const location = {
+      ...(file && {
+        physicalLocation: { artifactLocation: { uri: uriOf(file, folder) }, region: { startLine: line ?? 1 } },
+      }),
+      ...(name && { logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] }),
+    };
+    // In SARIF's plain text, brackets make a link.
+    const text = [name && `${name}:`, message, cure].filter(Boolean).join(' ').replace(/[[\]]/g, '\\$&');
+    return {
+      ruleId: reason,
+      level: severity === 'info' ? 'note' : severity,
+      message: { text },
+      locations: file || name ? [location] : [],
+    };
+  });
+  return { version: '2.1.0', runs: [{ tool: { driver: { name: 'kube-troupe', version, rules } }, results }] };
+}
+
+function uriOf(file: string, folder: string): string {
+  const path = relative(folder, file.replace(/^<stdin>$/, 'stdin'));
+  if (path.startsWith('..') || isAbsolute(path)) return pathToFileURL(file).href;
+  return path.split(sep).map(encodeURIComponent).join('/');
+}

@@ -1,0 +1,17 @@
+import type { Kind, View } from '../kube/kind.ts';
+import type { Store } from '../kube/store.ts';
+import type { Workload } from './kinds/workload.ts';
+
+/** A running runtime's caches, or an Inventory. */
+export interface World {
+  /** Asked only for a kind that is known. */
+  storeOf<V extends View>(kind: Kind<V>): Store<V>;
+  /** False if the kind was not read: then nothing follows from an absence. */
+  knows(kind: Kind): boolean;
+  /** Files may be a part of what is deployed, so that little follows from an absence in them either. */
+  readonly fromFiles?: boolean;
+  /** Default: all. */
+  hasRead?(namespace: string): boolean;
+  /** Kinds with a Pod template, beyond the usual ones. */
+  readonly otherWorkloadKinds?: readonly Kind<Workload>[];
+}
