@@ -32,10 +32,7 @@ export class Replay {
   ) {
     for (const node of range(layout.shape.nodes)) this.setNode(node, true);
     for (const pod of range(layout.pods)) this.setPod(pod, true);
-    for (const n of range(layout.shape.services)) {
-      const stencil = recording.stencils.service[layout.shape.hinted?.(n) ? 'hinted' : 'plain'];
-      this.#feeds.get('services')!.apply('ADDED', String(n), (version) => stencil(layout.service(n), version));
-    }
+    for (const n of range(layout.shape.services)) this.setService(n, layout.shape.hinted?.(n) ?? false);
   }
 
   static async run<T>(recording: Recording, layout: Layout, measure: (replay: Replay) => Promise<T>): Promise<T> {
@@ -48,6 +45,11 @@ export class Replay {
       for (const troupe of replay.#started) await troupe.stop();
       server.stop();
     }
+  }
+
+  setService(n: number, hinted: boolean): void {
+    const stencil = this.recording.stencils.service[hinted ? 'hinted' : 'plain'];
+    this.#feeds.get('services')!.apply('MODIFIED', String(n), (version) => stencil(this.layout.service(n), version));
   }
 
   setPod(n: number, ready: boolean): void {
