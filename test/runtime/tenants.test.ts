@@ -68,7 +68,7 @@ test('against a server that takes two writes at once, few are turned away, and a
     return undefined;
   };
   for (let n = 0; n < 200; n++) deploy(`s${n}`, `team-${n % 10}`);
-  await clock.advance(4000);
+  await clock.advance(2500);
   expect([cluster.list('EndpointSlice').length, troubles]).toEqual([200, ['Throttled']]);
   expect(refused).toBeLessThan(40);
 });

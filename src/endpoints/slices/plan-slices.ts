@@ -63,7 +63,7 @@ export function* planSlices(request: SliceRequest): Steps<SlicePlan> {
       slices.filter(({ addressType, metadata }) => addressType === family && !metadata.deletionTimestamp),
     );
     if (request.placeholder) ensureOneSlice(packing, template);
-    const hintObstacle = applyHints(packing, request.hints ?? 'none');
+    const hintObstacle = yield* applyHints(packing, request.hints ?? 'none');
     for (const { before, ports, endpoints } of packing.drafts) {
       const fresh = newSlice(template, { addressType: family, ports, endpoints }, triggerTime);
       if (before) update.push({ before, after: overwritten(before, fresh, template.rules) });

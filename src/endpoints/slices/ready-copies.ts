@@ -3,7 +3,11 @@ import { isReady, sameIdentity } from './endpoint-identity.ts';
 import { portKey, portSetKey } from './port-set.ts';
 import type { SliceContent } from './slice-template.ts';
 
-const NOTHING: ReadonlySet<string> = new Set();
+/** One way to reach an address: by its target's name, or by a bundle of ports. */
+interface Route {
+  /** How many slices have it now. Undefined unless it is a survivor. */
+  copies: number | undefined;
+}
 
 /**
  * Follows, write by write, how many slices publish each survivor: an endpoint that is ready both before and after a
@@ -11,8 +15,8 @@ const NOTHING: ReadonlySet<string> = new Set();
  * count as one.
  */
 export class ReadyCopies {
-  readonly #keys = new Map<SliceContent, ReadonlySet<string>>();
-  readonly #copies = new Map<string, number>();
+  readonly #byAddress = new Map<string, Map<string | number, Route>>();
+  readonly #bySlice = new Map<SliceContent | undefined, ReadonlySet<Route>>();
   readonly #bundles: ReadonlyMap<string, readonly number[]> = new Map();
 
   constructor(
@@ -23,62 +27,59 @@ export class ReadyCopies {
     if (updates.length === 0 && (creates.length === 0 || deletes.length === 0)) return;
     const slices = [...creates, ...deletes, ...updates.flatMap(({ before, after }) => [before, after])];
     this.#bundles = bundlesOf(slices.map(({ ports }) => ports));
-    const written = [
-      ...updates.map(({ before, after }) => this.#keysOf(after, before)),
-      ...creates.map((slice) => this.#keysOf(slice)),
-    ];
-    const replaced = [
-      ...updates.map(({ before, after }) => this.#keysOf(before, after)),
-      ...deletes.map((slice) => this.#keysOf(slice)),
-    ];
-    const kept = new Set(written.flatMap((keys) => [...keys]));
-    for (const keys of replaced) {
-      for (const key of keys) if (kept.has(key)) this.#copies.set(key, (this.#copies.get(key) ?? 0) + 1);
-    }
+    for (const slice of creates) this.#file(slice, slice.endpoints.filter(isReady), true);
+    const lost = updates.map(({ before, after }) => {
+      const [gone, come] = differences(before, after);
+      this.#file(after, come, true);
+      return [before, gone] as const;
+    });
+    for (const [slice, endpoints] of lost) this.#file(slice, endpoints, false);
+    for (const slice of deletes) this.#file(slice, slice.endpoints.filter(isReady), false);
   }
 
   /** Whether every survivor is still published once `before` is replaced by `after`, or deleted. */
   allows(before: SliceContent, after?: SliceContent): boolean {
-    const kept = this.#known(after);
-    for (const key of this.#known(before)) if (this.#copies.get(key) === 1 && !kept.has(key)) return false;
+    const kept = this.#bySlice.get(after);
+    for (const route of this.#bySlice.get(before) ?? []) if (route.copies === 1 && !kept?.has(route)) return false;
     return true;
   }
 
   record(before: SliceContent | undefined, after: SliceContent | undefined): void {
-    this.#add(before, -1);
-    this.#add(after, 1);
+    for (const route of this.#bySlice.get(before) ?? []) if (route.copies !== undefined) route.copies--;
+    for (const route of this.#bySlice.get(after) ?? []) if (route.copies !== undefined) route.copies++;
   }
 
-  #add(slice: SliceContent | undefined, amount: number): void {
-    for (const key of this.#known(slice)) {
-      const copies = this.#copies.get(key);
-      if (copies !== undefined) this.#copies.set(key, copies + amount);
-    }
-  }
-
-  #known(slice: SliceContent | undefined): ReadonlySet<string> {
-    return (slice && this.#keys.get(slice)) ?? NOTHING;
-  }
-
-  /** An endpoint that the slice's other version shares, in the same place, is never at risk and gets no key. */
-  #keysOf(slice: SliceContent, other?: SliceContent): ReadonlySet<string> {
-    const shared = other && portSetKey(other.ports) === portSetKey(slice.ports) ? other.endpoints : [];
-    const exposed = slice.endpoints.filter((endpoint, at) => isReady(endpoint) && !standsFor(shared[at], endpoint));
-    const ports = this.#bundles.get(portSetKey(slice.ports)) ?? [];
-    const keys = new Set<string>();
-    for (const { addresses, targetRef } of exposed) {
+  /** The written slices come first. */
+  #file(slice: SliceContent, endpoints: readonly Endpoint[], written: boolean): void {
+    const [routes, bundles] = [new Set<Route>(), this.#bundles.get(portSetKey(slice.ports)) ?? []];
+    for (const { addresses, targetRef } of endpoints) {
       for (const address of addresses) {
-        keys.add(`${address}/${targetRef?.name ?? ''}`);
-        for (const port of ports) keys.add(`${address} ${port}`);
+        let known = this.#byAddress.get(address);
+        if (written && !known) this.#byAddress.set(address, (known = new Map()));
+        for (const way of known ? [targetRef?.name ?? '', ...bundles] : []) {
+          if (written && !known?.has(way)) known?.set(way, { copies: undefined });
+          const route = known?.get(way);
+          if (route) routes.add(route);
+        }
       }
     }
-    this.#keys.set(slice, keys);
-    return keys;
+    if (!written) for (const route of routes) route.copies = (route.copies ?? 0) + 1;
+    this.#bySlice.set(slice, routes);
   }
 }
 
-function standsFor(other: Endpoint | undefined, endpoint: Endpoint): boolean {
-  return other !== undefined && isReady(other) && sameIdentity(other, endpoint);
+/** The ready endpoints of each version but those that the other has too, in the same place: they are never at risk. */
+function differences(before: SliceContent, after: SliceContent): [Endpoint[], Endpoint[]] {
+  const [gone, come]: [Endpoint[], Endpoint[]] = [[], []];
+  const samePorts = portSetKey(before.ports) === portSetKey(after.ports);
+  for (let at = 0; at < Math.max(before.endpoints.length, after.endpoints.length); at++) {
+    const [was, is] = [before.endpoints[at], after.endpoints[at]];
+    const [wasReady, nowReady] = [was && isReady(was), is && isReady(is)];
+    if (samePorts && was && is && wasReady && nowReady && (was === is || sameIdentity(was, is))) continue;
+    if (was && wasReady) gone.push(was);
+    if (is && nowReady) come.push(is);
+  }
+  return [gone, come];
 }
 
 /** For each port set, a number for each of its bundles: the ports that are in the very same sets. */

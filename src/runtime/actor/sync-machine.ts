@@ -103,7 +103,9 @@ function retryDelay(args: Args): number {
   const { failed, failures, random, trackers } = args.context;
   // One conflict is ordinary, and a live read settles it.
   if (failed?.result === 'stale' && failures === 0) return 0;
-  const pauses = trackers.flatMap(({ pauses }) => [...(pauses?.values() ?? [])].map((it) => until(it.until, args)));
+  // The first pause for load may end early.
+  const paused = failed?.result === 'throttled' && failures === 0 ? [] : trackers;
+  const pauses = paused.flatMap(({ pauses }) => [...(pauses?.values() ?? [])].map((it) => until(it.until, args)));
   const reads = failed?.failures.map(({ write, error }) => (write ? 0 : pauseFor(error))) ?? [];
   return Math.max(backoffDelay(BACKOFF, failures + 1, random), ...pauses, ...reads);
 }

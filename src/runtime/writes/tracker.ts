@@ -15,6 +15,14 @@ export interface Expectation<V> {
   readonly since: number;
 }
 
+/** The server has refused a write, and asked for a wait. While that lasts, the next of its verb gets the same answer. */
+export interface Pause {
+  readonly error: Error;
+  readonly until: number;
+  /** It ends early once the writer has made more writes than this, for any actor. */
+  readonly madeAtMost: number;
+}
+
 /**
  * One actor's objects of one kind: the cache, overlaid with the actor's own writes and live reads until the cache has
  * caught up. It compares resourceVersions, so events and replies may come in any order, or not at all.
@@ -22,8 +30,8 @@ export interface Expectation<V> {
 export class Tracker<V extends View = View> {
   /** A write had an unknown or surprising result, so only a live read can say what exists. */
   inDoubt = false;
-  /** By verb: the server has refused such a write, and asked for a wait. Until then the next gets the same answer. */
-  pauses: Map<string, { readonly error: Error; readonly until: number }> | undefined;
+  /** By verb. */
+  pauses: Map<string, Pause> | undefined;
   /** The writer's term in which a live read last confirmed it. */
   readInTerm = 0;
   /** The resourceVersion up to which `observe` has been told everything. */

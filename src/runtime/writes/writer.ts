@@ -56,6 +56,8 @@ export class Writer {
   readonly #flow: FlowControl;
   #tell: ((news: WriterNews) => void) | undefined;
   #term = 0;
+  /** Writes that the server has taken. */
+  #made = 0;
   /** After another leader: for each kind, a version that is past all of its writes, once a live read has given one. */
   #pastPredecessor: Map<Kind, string> | undefined;
 
@@ -175,7 +177,8 @@ export class Writer {
 
   async #next(author: Author, output: Output, tracker: Tracker, write: Write, progress: Progress) {
     const pause = tracker.pauses?.get(write.verb);
-    const paused = pause && pause.until > this.#parts.clock.monotonic() ? pause.error : undefined;
+    const holds = pause && pause.until > this.#parts.clock.monotonic() && this.#made <= pause.madeAtMost;
+    const paused = holds ? pause.error : undefined;
     const answer = paused ?? (await this.#attempt(author, output, tracker, write, progress.term));
     if (answer === 'withheld') {
       progress.result = answer;
@@ -206,13 +209,18 @@ export class Writer {
       if (!this.mayWrite(author.type, author.namespace) || term !== this.#term) return 'withheld';
       const stored = (answer = await sendWrite(client, output.kind, write));
       name = stored.metadata.name;
+      this.#made++;
+      tracker.pauses?.delete(write.verb);
       if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
       if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, clock.monotonic());
       else tracker.removed(stored, clock.monotonic());
     } catch (thrown) {
       const error = (answer = this.#heed(author, thrown));
       const pauseMs = pauseFor(error);
-      if (pauseMs > 0) (tracker.pauses ??= new Map()).set(write.verb, { error, until: clock.monotonic() + pauseMs });
+      // The first refusal for load was of too many at once. If fewer have since been taken, it has served its purpose.
+      const madeAtMost = isOverload(error) && !tracker.pauses?.has(write.verb) ? this.#made : Infinity;
+      const pause = { error, until: clock.monotonic() + pauseMs, madeAtMost };
+      if (pauseMs > 0) (tracker.pauses ??= new Map()).set(write.verb, pause);
     } finally {
       this.#flow.leave();
     }

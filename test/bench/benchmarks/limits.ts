@@ -19,7 +19,12 @@ export const LIMITS: Shape = {
   podsPerService: 15,
   hinted: (n) => n % 10 === 0,
 };
-export const oneService = (podsPerService: number): Shape => ({ ...LIMITS, namespaces: 1, services: 1, podsPerService });
+export const oneService = (podsPerService: number): Shape => ({
+  ...LIMITS,
+  namespaces: 1,
+  services: 1,
+  podsPerService,
+});
 const CLUSTERS = { limits: LIMITS, tenth: scaled(LIMITS, 0.1), large: oneService(50_000), small: oneService(500) };
 
 /** Each Pod turns unready and, once that is published, ready again. Gives the number of changes. */

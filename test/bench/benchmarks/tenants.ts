@@ -18,10 +18,16 @@ const FLOW_CONTROL = 'flowcontrol.apiserver.k8s.io/v1';
 const addressOf = (n: number) => `10.7.${n >> 8}.${n & 255}`;
 
 async function inBatches(count: number, make: (n: number) => Promise<unknown>): Promise<void> {
-  for (let from = 0; from < count; from += 20) await Promise.all(range(Math.min(20, count - from)).map((n) => make(from + n)));
+  for (let from = 0; from < count; from += 20)
+    await Promise.all(range(Math.min(20, count - from)).map((n) => make(from + n)));
 }
 
-function troupeOn(plane: ControlPlane, namespaces: string[], controllers = ['endpointslice', 'endpoints'], user = 'troupe') {
+function troupeOn(
+  plane: ControlPlane,
+  namespaces: string[],
+  controllers = ['endpointslice', 'endpoints'],
+  user = 'troupe',
+) {
   const flags = namespaces.map((namespace) => `--namespace=${namespace}`);
   return Contender.troupe({ kubeconfig: plane.kubeconfigFor(user), controllers, flags, probe: true });
 }
@@ -31,15 +37,27 @@ const tightPriority: Case = async (plane, size) => {
   const { api } = plane;
   const [namespace, services] = [await api.createNamespace(), size(300)];
   await plane.kubectl('create', 'clusterrolebinding', 'alice', '--clusterrole=cluster-admin', '--user=alice');
-  const limited = { nominalConcurrencyShares: 1, lendablePercent: 0, borrowingLimitPercent: 0, limitResponse: { type: 'Reject' } };
-  await api.create(`${FLOW_CONTROL}/prioritylevelconfigurations`, '', { metadata: { name: 'tight' }, spec: { type: 'Limited', limited } });
+  const limited = {
+    nominalConcurrencyShares: 1,
+    lendablePercent: 0,
+    borrowingLimitPercent: 0,
+    limitResponse: { type: 'Reject' },
+  };
+  await api.create(`${FLOW_CONTROL}/prioritylevelconfigurations`, '', {
+    metadata: { name: 'tight' },
+    spec: { type: 'Limited', limited },
+  });
   await api.createPod(namespace, { name: 'pod', node: 'node', ips: [addressOf(1)], labels: { app: 'all' } });
   await inBatches(services, (n) => api.createService(namespace, `s${n}`, { selector: { app: 'all' } }));
   const ready = new Set<string>();
   const watch = await api.watch('endpointslices', namespace, ({ object }) => {
     ready[object.endpoints?.[0]?.conditions.ready ? 'add' : 'delete'](object.metadata.name);
   });
-  const until = (count: number) => eventually(() => ready.size === count || Promise.reject(new Error(`${ready.size} are ready`)), { interval: 10, timeout: 300_000 });
+  const until = (count: number) =>
+    eventually(() => ready.size === count || Promise.reject(new Error(`${ready.size} are ready`)), {
+      interval: 10,
+      timeout: 300_000,
+    });
   const all = { verbs: ['update'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'] };
   const rules = [{ subjects: [{ kind: 'User', user: { name: 'alice' } }], resourceRules: [all] }];
   const seconds = async (contender: Contender) => {
@@ -56,7 +74,12 @@ const tightPriority: Case = async (plane, size) => {
     return took;
   };
   const place = { kubeconfig: plane.kubeconfigFor('alice'), certDir: join(plane.dir, 'stock'), port: 0 };
-  const startStock = () => new Stock(plane.binaries['kube-controller-manager'], place, { controllers: ['endpointslice'], tuned: false, args: ['--kube-api-qps=5000', '--kube-api-burst=5000'] });
+  const startStock = () =>
+    new Stock(plane.binaries['kube-controller-manager'], place, {
+      controllers: ['endpointslice'],
+      tuned: false,
+      args: ['--kube-api-qps=5000', '--kube-api-burst=5000'],
+    });
   const stock = await seconds(new Contender(now(), startStock()));
   const troupe = await seconds(troupeOn(plane, [namespace], ['endpointslice'], 'alice'));
   watch.stop();
@@ -68,7 +91,9 @@ const manyPorts: Case = async (plane, size) => {
   const { api } = plane;
   const [namespace, pods] = [await api.createNamespace(), size(500)];
   const ports = range(size(5000)).map((n) => ({ name: `p${n}`, port: n + 1 }));
-  await inBatches(pods, (n) => api.createPod(namespace, { name: `p${n}`, node: 'node', ips: [addressOf(n)], labels: { app: 'web' } }));
+  await inBatches(pods, (n) =>
+    api.createPod(namespace, { name: `p${n}`, node: 'node', ips: [addressOf(n)], labels: { app: 'web' } }),
+  );
   await api.createService(namespace, 'web', { ports });
   const troupe = troupeOn(plane, [namespace]);
   await troupe.cachesComplete();
@@ -77,9 +102,13 @@ const manyPorts: Case = async (plane, size) => {
   await api.patch('services', namespace, 'web', { metadata: { labels: { a: 'b' } } });
   await troupe.idle();
   const slices = await api.slicesOf(namespace, 'web');
-  if (slices.filter(({ metadata }) => metadata.labels.a).length !== Math.ceil(pods / 100)) throw new Error('The slices lack the label.');
+  if (slices.filter(({ metadata }) => metadata.labels.a).length !== Math.ceil(pods / 100))
+    throw new Error('The slices lack the label.');
   const what = `A label change with ${ports.length} ports and ${pods} Pods`;
-  const rows = [[`${what}: longest block in ms`, against(await troupe.longestBlockMs(), 200)], [`${what}: peak MiB`, against(troupe.peakMiB, 300)]];
+  const rows = [
+    [`${what}: longest block in ms`, against(await troupe.longestBlockMs(), 200)],
+    [`${what}: peak MiB`, against(troupe.peakMiB, 300)],
+  ];
   await troupe.stop();
   return rows;
 };
@@ -97,11 +126,15 @@ const manyNamespaces: Case = async (plane, size) => {
 const setSelectors: Case = async (plane, size) => {
   const { api } = plane;
   const [namespace, services] = [await api.createNamespace(), size(2000)];
-  await inBatches(services, (n) => api.createPod(namespace, { name: `p${n}`, node: 'node', ips: [addressOf(n)], labels: { app: `a${n}` } }));
+  await inBatches(services, (n) =>
+    api.createPod(namespace, { name: `p${n}`, node: 'node', ips: [addressOf(n)], labels: { app: `a${n}` } }),
+  );
   const cpuMs = async (selectorOf: (n: number) => string) => {
     await inBatches(services, async (n) => {
       const metadata = { annotations: { 'kube-troupe.dev/selector': selectorOf(n) } };
-      await api.patch('services', namespace, `s${n}`, { metadata }).catch(() => api.createService(namespace, `s${n}`, { selector: undefined, clusterIP: 'None' }, metadata));
+      await api
+        .patch('services', namespace, `s${n}`, { metadata })
+        .catch(() => api.createService(namespace, `s${n}`, { selector: undefined, clusterIP: 'None' }, metadata));
     });
     const flags = [`--namespace=${namespace}`];
     const troupe = Contender.troupe({ kubeconfig: plane.kubeconfig, controllers: ['selector'], mode: 'shadow', flags });
@@ -126,20 +159,21 @@ async function longPlans({ scale, profile }: Settings): Promise<Cell[][]> {
     }
     blocks['as the Service changes'] = await troupe.longestBlockMs();
     replay.verify();
-    return Object.entries(blocks).map(([when, ms]) => [`${layout.pods} Pods in one Service: longest block in ms, ${when}`, against(ms, 200)]);
+    return Object.entries(blocks).map(([when, ms]) => [
+      `${layout.pods} Pods in one Service: longest block in ms, ${when}`,
+      against(ms, 200),
+    ]);
   });
 }
 
 /** What one large or throttled tenant costs the others. One run each. */
 export async function tenants(settings: Settings, report: (table: string) => void): Promise<void> {
   progress.task('tenants');
-  const only = process.env.ONLY;
-  const rows = !only || only.includes('long') ? await longPlans(settings) : [];
+  const rows = await longPlans(settings);
   const plane = await ControlPlane.start();
   try {
     await plane.api.createNode({ name: 'node' });
     for (const run of [tightPriority, manyPorts, manyNamespaces, setSelectors]) {
-      if (only && !only.includes(run.name)) continue;
       rows.push(...(await run(plane, (count) => Math.ceil(count * settings.scale))));
     }
   } finally {

@@ -1,3 +1,4 @@
+import { type Steps, strides } from '../../../base/steps.ts';
 import type { Endpoint } from '../../../kube/kinds/endpoint-slice.ts';
 import { isReady } from '../endpoint-identity.ts';
 import { type Packing, reopen, unsettle } from '../pack.ts';
@@ -20,22 +21,22 @@ const HINTED: Record<FixedRule, (endpoint: Endpoint) => Endpoint> = {
  * Sets the hints in the packing's drafts, and turns into drafts the untouched slices whose hints cannot stand.
  * Where hints in proportion are asked for and impossible, it removes them all and returns the reason.
  */
-export function applyHints(packing: Packing, policy: HintPolicy): string | undefined {
+export function* applyHints(packing: Packing, policy: HintPolicy): Steps<string | undefined> {
   if (typeof policy === 'string') {
-    applyRule(packing, policy);
+    yield* applyRule(packing, policy);
     return undefined;
   }
   const quotas = quotasOrObstacle(packing, policy);
   if (typeof quotas === 'string') {
-    applyRule(packing, 'none');
+    yield* applyRule(packing, 'none');
     return quotas;
   }
-  balanceZones(packing, quotas);
+  yield* balanceZones(packing, quotas);
   return undefined;
 }
 
-function applyRule(packing: Packing, rule: FixedRule): void {
-  const hinted = HINTED[rule];
+function* applyRule(packing: Packing, rule: FixedRule): Steps<void> {
+  const [hinted, due] = [HINTED[rule], strides()];
   if (packing.settled?.hints.breaking[rule]) unsettle(packing);
   packing.untouched = packing.untouched.filter((slice) => {
     const follows = summaryOfSlice(slice).breaking[rule] === 0;
@@ -44,6 +45,7 @@ function applyRule(packing: Packing, rule: FixedRule): void {
   });
   for (const draft of packing.drafts) {
     draft.endpoints = draft.endpoints.map((endpoint) => (isReady(endpoint) ? hinted(endpoint) : withHints(endpoint)));
+    if (due(draft.endpoints.length)) yield;
   }
 }
 

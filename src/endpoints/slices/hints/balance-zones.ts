@@ -3,6 +3,7 @@ import { isReady } from '../endpoint-identity.ts';
 import { type Draft, type Packing, reopen, unsettle } from '../pack.ts';
 import { type HintSummary, hintedZone, summaryOfSlice } from './hint-summary.ts';
 import { planMoves } from './plan-moves.ts';
+import { type Steps, strides } from '../../../base/steps.ts';
 import { Tally } from '../../../base/tally.ts';
 import { withHints } from './with-hints.ts';
 import type { Quota } from './zone-quotas.ts';
@@ -13,8 +14,8 @@ type Quotas = ReadonlyMap<string, Quota>;
  * Hints each ready endpoint, all of which have a zone, to one zone. Only slices that are written anyway, or whose hints
  * are unacceptable, lend endpoints to other zones. The result is one that a second run leaves alone.
  */
-export function balanceZones(packing: Packing, quotas: Quotas): void {
-  const counts = new Tally();
+export function* balanceZones(packing: Packing, quotas: Quotas): Steps<void> {
+  const [counts, due] = [new Tally(), strides()];
   if (packing.settled && !tryToCount(packing.settled.hints, quotas, counts)) unsettle(packing);
   const reopened: Draft[] = [];
   const untouched = packing.untouched.filter((slice) => {
@@ -28,7 +29,9 @@ export function balanceZones(packing: Packing, quotas: Quotas): void {
   const hints = new Map(open.map((endpoint) => [endpoint, endpoint.zone ?? '']));
   for (const zone of hints.values()) counts.add(zone, 1);
 
+  if (due(open.length)) yield;
   lend(hints, counts, quotas);
+  if (due(open.length)) yield;
   // The stock controller can come to rest above a zone's maximum. Where it would, so do we.
   if (packing.drafts.length === 0 && open.every((endpoint) => hintedZone(endpoint) === hints.get(endpoint))) return;
   shedExcess(hints, counts, quotas);
@@ -43,6 +46,7 @@ export function balanceZones(packing: Packing, quotas: Quotas): void {
   packing.untouched = untouched;
   for (const draft of packing.drafts) {
     draft.endpoints = draft.endpoints.map((endpoint) => withHints(endpoint, hints.get(endpoint)));
+    if (due(draft.endpoints.length)) yield;
   }
 }
 
