@@ -52,6 +52,13 @@ test('an unready Pod that a type reads can still change in its detail alone', as
   expect(bed.runtime.caches.watches.filter(({ error }) => error)).toEqual([]);
 });
 
+test('a veto that throws holds back its own type, and no other', async () => {
+  const veto = { kind: podKind, reason: 'unsure', applies: (pod) => pod.no.such };
+  const { bed, cluster } = bedWith({ veto, desired: () => ({}) });
+  await bed.settle();
+  expect([bed.runtime.status.types[0].veto, cluster.list('EndpointSlice').length]).toEqual(['unsure', 1]);
+});
+
 const revoked = Proxy.revocable({}, {});
 revoked.revoke();
 

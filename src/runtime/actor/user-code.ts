@@ -1,4 +1,4 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { AsyncLocalStorage, createHook } from 'node:async_hooks';
 import type { ActorType } from '../actor-type.ts';
 
 interface Answerable {
@@ -9,6 +9,11 @@ interface Answerable {
 const current = new AsyncLocalStorage<Answerable | undefined>();
 const builtIn = new WeakSet<ActorType>();
 let catchers = 0;
+/** Whose callback has just ended. Before Node 24, a microtask's context is gone by the time that its throw is reported. */
+let last: Answerable | undefined;
+let noteLast =
+  Number.parseInt(process.versions.node, 10) < 24 &&
+  createHook({ before: () => (last = undefined), after: () => (last = current.getStore()) });
 
 /** Spares the type what guards against users' code, so that a process that has no other does not pay for that. */
 export function markBuiltIn(type: ActorType): ActorType {
@@ -22,7 +27,12 @@ export function isBuiltIn(type: ActorType): boolean {
 
 /** Whatever the call starts, such as a timer or a socket, is the actor's to answer for. */
 export function runAs<T>(actor: Answerable, call: () => T): T {
-  return isBuiltIn(actor.type) ? call() : current.run(actor, call);
+  if (isBuiltIn(actor.type)) return call();
+  if (noteLast && catchers > 0) {
+    noteLast.enable();
+    noteLast = false;
+  }
+  return current.run(actor, call);
 }
 
 /** For the runtime's own work that a type's code sets off. */
@@ -31,8 +41,7 @@ export function runAsRuntime<T>(call: () => T): T {
 }
 
 /** Crashes the actor that started what has thrown or rejected, if any did. Call it from the process's handler. */
-export function blameActor(thrown: unknown): boolean {
-  const actor = current.getStore();
+export function blameActor(thrown: unknown, actor = current.getStore()): boolean {
   if (actor) runAsRuntime(() => actor.fail(thrown));
   return actor !== undefined;
 }
@@ -45,8 +54,9 @@ export function catchActorsThrows(): () => void {
   };
 }
 
-function onUncaught(thrown: unknown): void {
-  if (blameActor(thrown) || process.listenerCount('uncaughtException') > 1) return;
+function onUncaught(thrown: unknown, origin: string): void {
+  const actor = current.getStore() ?? (origin === 'uncaughtException' ? last : undefined);
+  if (blameActor(thrown, actor) || process.listenerCount('uncaughtException') > 1) return;
   console.error(thrown);
   process.exit(1);
 }

@@ -12,7 +12,7 @@ import {
   stateIn,
 } from 'xstate';
 import { ApiError } from '../../kube/api-error.ts';
-import type { Kind } from '../../kube/kind.ts';
+import type { Kind, View } from '../../kube/kind.ts';
 import { isCustom, resourceName, watchKey } from '../../kube/resource-name.ts';
 import type { Caches, WatchChange } from './caches.ts';
 import type { Pool } from './pool.ts';
@@ -62,10 +62,12 @@ export const poolMachine: AnyStateMachine = setup({
     vetoWatch: fromCallback<PoolEvent, PoolInput>(({ input: { pool, caches, writes }, sendBack }) => {
       const [{ veto }, uids] = [pool.type, new Set<string>()];
       if (!veto || !writes) return undefined;
+      const applies = pool.facilities.router.guarded((object: View) => Boolean(veto.applies(object)));
       return caches.storeOf(veto.kind).subscribe((before, after) => {
         const was = uids.size > 0;
         if (before) uids.delete(before.metadata.uid);
-        if (after && veto.applies(after)) uids.add(after.metadata.uid);
+        // One that throws cannot clear the type to write.
+        if (after && applies(after) !== false) uids.add(after.metadata.uid);
         if (uids.size > 0 !== was) sendBack({ type: was ? 'vetoLifted' : 'vetoed' });
       });
     }),

@@ -11,6 +11,7 @@ const ACTOR = `
 import { defineActor, serviceKind } from 'kube-troupe';
 const ways = {
   timer: () => setTimeout(() => { throw Object.create(null); }),
+  microtask: () => queueMicrotask(() => { throw 'soon'; }),
   rejection: () => setTimeout(async () => { throw new Error('unheeded'); }),
   mutation: ({ subject }) => { subject.spec.selector.role = 'x'; },
   long: () => { throw new Error('x'.repeat(5e6)); },
@@ -133,6 +134,7 @@ describeCluster("one tenant's trouble, on a real server", () => {
 
   it.concurrent.each([
     ['timer', '[Object: null prototype] {}'],
+    ['microtask', 'soon'],
     ['rejection', 'unheeded'],
     ['mutation', 'Cannot add property role'],
     ['long', 'more characters)'],
