@@ -7,6 +7,7 @@ import { systemClock } from '../base/clock.ts';
 import { clusterFlags } from './flags/cluster-flags.ts';
 import { type FlagValues, flag, listFlag } from './flags/flag.ts';
 import { oneOf, text } from './flags/value-types.ts';
+import { tuneV8 } from './tune-v8.ts';
 
 /** The flags of the commands that read once and print an answer. */
 export const inputFlags = {
@@ -40,6 +41,8 @@ export async function fromCluster<T>(
   read: (client: ApiClient, namespace: string) => Promise<T>,
 ): Promise<T> {
   const { connect } = await import('../kube/connection/connect.ts');
+  // Lists leave much garbage, which would otherwise set the peak of memory.
+  tuneV8();
   const { transport, namespace } = await connect({ kubeconfig, context });
   try {
     return await read(new ApiClient(transport, systemClock), namespace);

@@ -50,9 +50,15 @@ export function readFiles(paths: readonly string[], kinds: readonly Kind[], opti
   return inventory;
 }
 
-function hasPodTemplate({ fields: { spec } }: FileObject): boolean {
-  const template = isRecord(spec) ? spec.template : undefined;
-  return isRecord(template) && isRecord(template.spec) && Array.isArray(template.spec.containers);
+/** A custom kind may mean something else by these fields, and is then passed over. */
+function hasPodTemplate({ apiVersion, kind, fields }: FileObject): boolean {
+  const template = isRecord(fields.spec) ? fields.spec.template : undefined;
+  if (!isRecord(template) || !isRecord(template.spec) || !Array.isArray(template.spec.containers)) return false;
+  try {
+    return Boolean(workloadKind([apiVersion], kind).fromJson(fields));
+  } catch {
+    return !apiVersion.includes('.');
+  }
 }
 
 /** A manifest has no UID. Next to a cluster's slices, it stands for an edit of the Service that owns them. */

@@ -86,6 +86,10 @@ const FAULTS: Record<string, [object[], ...string[]]> = {
     [web, deployment('x', { labels: { run: 'y' }, metadata: { labels: { app: 'web' } } })],
     'error NoPodsSelected: not in spec.template',
   ],
+  'only a Job selected': [
+    [web, job(), deployment('web', { labels: { app: 'shop' } })],
+    "error NoPodsSelected: but for a Job's. The nearest is Deployment/web",
+  ],
   'no Pod among running ones': [[web, running('cart')], 'error NoPodsSelected: No Pod in namespace default'],
   'a workload in another namespace': [
     [web, deployment('web', { metadata: { namespace: 'shop' } })],
@@ -254,6 +258,13 @@ const SOUND: Record<string, object[]> = {
   'a Job that lacks the named port': [to('http'), app, job()],
   "a Job's own Service": [svc('web', { selector: { 'job-name': 'migrate' } }), job()],
   'any kind with a Pod template': [web, deployment('web', { kind: 'CloneSet', apiVersion: 'example.test/v1' })],
+  'a custom kind whose operator adds labels': [
+    web,
+    deployment('web', { kind: 'Notebook', apiVersion: 'example.test/v1', labels: {} }),
+  ],
+  'a custom kind with other fields': [
+    deployment('web', { kind: 'Fleet', apiVersion: 'example.test/v1', spec: { replicas: 'auto' } }),
+  ],
   "a Rollout's own labels": [
     svc('web', { selector: { app: 'web', role: 'live', 'rollouts-pod-template-hash': 'x' } }),
     rollout({ spec: { strategy: { blueGreen: { activeMetadata: { labels: { role: 'live' } } } } } }),

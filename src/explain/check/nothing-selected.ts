@@ -30,8 +30,10 @@ interface Nearest {
 export function nothingSelected(subject: Subject): Finding[] {
   const { service, namespace, backends, world } = subject;
   const { metadata, spec } = service;
-  if (backends.length > 0 || !selectorOf(service) || (!world.fromFiles && !world.knows(podKind))) return [];
+  if (!backends.every(isJob) || !selectorOf(service) || (!world.fromFiles && !world.knows(podKind))) return [];
   const nearest = spec.selector && nearestTo(spec.selector, subject);
+  // A Job may have a Service of its own.
+  if (backends.length > 0 && nearest?.likelihood !== SURE) return [];
   const text = spec.selector ? selectorText(spec.selector) : metadata.annotations?.[SELECTOR_ANNOTATION];
   const where = namespace.showsPods ? `No Pod in namespace ${metadata.namespace}` : 'No Pod template in the input';
   const likelihood = nearest?.likelihood ?? UNLIKELY;
@@ -45,7 +47,7 @@ export function nothingSelected(subject: Subject): Finding[] {
   const finding: Finding = {
     severity,
     reason: 'NoPodsSelected',
-    message: `${where} matches the selector ${text}.${nearest ? ` The nearest is ${titleOf(nearest.backend)}: ${nearest.how}.` : ''}`,
+    message: `${where} matches the selector ${text}${backends.length > 0 ? ", but for a Job's" : ''}.${nearest ? ` The nearest is ${titleOf(nearest.backend)}: ${nearest.how}.` : ''}`,
     cure: likelihood >= LIKELY ? "Make the selector and the Pod template's labels agree." : otherwise,
   };
   return [finding, ...(spec.selector && likelihood < SURE ? otherNamespaces(spec.selector, subject) : [])];
@@ -79,10 +81,12 @@ function nearestTo(selector: Labels, { service, namespace }: Subject): Nearest |
       (name === service.metadata.name && (free || differs)) || (free && (misplaced || typo || (near && fits)));
     const likely =
       (fits && differs && (near || free)) || (free && portsOf(model).length === 0 && misses.every(({ slip }) => slip));
+    // Another kind's operator may add the labels that are missing.
+    const unsure = workload && !differs && !workloadKinds.some(({ kind }) => kind === workload.kind);
     return {
       backend,
       misses: misses.length,
-      likelihood: sure ? SURE : likely ? LIKELY : near ? POSSIBLE : UNLIKELY,
+      likelihood: unsure ? POSSIBLE : sure ? SURE : likely ? LIKELY : near ? POSSIBLE : UNLIKELY,
       how: misplaced
         ? 'the labels are on the workload itself, not in spec.template.metadata.labels'
         : misses.map(({ how }) => how).join('; '),

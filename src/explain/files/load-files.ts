@@ -4,6 +4,7 @@ import { type Kind, objectKey, type View } from '../../kube/kind.ts';
 import { apiGroupOf } from '../../kube/resource-name.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import type { CheckKind } from '../kinds/check-kind.ts';
+import { isTypo } from '../look-alike.ts';
 import { admit } from './admit.ts';
 import { fileError, type Place } from './file-error.ts';
 import { findSources, renderFirst, type Source, type Unrendered } from './find-sources.ts';
@@ -54,8 +55,11 @@ export function loadFiles(
     options.onProgress?.(bytes, total);
   };
 
+  const kindsByType = new Map<string, Kind[]>();
   const take = (object: FileObject): void => {
-    const given = kinds.filter((kind) => isOfKind(object, kind));
+    const type = `${object.apiVersion} ${object.kind}`;
+    const given = kindsByType.get(type) ?? kinds.filter((kind) => isOfKind(object, kind));
+    kindsByType.set(type, given);
     const other = given.length === 0 ? options.otherKind?.(object) : undefined;
     for (const kind of other ? [other] : given) {
       if (++count > MAX_OBJECTS) throw fileError(object.place, `the input exceeds the limit of ${MAX_OBJECTS} objects`);
@@ -112,12 +116,19 @@ function checkSize(bytes: number): void {
 
 /** Kinds of one name in different API groups, such as Knative's Service, are different kinds. */
 function isOfKind(object: FileObject, kind: CheckKind): boolean {
-  if (object.kind.toLowerCase() !== kind.kind.toLowerCase()) return false;
+  if (object.kind !== kind.kind && !isSlipFor(object, kind)) return false;
   // A bare version is the core group's, which has no namesake of another group's kind that could be meant.
   if (object.apiVersion.includes('/') && apiGroupOf(object) !== apiGroupOf(kind)) return false;
   if (object.kind !== kind.kind) throw fileError(object.locate('kind'), `kind must be spelled ${kind.kind}`);
   if (['', kind.apiVersion, ...(kind.otherVersions ?? [])].includes(object.apiVersion)) return true;
   throw fileError(object.locate('apiVersion'), `apiVersion must be ${kind.apiVersion} for the kind ${kind.kind}`);
+}
+
+/** No two of the core and apps kinds are within a typo of each other, which is not so in every group. */
+function isSlipFor(object: FileObject, { apiVersion, kind }: Kind): boolean {
+  const letters = object.kind.normalize('NFKC').replace(/[^a-z\d]/gi, '');
+  const isClosedGroup = object.apiVersion === apiVersion && (apiVersion === 'v1' || apiVersion === 'apps/v1');
+  return isClosedGroup ? isTypo(letters, kind) : letters.toLowerCase() === kind.toLowerCase();
 }
 
 /** A second copy of an object must be the same, or another version of it from the same cluster: the later one counts. */

@@ -168,7 +168,7 @@ export function ambiguous(key: string): string {
 function resolve(text: string): unknown {
   const { value } = YAML11_SCHEMA.resolveImplicitScalarTag(text);
   if (value instanceof Date || text.includes(':')) return text;
-  return typeof value === 'string' ? CORE_SCHEMA.resolveImplicitScalarTag(text).value : value;
+  return typeof value === 'string' && /^[-+.\d]/.test(text) ? CORE_SCHEMA.resolveImplicitScalarTag(text).value : value;
 }
 
 function put(mapping: Record<string, unknown>, key: string, value: unknown): void {

@@ -1,7 +1,8 @@
 import { BoundedCache } from '../../kube/bounded-cache.ts';
-import type { Kind } from '../../kube/kind.ts';
+import type { Kind, Labels } from '../../kube/kind.ts';
 import { type NamedPort, type Pod, podKind } from '../../kube/kinds/pod.ts';
 import * as json from '../../kube/wire/json-fields.ts';
+import { ProtobufReader } from '../../kube/wire/protobuf-reader.ts';
 import * as pb from '../../kube/wire/protobuf-types.ts';
 
 /** What checks need of a Pod or a template, and the controllers' caches do without. Like Pods mostly share it. */
@@ -68,14 +69,26 @@ export const TEMPLATE: pb.Message = pb.message({
 
 const wirings = new BoundedCache<Wiring>(2 ** 21);
 
+const REVISED = ['ReplicaSet', 'DaemonSet'];
+/** Under their shared labels, which name a revision: one controller's Pods, whose wiring is decoded only once. */
+const replicas = new WeakMap<Labels, { owner: string; ports: Pod['ports']; wiring: Wiring }>();
+
 /** Decodes the same Pods as `podKind`, with their wiring. */
 export const wiredPodKind: Kind<WiredPod> = {
   ...podKind,
   fromJson: (object) => ({ ...podKind.fromJson(object), wiring: wiringOf(json.fields(object, 'a Pod')) }),
-  fromProtobuf: (...span) => ({
-    ...(podKind.fromProtobuf?.(...span) as Pod),
-    wiring: wiringOf(TEMPLATE.decode(...span)),
-  }),
+  fromProtobuf(bytes, start, end) {
+    const pod = podKind.fromProtobuf?.(bytes, start, end) as Pod;
+    const reader = new ProtobufReader(bytes, start, end);
+    const metadata = reader.seek(1) ? reader.message() : undefined;
+    const owner = metadata?.seek(13) ? bytes.toString('latin1', metadata.start, metadata.end) : '';
+    const known = replicas.get(pod.metadata.labels);
+    if (known?.owner === owner && known.ports === pod.ports) return { ...pod, wiring: known.wiring };
+    const wiring = wiringOf(TEMPLATE.decode(bytes, start, end));
+    if (wiring.owner && REVISED.includes(wiring.owner.kind))
+      replicas.set(pod.metadata.labels, { owner, ports: pod.ports, wiring });
+    return { ...pod, wiring };
+  },
 };
 
 /** It was typed into a file, and says nothing of how it runs. */
