@@ -12,7 +12,7 @@ import {
   startControlPlane,
 } from './control-plane.ts';
 import { UNREADY, unreadyPod } from '../endpoints/pods/unready-pods.ts';
-import { deployment, ingress, policy, running, svc } from '../explain/wiring.ts';
+import { deployment, ingress, policy, route, running, svc } from '../explain/wiring.ts';
 
 const EXECUTABLE = fileURLToPath(new URL('../../dist/troupe.js', import.meta.url));
 const NS = 'shop';
@@ -363,10 +363,35 @@ describeCluster('check, explain and plan, with read-only tokens', () => {
     }
   });
 
+  it('reads Rollouts, and routes in the version that the cluster serves', async () => {
+    const { api } = plane;
+    const ns = await api.createNamespace();
+    const rollout = deployment('web', { kind: 'Rollout', apiVersion: 'argoproj.io/v1alpha1', spec: { replicas: 0 } });
+    for (const object of [rollout, route({ name: 'wbe', port: 80 }, 'TCPRoute', 'v1alpha2')]) {
+      const [[group, name], { kind }] = [object.apiVersion.split('/'), object];
+      const plural = `${kind.toLowerCase()}s`;
+      const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+      await api.create('customresourcedefinitions', '', {
+        metadata: { name: `${plural}.${group}`, annotations: { 'api-approved.kubernetes.io': 'unapproved' } },
+        spec: {
+          group,
+          scope: 'Namespaced',
+          names: { kind, plural },
+          versions: [{ name, served: true, storage: true, schema }],
+        },
+      });
+      await eventually(() => api.list(`${object.apiVersion}/${plural}`, ns));
+      await api.create(`${object.apiVersion}/${plural}`, ns, object);
+    }
+    await api.create('services', ns, svc('web'));
+    const { stdout } = await troupe(['check', '-n', ns, '--kubeconfig', plane.kubeconfig]);
+    expect(stdout).toMatch(/BackendNotFound {2}TCPRoute[^]*Did you mean web\?[^]*Rollout\/web would make its Pods/);
+  });
+
   it('checks without what it may not read, and says so', async () => {
     const { stdout } = await as('carol', 'check', '-n', NS);
     expect(stdout).toMatch(/NoReadyEndpoints {2}Service shop\/solo[^]*You may not list nodes, endpointslices, /);
-    expect(stdout).not.toMatch(/httproutes|Drift/);
+    expect(stdout).not.toMatch(/httproutes|Drift|servicecidrs/);
     expect(await as('carol', 'check', '-A')).toMatchObject({
       code: 1,
       stdout: '',

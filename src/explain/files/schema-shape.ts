@@ -5,6 +5,8 @@ import { StatusError } from '../../kube/admission/status-error.ts';
 
 interface Keywords {
   readonly type?: string;
+  readonly nullable?: boolean;
+  readonly 'x-kubernetes-preserve-unknown-fields'?: boolean;
   readonly 'x-kubernetes-int-or-string'?: boolean;
   readonly properties?: Readonly<Record<string, Keywords>>;
   readonly additionalProperties?: Keywords;
@@ -38,6 +40,7 @@ function bound(size: number, least: number | undefined, most: number | undefined
 }
 
 function conform(value: unknown, schema: Keywords, path: string): unknown {
+  if (value === null && schema.nullable) return null;
   if (schema.type === 'object') return conformObject(value, schema, path);
   if (schema.type === 'boolean') return boolean(value, path);
   if (schema.type === 'array') {
@@ -63,10 +66,11 @@ function conformObject(value: unknown, schema: Keywords, path: string): unknown 
   const within = (key: string): string => (path ? `${path}.${key}` : key);
   const result = new Map<string, unknown>();
   for (const [key, given] of Object.entries(value)) {
-    if (given === null || given === undefined) continue;
     const field = Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+    if (given === undefined || (given === null && !field?.nullable)) continue;
+    const isClosed = schema.properties !== undefined && !schema['x-kubernetes-preserve-unknown-fields'];
     // kubectl refuses these too. A misspelt field in a spec would otherwise give a wrong answer with no sign of it.
-    const isTypo = !field && schema.properties !== undefined && /^spec\b/.test(path);
+    const isTypo = !field && isClosed && /^spec\b/.test(path);
     demand(!isTypo, within(key), `one of the fields ${Object.keys(properties).join(', ')}`);
     result.set(key, field ? conform(given, field, within(key)) : given);
   }

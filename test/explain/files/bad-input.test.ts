@@ -73,7 +73,11 @@ const CASES: [string, string | Uint8Array, RegExp][] = [
   ],
   ['an object without a name', '\nkind: Pod\nspec: {}', /in.yaml:2: Pod: metadata.name is missing/],
   ['an object without a kind', 'apiVersion: v1\nmetadata: {name: a}', /in.yaml:1: this object has no kind/],
-  ...['Service.', 'Ｓｅｒｖｉｃｅ', '" Service"', 'Servcie'].map((kind): [string, string, RegExp] => [`the kind ${kind}`, `apiVersion: v1\nkind: ${kind}`, /in.yaml:2: kind must be spelled Service/]),
+  ...['Service.', 'Ｓｅｒｖｉｃｅ', '" Service"', 'Servcie'].map((kind): [string, string, RegExp] => [
+    `the kind ${kind}`,
+    `apiVersion: v1\nkind: ${kind}`,
+    /in.yaml:2: kind must be spelled Service/,
+  ]),
   ['a kind in the wrong case', 'apiVersion: v1\nkind: service', /in.yaml:2: kind must be spelled Service/],
   [
     'an old API version',
