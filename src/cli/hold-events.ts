@@ -16,6 +16,7 @@ const HELD: readonly Name[] = [
   'measure',
   'event',
   'drift',
+  'outage',
   'warning',
 ];
 

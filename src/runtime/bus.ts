@@ -1,5 +1,6 @@
 import { EventEmitter } from 'eventemitter3';
 import type { Difference } from '../endpoints/difference.ts';
+import type { Outage, OutageChange } from '../endpoints/outage.ts';
 import type { ObjectReference } from '../kube/kinds/object-reference.ts';
 import type { InformerStatus } from '../kube/informer.ts';
 import type { Kind, Labels } from '../kube/kind.ts';
@@ -54,6 +55,8 @@ export interface BusEvents {
   event: (event: { actor: ActorId; about: ObjectReference; type: string; reason: string; message: string }) => void;
   /** Differences from a stock controller's objects have outlasted the grace period, or ended. `current` is all that last. */
   drift: (event: { actor: ActorId } & Record<'appeared' | 'healed' | 'current', readonly Difference[]>) => void;
+  /** A Service's outage has begun, changed or ended. */
+  outage: (event: { change: OutageChange; outage: Outage }) => void;
   watch: (event: { kind: Kind; namespace: string; status: InformerStatus }) => void;
   /** It has won or lost the Lease. `holder` is who has it, as far as is known. */
   role: (event: { role: Role; holder: string }) => void;

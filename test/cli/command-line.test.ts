@@ -72,7 +72,7 @@ describe('troupe demo', () => {
     process.kill(demo.pid, 'SIGINT');
     expect(await demo.exited).toBe(0);
     expect(demo.logs.slice(-1)).toMatchObject([{ level: 'info', msg: 'stopped' }]);
-    expect(demo.logs.filter(({ level }) => level !== 'info')).toEqual([]);
+    expect(demo.logs.filter(({ level, msg }) => level !== 'info' && msg !== 'service down')).toEqual([]);
     expect(demo.stdout).toBe('');
   });
 

@@ -1,6 +1,31 @@
 # A plain Prometheus rule file. Rules that sum up an installation's replicas name the labels to keep, as a scrape may add
 # any label that differs between replicas.
 groups:
+  # A scrape that has a namespace or a service label of its own renames the Service's to exported_namespace and exported_service.
+  - name: kube-troupe-outages
+    rules:
+      - alert: TroupeServiceDown
+        expr: >-
+          max by (cluster, job, namespace, service) (label_replace(label_replace(
+            troupe_service_down unless troupe_service_covered,
+            "namespace", "$1", "exported_namespace", "(.+)"), "service", "$1", "exported_service", "(.+)"))
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: A Service has no ready endpoint
+          description: '{{ $labels.namespace }}/{{ $labels.service }} is down. The log line "service down" and the inspector give the cause.'
+      - alert: TroupeServiceCovered
+        expr: >-
+          max by (cluster, job, namespace, service) (label_replace(label_replace(
+            troupe_service_covered,
+            "namespace", "$1", "exported_namespace", "(.+)"), "service", "$1", "exported_service", "(.+)"))
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: A Service has no ready endpoint of its own
+          description: '{{ $labels.namespace }}/{{ $labels.service }} is down, and something else takes its traffic. The log line "service down" gives the cause.'
   - name: kube-troupe-drift
     rules:
       - alert: TroupeTrafficDrift

@@ -1,4 +1,5 @@
 import { logDrift } from '../drift/log-drift.ts';
+import { logOutage } from '../outages/log-outage.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import { ConnectionError } from '../../kube/connection/connection-error.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
@@ -74,6 +75,7 @@ export function logListeners(log: Log, runtime: Runtime): Partial<BusEvents> {
       log.error(fields, `an actor crashed: ${message}`);
     },
     drift: (event) => logDrift(log.child(fieldsOf(event.actor)), event),
+    outage: (event) => logOutage(log, event),
     warning({ message, error }) {
       if (faults.meet(causeOf(error))) log.warn(`${message}: ${safe(error.message)}`);
     },

@@ -23,7 +23,7 @@ export function checkMetrics(types: readonly ActorType[]): void {
 function faultOf({ name, help, type, labels = [], buckets = [] }: Metric): string | undefined {
   if (!/^[a-z_:][\w:]*$/i.test(name)) return 'use only letters, digits and underscores';
   if (
-    /^(workqueue|leader_election|process|nodejs|troupe_(actors?|build|cache|queue|rival|type|watch|writes?))(_|$)/.test(
+    /^(workqueue|leader_election|process|nodejs|troupe_(actors?|build|cache|queue|rival|service_(down|covered|outages?)|type|watch|writes?))(_|$)/.test(
       name,
     )
   )

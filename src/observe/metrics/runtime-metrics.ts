@@ -7,6 +7,7 @@ import { type BusEvents, TROUBLES } from '../../runtime/bus.ts';
 import type { Metric } from '../../runtime/metric.ts';
 import { RIVAL_MANAGERS } from '../../runtime/writes/rivalry.ts';
 import type { ObservedRuntime } from '../observed-runtime.ts';
+import { outageMetrics } from '../outages/outage-metrics.ts';
 import { addMeter, addReading, type Meter } from './meters.ts';
 import { addProcessMetrics } from './process-metrics.ts';
 import { queueLabels, statusReadings } from './status-readings.ts';
@@ -57,6 +58,7 @@ export function runtimeMetrics(runtime: ObservedRuntime): RuntimeMetrics {
   addProcessMetrics(registry);
 
   for (const type of types) type.metrics?.forEach((metric) => meterOf(metric));
+  for (const metric of Object.values(outageMetrics)) meterOf(metric);
   const watched = runtime.drift.types.map((type) => ({ type }));
   if (watched.length > 0) for (const metric of Object.values(driftMetrics)) meterOf(metric, watched);
 

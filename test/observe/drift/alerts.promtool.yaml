@@ -2,6 +2,34 @@
 rule_files: [../../../deploy/helm/kube-troupe/alerts.yaml]
 evaluation_interval: 1m
 tests:
+  - name: an outage fires once under the Service's own names, however it is scraped, and only warns while it is covered
+    interval: 1m
+    input_series:
+      - { series: 'troupe_service_down{instance="a",namespace="shop",service="web"}', values: 1x5 stale }
+      - {
+          series: 'troupe_service_down{instance="b",namespace="troupe",service="metrics",exported_namespace="shop",exported_service="web"}',
+          values: 1x5 stale,
+        }
+      - { series: 'troupe_service_down{instance="a",namespace="shop",service="db"}', values: 1x5 stale }
+      - { series: 'troupe_service_covered{instance="a",namespace="shop",service="db"}', values: 1x5 stale }
+    alert_rule_test:
+      - { alertname: TroupeServiceDown, eval_time: 0m }
+      - alertname: TroupeServiceDown
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: shop, service: web }
+            exp_annotations:
+              summary: A Service has no ready endpoint
+              description: shop/web is down. The log line "service down" and the inspector give the cause.
+      - alertname: TroupeServiceCovered
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: shop, service: db }
+            exp_annotations:
+              summary: A Service has no ready endpoint of its own
+              description: shop/db is down, and something else takes its traffic. The log line "service down" gives the cause.
+      - { alertname: TroupeServiceDown, eval_time: 7m }
+
   - name: drift that lasts fires once for two replicas, by its gravity, and ends when it heals
     interval: 1m
     input_series:
