@@ -11,8 +11,9 @@ const SOURCE = 'src/inspector/page';
 /** Laying out takes longer than all the rest, so the result is kept for as long as the code that made it is the same. */
 async function preparedLayouts(root) {
   const entry = `import * as actors from './actors/index.ts';
+    import leader from './actors/examples/leader.ts';
     import { preparedLayouts } from './src/inspector/chart/prepared-layouts.ts';
-    const types = Object.values(actors).flatMap((make) => make());
+    const types = [...Object.values(actors).flatMap((make) => make()), leader];
     console.log(JSON.stringify(await preparedLayouts(types)));`;
   const options = {
     bundle: true,

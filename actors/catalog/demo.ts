@@ -6,6 +6,8 @@ import { API_VERSION } from './kinds.ts';
 const HOSTS = { 'db-1': '192.0.2.11', 'db-2': '192.0.2.12', 'db-3': 'db-3.example.com' };
 const RESOLVED = '192.0.2.13';
 const ACT_MS = 17_000;
+/** The first minute belongs to the Pods. */
+const FIRST_ACT_MS = 60_000;
 
 /** Three databases outside the demo's cluster, which fail and recover. Their network is make-believe: nothing is sent. */
 export class CatalogDemo {
@@ -45,12 +47,15 @@ export class CatalogDemo {
     ];
     let timer: unknown;
     const play = (at: number): void => {
-      timer = clock.setTimeout(() => {
-        const [text = '', act] = acts[at % acts.length] ?? [];
-        narrate(text);
-        act?.();
-        play(at + 1);
-      }, ACT_MS);
+      timer = clock.setTimeout(
+        () => {
+          const [text = '', act] = acts[at % acts.length] ?? [];
+          narrate(text);
+          act?.();
+          play(at + 1);
+        },
+        at === 0 ? FIRST_ACT_MS : ACT_MS,
+      );
     };
     play(0);
     return () => clock.clearTimeout(timer);

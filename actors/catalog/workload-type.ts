@@ -25,7 +25,7 @@ type ProbeSource = Pick<ProbeInput, 'probe' | 'last'> & { readonly resumes: bool
 const nodeNameOf = ({ spec }: Workload): string | undefined => spec?.nodeName;
 const namesOf = ({ spec, status }: Workload) => namesToFollow([spec ?? {}], status?.resolved);
 
-/** Keyed by all their settings, so that a changed check starts anew, from its last verdict. */
+/** Keyed by target and a digest of all their settings, so that a changed check starts anew, from its last verdict. */
 function probesOf(workload: Workload, guard: AddressGuard): Record<string, ProbeSource> {
   const { destinations } = destinationsOf(workload.spec ?? {}, workload.status?.resolved, guard);
   const probes = probeTargets(workload, destinations);
@@ -33,7 +33,8 @@ function probesOf(workload: Workload, guard: AddressGuard): Record<string, Probe
   return Object.fromEntries(
     probes.map((probe) => {
       const resumes = workload.status?.checks?.some(({ target }) => target === probe.target) ?? false;
-      return [JSON.stringify(probe), { probe, last: results.get(probe.target), resumes }];
+      const digest = createHash('sha256').update(JSON.stringify(probe)).digest('hex').slice(0, 8);
+      return [`${probe.target} #${digest}`, { probe, last: results.get(probe.target), resumes }];
     }),
   );
 }

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { DEMO_ZONES } from '../../src/sim/demo/demo-services.ts';
 import { Troupe } from '../cluster/harness/troupe.ts';
 import { ask } from '../inspector/ask.ts';
-import { describeBrowser, expectText, useBrowser } from './use-browser.ts';
+import { describeBrowser, expectText, PATIENTLY, useBrowser } from './use-browser.ts';
 
 describeBrowser("the demo's controls", () => {
   const open = useBrowser();
@@ -21,21 +21,30 @@ describeBrowser("the demo's controls", () => {
     for (const zone of DEMO_ZONES) await post(JSON.stringify({ action: 'restoreZone', zone }));
     const timeline = page.getByRole('region', { name: 'Timeline' });
     const press = async (name: string, narration: RegExp) => {
-      await page.getByRole('button', { name }).click();
+      await page.getByRole('button', { name, exact: true }).click();
       await expectText(page.locator('output')).toMatch(narration);
     };
     await press('Tamper', /slice queue-\w+ by hand/);
-    await expectText(timeline).toContain('its objects were changed by someone else');
+    await expectText(timeline).toMatch(/changed by someone else.*someone (edited|deleted) EndpointSlice queue-/s);
     await press('Crash', /Crashed the endpointslice actor of shop\/queue/);
     await expectText(timeline).toMatch(/the root restarted it.*crashed on purpose/s);
     await press('Fail zone-a', /Lost zone-a/);
     await page.getByRole('img', { name: /zone-a: \d+ not ready/ }).waitFor();
     await press('Restore zone-a', /Regained zone-a/);
-    await press('Break the watch', /Cut every watch/);
     await press('Scale up', /Scaling queue/);
     await press('Roll', /Rolling queue/);
     await expectText(timeline).toMatch(/→ (draining|terminating)/);
     expect(await page.locator('.heading').innerText()).toContain('1 restart');
+  });
+
+  it("act on the page's own Service, and not while it is paused", async () => {
+    const { page } = await open(`${demo.url}/#/actor/catalog/shop/db`);
+    const button = (name: string) => page.getByRole('button', { name, exact: true });
+    await button('Tamper').click();
+    await expectText(page.locator('output')).toMatch(/slice db-\w+ by hand/);
+    expect(await button('Scale up').isDisabled()).toBe(true);
+    await button('Pause').click();
+    await expect.poll(() => button('Tamper').isDisabled(), PATIENTLY).toBe(true);
   });
 
   it("show each built-in type's regions with no need for ELK", async () => {
@@ -47,6 +56,7 @@ describeBrowser("the demo's controls", () => {
       catalog: 'traffic',
       'catalog-workload': 'probes',
       'catalog-node': 'sync',
+      leader: 'leader',
     };
     for (const [type, region] of Object.entries(regions)) {
       await page.goto(`${demo.url}/#/fleet/${type}`);
@@ -59,7 +69,7 @@ describeBrowser("the demo's controls", () => {
   });
 
   it('leave room for every tab, the wiring and full rows of tiles, at any width', async () => {
-    const { page } = await open(`${demo.url}/`);
+    const { page } = await open(`${demo.url}/#/wiring`);
     await page.locator('.wiring').waitFor();
     const boxes = async (selector: string) =>
       Promise.all((await page.locator(selector).all()).map(async (each) => (await each.boundingBox())!));
@@ -67,8 +77,8 @@ describeBrowser("the demo's controls", () => {
       await page.setViewportSize({ width, height: 800 });
       const overflow = (selector: string) =>
         page.locator(selector).evaluate((element) => element.scrollWidth - element.clientWidth);
-      expect(await overflow('nav'), `tabs at ${width}`).toBe(0);
-      expect((await overflow('.wiring')) > 0, `the wiring scrolls at ${width}`).toBe(width < 800);
+      expect((await overflow('nav')) > 0, `tabs scroll at ${width}`).toBe(width < 700);
+      expect(await overflow('.wiring'), `the wiring at ${width}`).toBe(0);
       const tiles = await boxes('.tiles .card');
       expect(tiles.length % new Set(tiles.map(({ x }) => x)).size, `tiles at ${width}`).toBe(0);
       expect((await boxes('.dock'))[0]?.height, `controls at ${width}`).toBeLessThan(130);

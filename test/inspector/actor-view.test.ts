@@ -37,7 +37,7 @@ test('a round tells the cause, the transitions, the planned diff and the result'
   });
   expect(round.paths.map((path) => path.join(' '))).toEqual([
     'traffic.serving traffic.degraded',
-    expect.stringMatching(/^sync.idle sync.queued sync.syncing.planning sync.syncing.writing .*idle$/),
+    expect.stringMatching(/^sync.idle sync.syncing.planning sync.syncing.writing .*idle$/),
   ]);
   expect((await rounds({ ...WEB, type: 'endpoints' })).at(-1)!.notes[0]).toMatchObject({
     diff: 'update Endpoints web\n~ web-2 10.0.0.2: ready → not ready',
@@ -61,7 +61,11 @@ test('an outside edit is named as the cause of its repair', async () => {
   await bed.settle();
   expect((await rounds()).at(-1)).toMatchObject({
     cause: ['its objects were changed by someone else'],
-    notes: [{ diff: expect.stringContaining('\n+ web-1 10.0.0.1: ready') }, { type: 'write' }],
+    notes: [
+      { type: 'edit', diff: `someone edited EndpointSlice ${slice.metadata.name}\n- web-1 10.0.0.1: ready` },
+      { diff: expect.stringContaining('\n+ web-1 10.0.0.1: ready') },
+      { type: 'write' },
+    ],
   });
 });
 
@@ -104,7 +108,7 @@ test('a crash and the restart are rounds of their own', async () => {
   expect(await view(WEB)).toMatchObject({ state: inSync('crashed'), unsettledMs: 0 });
   await bed.settle();
   expect((await rounds()).slice(-2)).toMatchObject([
-    { cause: ['it crashed'], notes: [{ type: 'crash', error: 'boom' }] },
+    { cause: ['it crashed'], notes: [{ reason: 'Crashed' }, { type: 'crash', error: 'boom' }] },
     { cause: ['the root restarted it'] },
   ]);
   const [crash, restart] = (await rounds()).slice(-2).map(({ paths }) => paths.at(-1)!.join(' '));
@@ -178,7 +182,7 @@ test('in shadow mode, plans are marked as withheld, and lasting ones show as dri
   await bed.clock.advance(31_000);
   const { drift, differences, mayWrite } = await view(WEB);
   expect([drift > 0, differences.length, mayWrite]).toEqual([true, drift, false]);
-  expect((await view()).types[0]).toMatchObject({ writes: false, drifting: 1 });
+  expect((await view({ view: 'overview' })).types[0]).toMatchObject({ writes: false, troubles: { drifting: 1 } });
   const notes = (await rounds()).flatMap((round) => round.notes);
   expect([notes[0], notes.at(-1)]).toMatchObject([
     { type: 'plan', withheld: true },
@@ -222,6 +226,7 @@ test("a Secret's data shows nowhere, not even by way of an annotation or the ser
   await bed.clock.advance(1000);
   const shown = JSON.stringify([
     await view(),
+    await view({ view: 'overview' }),
     await view({ type: 'copier' }),
     await view({ type: 'copier', key: 'default/source' }),
   ]);

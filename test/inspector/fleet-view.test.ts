@@ -61,18 +61,22 @@ test('an open list follows actors that come and go, and each transition is count
   const writing = chart.transitions.find(
     ({ source, guard }) => source === 'sync.syncing.planning' && guard === 'hasWrites',
   );
-  expect(body.taken[writing.id]).toBe(3);
-  expect(chart.transitions.map(({ id }) => id)).toEqual(expect.arrayContaining(Object.keys(body.taken)));
+  expect(body.rates[writing.id]).toBe(3);
+  expect(chart.transitions.map(({ id }) => id)).toEqual(expect.arrayContaining(Object.keys(body.rates)));
+  await bed.clock.advance(9000);
+  expect((await feed({ type })()).body.rates[writing.id], 'a first frame has them').toBeCloseTo(3 / 9);
+  await bed.clock.advance(2000);
+  expect((await next()).body.rates).toEqual({});
 });
 
 test("an actor in a user's parallel machine counts in each of its states", async () => {
   const { bed, cluster, view } = inspected([playerType()]);
   cluster.create(aService('a'));
   await bed.settle();
-  const { counts, rows, taken } = await view({ type: 'player', state: 'on.volume' });
+  const { counts, rows, rates } = await view({ type: 'player', state: 'on.volume' });
   const own = ['', '.on', '.on.track', '.on.track.loading', '.on.volume', '.on.volume.loud'].map((id) => `player${id}`);
   expect(counts).toEqual(Object.fromEntries([...own, 'sync', 'sync.idle'].map((id) => [id, 1])));
-  expect(taken).toMatchObject({ 'player.off 0 0': 1 });
+  expect(rates).toMatchObject({ 'player.off 0 0': 1 });
   expect(rows).toMatchObject([{ key: 'default/a', unsettledMs: undefined }]);
 });
 
@@ -88,7 +92,7 @@ test("an address means a user's own state before the one of that name in sync", 
   cluster.create(aService('a'));
   await bed.settle();
   const matching = async (state: string) => (await view({ type: 'own', state })).matching;
-  expect(await Promise.all(['busy', 'idle', 'sync.idle', 'crashed', 'absent'].map(matching))).toEqual([1, 0, 1, 0, 0]);
+  expect(await Promise.all(['busy', 'idle', 'sync.idle', 'crashed'].map(matching))).toEqual([1, 0, 1, 0]);
   bed.runtime.pools.get('own')!.actors.get('default/a')!.fail(new Error('boom'));
   await bed.clock.flush();
   expect(await matching('crashed')).toBe(1);
@@ -113,7 +117,7 @@ test.each([
     'source.selecting': 3,
   });
   const fall = chart.transitions.find(({ source, trigger }) => source === 'traffic.serving' && trigger === 'noneReady');
-  expect(body.taken[fall.id]).toBe(1);
+  expect(body.rates[fall.id]).toBe(1);
   expect(await view({ type, state: rest })).toMatchObject({ state: `sync.${rest}`, matching: 3 });
   expect(await view({ type, state: 'syncing.writing' })).toMatchObject({ state: 'sync.syncing.writing', matching: 0 });
 });
@@ -137,7 +141,7 @@ test('once its subject is leaving, an actor is in none of its own states', async
 test('the overview has the wiring, the watches and the write rate', async () => {
   const { bed, view } = await fleet(3);
   await bed.clock.advance(2000);
-  const { types, kinds, writes, latest } = await view();
+  const { types, kinds, writes, latest } = await view({ view: 'overview' });
   expect(types).toMatchObject([
     { name: type, reads: ['Service', 'Pod', 'Node'], owns: ['EndpointSlice'], actors: 3, writes: true },
   ]);

@@ -25,7 +25,7 @@ export function inspected(types: ActorType[] = [endpointSliceType()], options?: 
   bed.cluster.create(aNode('node-1', { zone: 'zone-a' }));
   const feed = (query: Record<string, string> = {}) => views.feed(new URLSearchParams(query)) as () => Promise<any>;
   const view = async (query?: Record<string, string>) => (await feed(query)()).body;
-  return { bed, cluster: bed.cluster, history, feed, view };
+  return { bed, cluster: bed.cluster, history, views, feed, view };
 }
 
 /** The whole inspector on a loopback port, in real time, until the test ends. */
@@ -36,6 +36,7 @@ export async function served(
 ) {
   const cluster = new EmbeddedCluster();
   cluster.create(aNode('node-1', { zone: 'zone-a' }));
+  for (const kind of types.flatMap(({ kinds }) => kinds)) cluster.register(kind);
   const connection = cluster.connect();
   let reachable = true;
   const transport: Transport = {

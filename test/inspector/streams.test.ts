@@ -1,5 +1,6 @@
 import { Writable } from 'node:stream';
 import { expect, test } from 'vitest';
+import { sleep } from '../../src/base/clock.ts';
 import { frameInterval, MAX_VIEWERS, STALL_MS, Streams } from '../../src/inspector/server/streams.ts';
 import { VirtualClock } from '../../src/sim/virtual-clock.ts';
 
@@ -12,7 +13,7 @@ function viewer(streams: Streams, feed?: () => Promise<object>) {
       seen.read = done;
     },
   });
-  Object.assign(response, { req: { method: 'GET' }, writeHead: (status) => (seen.status = status) });
+  Object.assign(response, { req: { method: 'GET' }, setTimeout() {}, writeHead: (status) => (seen.status = status) });
   const ended = streams.open(response as never, feed ?? (async () => ({ n: ++seen.made })));
   return { seen, response, ended };
 }
@@ -45,6 +46,18 @@ test('a view that throws tells the viewer why', async () => {
   const { seen } = viewer(new Streams(true, clock), () => Promise.reject(new Error('boom')));
   await clock.flush();
   expect(seen.frames).toEqual(['data: {"fault":"boom"}\n\n']);
+});
+
+test('between rare frames, a heartbeat comes each second', async () => {
+  const clock = new VirtualClock();
+  const { seen } = viewer(new Streams(true, clock), () => sleep(clock, 400).then(() => ({})));
+  for (let ms = 0; ms < 5500; ms += 100) {
+    const { read } = seen;
+    seen.read = () => {};
+    read();
+    await clock.advance(100);
+  }
+  expect(seen.frames).toEqual(['data: {}\n\n', 'data: {}\n\n', ':\n\n', ':\n\n', ':\n\n']);
 });
 
 test('dearer frames come less often', () => {

@@ -1,10 +1,14 @@
 import { expect, it } from 'vitest';
+import { endpointSliceType } from '../../actors/endpointslice/index.ts';
+import leader from '../../actors/examples/leader.ts';
+import { selectorType } from '../../actors/selector/index.ts';
 import { InputError } from '../../src/base/input-error.ts';
 import { DemoScenario } from '../../src/sim/demo/demo-scenario.ts';
 import { EmbeddedCluster } from '../../src/sim/embedded-cluster.ts';
 import { seededRandom } from '../../src/sim/seeded-random.ts';
 import { VirtualClock } from '../../src/sim/virtual-clock.ts';
 import type { WireEndpointSlice, WirePod } from '../../src/kube/admission/wire-objects.ts';
+import { start } from '../define/rig.ts';
 
 function started() {
   const clock = new VirtualClock();
@@ -21,23 +25,33 @@ function started() {
 
 it('goes on by itself with a bounded number of Pods, and leaves no timer when stopped', async () => {
   const { clock, cluster, demo, story } = started();
-  await clock.advance(300_000);
+  await clock.advance(220_000);
   story.length = 0;
-  await clock.advance(120_000);
+  await clock.advance(200_000);
   for (const act of ['Rolling', 'Scaling', 'Lost', 'Regained', 'Cut']) expect(story.join('\n')).toContain(act);
   expect(cluster.list('Pod').length).toBeLessThan(500);
   demo.stop();
   expect(clock.pendingTimers).toBe(0);
 });
 
-it('begins with a Service that degrades, goes down and recovers', async () => {
-  const { clock, ready } = started();
-  const counts: number[] = [];
-  for (let act = 0; act < 4; act++) {
-    counts.push(ready('checkout').length);
-    await clock.advance(4000);
-  }
-  expect(counts).toEqual([6, 5, 0, 6]);
+it('tells in its first minute of a bad rollout, its outage and its end, a selector Service and a new leader', async () => {
+  const { bed, cluster } = start([endpointSliceType(), selectorType(), leader]);
+  const seen: string[] = [];
+  bed.runtime.bus
+    .on('outage', ({ change, outage }) => seen.push(`${outage.service} ${change} ${outage.cause.reason}`))
+    .on('region', ({ actor, to }) => actor.type === 'selector' && seen.push(`${actor.key} ${to.split(',')[0]}`))
+    .on('transition', ({ actor, from, to }) => actor.type === 'leader' && from !== to && seen.push(`leader ${to}`));
+  const demo = new DemoScenario(cluster, { clock: bed.clock, random: seededRandom(1) });
+  demo.start();
+  await bed.clock.advance(60_000);
+  demo.stop();
+  expect(seen.filter((line) => !line.startsWith('shop/'))).toEqual([
+    'checkout began OOMKilled',
+    'checkout ended OOMKilled',
+    'leader grace',
+    'leader routing',
+  ]);
+  expect(seen).toContain('shop/backends traffic.degraded');
 });
 
 it('rolls every Pod without dropping below the number asked for', async () => {

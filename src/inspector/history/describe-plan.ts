@@ -3,7 +3,8 @@ import { type Endpoint, type EndpointSlice, endpointSliceKind } from '../../kube
 import { type EndpointAddress, type Endpoints, endpointsKind } from '../../kube/kinds/endpoints.ts';
 import type { Kind, Manifest, View } from '../../kube/kind.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
-import { type Plan, sizeOf } from '../../kube/changeset.ts';
+import { type Changeset, inPlainOrder, type Plan, type Write, writesOf } from '../../kube/changeset.ts';
+import type { Output } from '../../runtime/output.ts';
 import type { Changes } from '../../runtime/actor/mailbox.ts';
 import { sameEndpointState } from '../../endpoints/slices/endpoint-identity.ts';
 import { conditionOf } from '../condition-of.ts';
@@ -28,27 +29,46 @@ export function describeCause({ subject, inputs, owned }: Changes, type: ActorTy
 
 /** The first few changes of a plan. Of a kind other than slices and Endpoints it names fields, and never their values. */
 export function describePlan(plan: Plan, type: ActorType): string {
-  const lines: string[] = [];
-  let [objects, shown] = [0, 0];
+  const changes: Change[] = [];
   for (const name in plan) {
-    const [changeset, kind] = [plan[name], type.owns[name]?.kind];
-    if (!changeset || !kind) continue;
-    objects += sizeOf(changeset);
-    const tell = (verb: string, before: View | undefined, after: Manifest | undefined): void => {
-      if (shown === OBJECTS_SHOWN) return;
-      shown++;
-      const { name: given, generateName = '' } = (before ?? after)?.metadata ?? {};
-      lines.push(`${verb} ${kind.kind} ${given || `${generateName}*`}`, ...contentLines(kind, before, after));
-    };
-    for (const after of changeset.create ?? []) tell('create', undefined, after);
-    for (const { before, after } of changeset.update ?? []) tell('update', before, after);
-    for (const before of changeset.delete ?? []) tell('delete', before, undefined);
+    const [changeset, output] = [plan[name], type.owns[name]];
+    if (!changeset || !output) continue;
+    for (const write of writesIn(changeset, output)) {
+      const verb = write.verb === 'update' && write.recycled ? 'recycle' : write.verb;
+      changes.push({ verb, kind: output.kind, before: write.before, after: write.after });
+    }
   }
-  if (objects > shown) lines.push(`and ${objects - shown} more objects`);
+  return describeChanges(changes);
+}
+
+export interface Change {
+  readonly verb: string;
+  readonly kind: Kind;
+  readonly before: View | undefined;
+  readonly after: Manifest | View | undefined;
+}
+
+export function describeChanges(changes: readonly Change[]): string {
+  const lines = changes.slice(0, OBJECTS_SHOWN).flatMap(({ verb, kind, before, after }) => {
+    const { name, generateName = '' } = (before ?? after)?.metadata ?? {};
+    const note = verb === 'recycle' ? ' (one update, for a create and a delete)' : '';
+    return [`${verb} ${kind.kind} ${name || `${generateName}*`}${note}`, ...contentLines(kind, before, after)];
+  });
+  if (changes.length > OBJECTS_SHOWN) lines.push(`and ${changes.length - OBJECTS_SHOWN} more objects`);
   return lines.join('\n');
 }
 
-function contentLines(kind: Kind, before: View | undefined, after: Manifest | undefined): string[] {
+/** Only a changeset that both creates and deletes is worth ordering: the root may recycle an object. */
+function writesIn(changeset: Changeset, output: Output): Write[] {
+  try {
+    if (output.order && changeset.create?.length && changeset.delete?.length) return writesOf(output.order(changeset));
+  } catch {
+    // The root refuses it too, and says why.
+  }
+  return [...inPlainOrder(changeset)];
+}
+
+function contentLines(kind: Kind, before: Change['before'], after: Change['after']): string[] {
   let lines: string[] = [];
   if (kind === endpointSliceKind) {
     const [was, is] = [before, after] as (EndpointSlice | undefined)[];

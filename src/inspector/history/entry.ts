@@ -1,3 +1,5 @@
+import type { Outage, OutageChange } from '../../endpoints/outage.ts';
+
 /** One thing that happened to an actor. `at` is in epoch milliseconds. */
 export type Entry = { readonly at: number } & (Step | Note);
 
@@ -13,6 +15,11 @@ export interface Step {
 export type Note =
   /** `cause` and `diff` have a line for each item. The lines about an object's content start with `+`, `-` or `~`. */
   | { readonly type: 'plan'; readonly cause: string; readonly diff: string; readonly withheld: boolean }
+  /** What someone else did to its objects, in the lines of a plan's `diff`. */
+  | { readonly type: 'edit'; readonly diff: string }
+  | { readonly type: 'outage'; readonly change: OutageChange; readonly cause: string; readonly end?: Outage['end'] }
+  /** Watches of these kinds broke, or with `lastedMs` came back. */
+  | { readonly type: 'gap'; readonly kinds: string; readonly error?: string; readonly lastedMs?: number }
   | { readonly type: 'write'; readonly request: string; readonly ms: number; readonly error?: string }
   | { readonly type: 'retry'; readonly reason: string; readonly failures: number; readonly inMs: number }
   | { readonly type: 'crash'; readonly error: string; readonly inMs: number }

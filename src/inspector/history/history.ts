@@ -1,12 +1,17 @@
 import { ApiError } from '../../kube/api-error.ts';
+import { objectKey } from '../../kube/kind.ts';
 import { concealFor } from '../../observe/log/conceal-for.ts';
+import { hasTraffic } from '../../observe/outages/traffic-of.ts';
 import { syncMachine } from '../../runtime/actor/sync-machine.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
 import { clip } from '../clip.ts';
 import { Activity } from './activity.ts';
-import { describeCause, describePlan } from './describe-plan.ts';
+import { describeCause, describeChanges, describePlan } from './describe-plan.ts';
+import { Edits } from './edits.ts';
 import type { Entry, Note } from './entry.ts';
+import { Gaps } from './gaps.ts';
+import { Readiness } from './readiness.ts';
 import { type Tally, Trails } from './trails.ts';
 import { MachineRecord, TypeRecord } from './type-record.ts';
 
@@ -22,6 +27,9 @@ const NO_TRANSITION: readonly Tally[] = [];
 export class History {
   readonly root: MachineRecord = new MachineRecord('');
   readonly activity: Activity = new Activity();
+  readonly gaps: Gaps;
+  readonly readiness: Readiness;
+  readonly #edits: Edits;
   readonly #runtime: Runtime;
   readonly #trails = new Trails();
   readonly #types = new Map<string, TypeRecord>();
@@ -32,6 +40,9 @@ export class History {
     this.#runtime = runtime;
     this.#origin = runtime.clock.monotonic();
     this.#epoch = runtime.clock.now();
+    this.gaps = new Gaps(runtime);
+    this.readiness = new Readiness(runtime.bus);
+    this.#edits = new Edits(runtime);
     runtime.bus
       .on('spawn', ({ actor, state }) => {
         const machine = this.of(actor.type)[runtime.pools.get(actor.type)?.type.desired ? 'sync' : 'own'];
@@ -49,8 +60,9 @@ export class History {
         this.#note(actor, { type: 'event', warning: type === 'Warning', reason, message: clip(message) }),
       )
       .on('drift', (event) => this.#onDrift(event))
+      .on('outage', (event) => this.#onOutage(event))
       .on('retire', ({ actor }) => this.#forget(actor))
-      .on('root', ({ taken }) => taken.forEach((transition) => this.root.count(transition)));
+      .on('root', ({ taken }) => taken.forEach((transition) => this.root.count(transition, this.now)));
   }
 
   /** Whole milliseconds since the history began. */
@@ -80,14 +92,25 @@ export class History {
     const record = this.of(actor.type);
     const first = taken[0];
     const machine = first?.source.machine === syncMachine ? record.sync : record.own;
-    const tallies = first && taken.length === 1 ? machine.count(first) : taken.map((one) => machine.count(one));
-    this.#trails.step(actor, this.now, machine.idsOf(to), tallies);
+    const { now } = this;
+    const tallies =
+      first && taken.length === 1 ? machine.count(first, now) : taken.map((one) => machine.count(one, now));
+    this.#trails.step(actor, now, machine.idsOf(to), tallies);
   }
 
   #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>): void {
     const type = this.#runtime.pools.get(actor.type)?.type;
     if (!type) return;
     this.#note(actor, { type: 'plan', cause: describeCause(changes, type), diff: describePlan(plan, type), withheld });
+    const edits = changes.owned ? describeChanges(this.#edits.take(type, actor.key)) : '';
+    if (edits) this.#note(actor, { type: 'edit', diff: edits });
+  }
+
+  #onOutage({ change, outage: { namespace, service, cause, end } }: Heard<'outage'>): void {
+    for (const { type, actors } of this.#runtime.pools.values()) {
+      const actor = hasTraffic(type) && actors.get(objectKey(namespace, service));
+      if (actor) this.#note(actor.id, { type: 'outage', change, cause: clip(cause.message), end });
+    }
   }
 
   #onWrite({ actor, kind, write, name, error, durationMs }: Heard<'write'>): void {

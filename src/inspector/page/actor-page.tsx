@@ -1,24 +1,24 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import { activeStates, type Chart } from '../chart/chart.ts';
-import { roundsOf } from '../history/rounds-of.ts';
-import type { ActorDetail, Pairs } from '../views/frame.ts';
+import type { Chart } from '../chart/chart.ts';
+import type { ActorDetail } from '../views/frame.ts';
 import { factsOf, StateTag } from './actor-list.tsx';
-import { ChartPane } from './chart-pane.tsx';
+import { ActorPanes } from './actor-panes.tsx';
 import { ExplainCard } from './explain-card.tsx';
+import { capitalised } from './format.ts';
 import { OwnedCard } from './owned-card.tsx';
-import { Card, Empty, Tag } from './parts.tsx';
-import { hrefOf } from './place.ts';
-import { Timeline } from './timeline.tsx';
+import { Card, Tag, type Tone, toneOf } from './parts.tsx';
+import { hrefOf, serviceHref } from './place.ts';
+import { SubjectCard } from './subject-card.tsx';
 import { TrackerCard } from './tracker-card.tsx';
+
+type Condition = ActorDetail['subject']['conditions'][number];
 
 export function ActorPage({ actor, now, chart }: { actor: ActorDetail; now: number; chart: Chart }): JSX.Element {
   const { type, key, subject } = actor;
-  const active = activeStates(chart, actor.state);
-  const [pointedAt, setPointedAt] = useState<number | undefined>(undefined);
-  const rounds = roundsOf(actor.timeline, chart);
-  const pointed = rounds.find(({ at }) => at === pointedAt);
-  const path = new Set((pointed ?? rounds.at(-1))?.transitions);
+  const links = [
+    ...actor.services.map((service) => ({ href: serviceHref(service), text: `Service ${service}` })),
+    ...actor.siblings.map((other) => ({ href: hrefOf({ type: other, key }), text: `its ${other} actor` })),
+  ];
   return (
     <div class="split actor">
       <header class="heading">
@@ -27,61 +27,51 @@ export function ActorPage({ actor, now, chart }: { actor: ActorDetail; now: numb
         </h1>
         <StateTag actor={actor} />
         {!actor.mayWrite && <Tag tone="plain">writes withheld</Tag>}
-        <p>
-          {factsOf(actor)}
-          {actor.siblings.map((other) => (
+        <p class="facts">
+          {links.map(({ href, text }) => (
             <>
+              <a href={href}>{text}</a>
               {' · '}
-              <a href={hrefOf({ type: other, key })}>its {other} actor</a>
             </>
           ))}
+          {factsOf(actor)}
         </p>
       </header>
-      <div class="stack">
-        <Card title="Statechart" class="chart">
-          <ChartPane
-            chart={chart}
-            rates={false}
-            state={(id) => ({ lit: active.has(id) })}
-            flow={(ids) => ({ lit: ids.some((id) => path.has(id)) })}
-            caption={`Filled states are active. Thick arrows trace ${pointed ? 'the round that you point at' : 'the latest round'} in the timeline.`}
-          />
-        </Card>
+      <ActorPanes actor={actor} now={now} chart={chart} above={<Conditions conditions={subject.conditions} />}>
         {actor.owned.map((owned) => (
           <OwnedCard owned={owned} />
         ))}
         <ExplainCard actor={actor} />
         <TrackerCard owned={actor.owned} />
-        <Card title={subject.kind} hint="As the actor sees it.">
-          {subject.exists ? (
-            <dl class="pairs">
-              <PairList name="Labels" pairs={subject.labels} />
-              <PairList name="Annotations" pairs={subject.annotations} />
-            </dl>
-          ) : (
-            <Empty title="It does not exist">The actor stays while it owns objects.</Empty>
-          )}
-        </Card>
-      </div>
-      <Card title="Timeline" hint="Newest first." class="sticky">
-        <Timeline rounds={rounds} now={now} onPoint={setPointedAt} />
-      </Card>
+        <SubjectCard subject={subject} />
+      </ActorPanes>
     </div>
   );
 }
 
-function PairList({ name, pairs }: { name: string; pairs: Pairs }): JSX.Element {
+/** Only some types of condition are known to be good when true. */
+function toneOfCondition({ type, status, reason }: Condition): Tone {
+  if (!/(Healthy|Ready|Available|Published|Accepted|Valid)$/.test(type) || status === 'Unknown') return 'plain';
+  return status === 'True' ? 'good' : (toneOf(`.${reason.toLowerCase()}`) ?? 'bad');
+}
+
+function Conditions({ conditions }: { conditions: readonly Condition[] }): JSX.Element | null {
+  if (conditions.length === 0) return null;
   return (
-    <>
-      <dt>{name}</dt>
-      <dd>
-        {pairs.length === 0 && <span class="quiet">none to show</span>}
-        {pairs.map(([key, value]) => (
-          <code>
-            {key}: {value}
-          </code>
+    <Card title="Conditions" hint="From its status.">
+      <ul class="findings">
+        {conditions.map((condition) => (
+          <li class="outage-line">
+            <Tag tone={toneOfCondition(condition)}>{condition.reason || condition.type}</Tag>
+            <span>
+              {capitalised(condition.message)}{' '}
+              <span class="quiet">
+                {condition.type} is {condition.status}
+              </span>
+            </span>
+          </li>
         ))}
-      </dd>
-    </>
+      </ul>
+    </Card>
   );
 }

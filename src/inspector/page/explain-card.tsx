@@ -1,30 +1,23 @@
 import type { JSX } from 'preact';
 import type { ActorDetail } from '../views/frame.ts';
 import { number } from './format.ts';
-import { Card, Empty, Sign, Table, Tag } from './parts.tsx';
+import { Findings } from './findings.tsx';
+import { Card, Empty, Table, Tag } from './parts.tsx';
 
-export function ExplainCard({ actor: { explanation, differences } }: { actor: ActorDetail }): JSX.Element {
+/** `rowsOnly` is for a page that shows the findings elsewhere. */
+export function ExplainCard({ actor, rowsOnly }: { actor: ActorDetail; rowsOnly?: boolean }): JSX.Element | null {
+  const { explanation, differences, subject } = actor;
   const { rows = [], findings = [], total = 0 } = explanation ?? {};
   const isNews = ({ reason, message }: (typeof findings)[number]): boolean =>
     reason !== 'Drift' || !differences.some((lasting) => message.includes(lasting));
   const remarks = [
-    ...differences.map((message) => ({ tone: 'bad' as const, reason: 'Lasting drift', message })),
-    ...findings.filter(isNews).map((finding) => ({ tone: 'warn' as const, ...finding })),
-  ];
+    ...differences.map((message) => ({ severity: 'error' as const, reason: 'Lasting drift', message })),
+    ...findings.filter(isNews),
+  ].filter(() => !rowsOnly);
+  if (rows.length + remarks.length === 0 && (rowsOnly || subject.conditions.length > 0)) return null;
   return (
     <Card title="Explanation" hint="Why each candidate is or is not an endpoint." class="reasons">
-      {remarks.length > 0 && (
-        <ul class="findings">
-          {remarks.map(({ tone, reason, message }) => (
-            <li class="note-line">
-              <Sign tone={tone} />
-              <span>
-                <strong>{reason}</strong> {message}
-              </span>
-            </li>
-          ))}
-        </ul>
-      )}
+      <Findings findings={remarks} />
       {rows.length + remarks.length === 0 && <Empty title={explanation ? 'Nothing to remark on' : 'Working it out…'} />}
       {rows.length > 0 && (
         <Table columns={['Name', 'Endpoint', 'Reason', 'Why']}>

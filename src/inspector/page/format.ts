@@ -17,8 +17,26 @@ export function duration(ms: number): string {
   return ms < 6_000_000 ? `${Math.round(ms / 60_000)}\u00a0min` : `${Math.round(ms / 3_600_000)}\u00a0h`;
 }
 
-export function timeOfDay(at: number): string {
-  return new Date(at).toLocaleTimeString('en-GB');
+/** For people who wait: whole seconds, and two units at most. */
+export function elapsed(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
+  if (minutes === 0) return `${seconds}\u00a0s`;
+  if (hours === 0) return `${minutes}\u00a0min${minutes < 10 ? `\u00a0${seconds % 60}\u00a0s` : ''}`;
+  return hours < 48 ? `${hours}\u00a0h\u00a0${minutes % 60}\u00a0min` : `${number(Math.floor(hours / 24))}\u00a0days`;
+}
+
+const TIME = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
+const DAY_MS = 86_400_000;
+
+/** With its date, if that is over a day before `now`. */
+export function timeOfDay(at: number, now = at): string {
+  const date = now - at > DAY_MS ? `${new Date(at).toLocaleDateString('en-GB', { dateStyle: 'medium' })} ` : '';
+  return date + TIME.format(at);
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** Only the last part of each dotted path. */

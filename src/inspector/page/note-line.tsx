@@ -13,13 +13,13 @@ const RETRY_REASONS: Readonly<Record<string, string>> = {
 
 /** `agoMs` is given for a note that nothing has overtaken, so that its wait counts down. */
 export function NoteLine({ note, agoMs }: { note: Note; agoMs?: number }): JSX.Element {
-  if (note.type === 'plan' && note.diff) {
+  if ((note.type === 'plan' || note.type === 'edit') && note.diff) {
     return (
-      <div class="diff">
+      <div class={`diff ${note.type}`}>
         {note.diff.split('\n').map((line) => (
           <DiffLine line={line} />
         ))}
-        {note.withheld && <div>(withheld: it only observes)</div>}
+        {note.type === 'plan' && note.withheld && <div>(withheld: it only observes)</div>}
       </div>
     );
   }
@@ -47,6 +47,7 @@ function sentenceOf(note: Note, agoMs: number | undefined): [Tone, string] {
     agoMs === undefined ? `after ${duration(ms)}` : `in ${duration(Math.max(0, ms - agoMs))}`;
   switch (note.type) {
     case 'plan':
+    case 'edit':
       return ['plain', 'nothing to write'];
     case 'write':
       return note.error
@@ -61,6 +62,20 @@ function sentenceOf(note: Note, agoMs: number | undefined): [Tone, string] {
       return ['bad', `${note.error}; restart ${wait(note.inMs)}`];
     case 'event':
       return [note.warning ? 'warn' : 'plain', `Event ${note.reason}: ${note.message}`];
+    case 'gap':
+      return note.lastedMs === undefined
+        ? ['bad', `changes go unseen from here${note.error ? `: ${note.error}` : ''}`]
+        : ['good', `the gap lasted ${duration(note.lastedMs)}; what changed in it is seen only now`];
+    case 'outage': {
+      const { change, cause, end } = note;
+      if (end)
+        return [
+          end.how === 'recovered' ? 'good' : 'plain',
+          `${end.how} after ${duration(end.downSeconds * 1000)} down`,
+        ];
+      if (change === 'covered') return ['warn', 'the outage is covered'];
+      return ['bad', change === 'uncovered' ? 'the outage is no longer covered' : `outage: ${cause}`];
+    }
     case 'drift':
       return note.healed ? ['good', `healed: ${note.message}`] : ['bad', note.message];
   }

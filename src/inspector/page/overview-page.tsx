@@ -1,12 +1,13 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { activeStates, type Chart } from '../chart/chart.ts';
-import type { Overview, Shell, WatchedKind } from '../views/frame.ts';
+import { type Overview, type Shell, TROUBLES, type WatchedKind } from '../views/frame.ts';
 import { ChartPane } from './chart-pane.tsx';
+import { flowOf } from './flow-of.ts';
 import { number, plural, rate, timeOfDay } from './format.ts';
 import { NoteLine } from './note-line.tsx';
-import { Card, Empty, Sign, type Tone } from './parts.tsx';
+import { Card, Empty, heldHint, Sign, type Tone } from './parts.tsx';
 import { hrefOf } from './place.ts';
-import { useFlow } from './use-flow.ts';
+import { useSteady } from './use-steady.ts';
 import { Wiring } from './wiring.tsx';
 
 const MODES: Readonly<Record<string, string>> = {
@@ -21,18 +22,19 @@ type Tile = readonly [value: string, note: ComponentChildren, tone?: Tone];
 
 export function OverviewPage({ overview, shell, chart }: Props & { chart: Chart }): JSX.Element {
   const active = activeStates(chart, overview.state);
-  const flow = useFlow(shell.now, overview.taken);
+  const flow = flowOf(overview.rates);
+  const latest = useSteady(overview.latest, (happening) => JSON.stringify(happening));
   return (
     <div class="overview">
       <header class="heading">
-        <h1>Overview</h1>
+        <h1>Wiring</h1>
         <p>
           Each Service has actors: statecharts that keep its endpoints right. The root routes the cluster's changes to
           the actors, and makes their writes.
         </p>
       </header>
       <Tiles overview={overview} shell={shell} />
-      <Card title="Wiring" hint="Choose a type to see its actors.">
+      <Card title="Kinds and types" hint="Choose a type to see its actors.">
         <Wiring overview={overview} />
         {[...new Set(neededKinds(overview).flatMap(({ error }) => error ?? []))].map((error) => (
           <p class="caption note-line">
@@ -40,15 +42,15 @@ export function OverviewPage({ overview, shell, chart }: Props & { chart: Chart 
           </p>
         ))}
       </Card>
-      <Card title="Latest activity" hint="Choose a line to see its cause." class="latest">
+      <Card title="Latest activity" hint={heldHint(latest.waiting, 'Choose a line to see its cause.')} class="latest">
         {overview.latest.length === 0 ? (
           <Empty title="Nothing yet">
             {shell.role === 'leader' ? 'Everything was right already.' : 'This process only plans.'}
           </Empty>
         ) : (
-          <ol>
-            {overview.latest.map(({ at, actor, note }) => (
-              <li>
+          <ol {...latest.handlers}>
+            {latest.rows.map(({ key, item: { at, actor, note } }) => (
+              <li key={key}>
                 <a href={hrefOf(actor)}>
                   <strong>{actor.key}</strong>
                   <time>{timeOfDay(at)}</time>
@@ -86,13 +88,19 @@ function Tiles({ overview, shell }: Props): JSX.Element {
   const recent = writes.slice(-10);
   const noLeader = shell.role === 'standby' ? 'Nobody is known to hold the Lease.' : 'It holds no election.';
   const open = `${needed.length - down.length} of ${needed.length}`;
+  const troubled = TROUBLES.flatMap((trouble) => {
+    const count = types.reduce((n, { troubles }) => n + troubles[trouble], 0);
+    return count > 0 ? `${number(count)} ${trouble}` : [];
+  }).join(', ');
   const tiles: Record<string, Tile> = {
     Mode: [shell.mode, MODES[shell.mode]],
     Leadership: [shell.role, leader ? `${leader} holds the Lease.` : noLeader],
     Watches: down[0]
       ? [open, `Waiting for ${down.map(({ kind }) => kind).join(', ')}.`, 'warn']
       : [open, 'All are open.', 'good'],
-    Actors: [number(sum('actors')), sum('unsettled') ? `${number(sum('unsettled'))} unsettled.` : 'All are settled.'],
+    Actors: troubled
+      ? [number(sum('actors')), `${troubled}.`, 'bad']
+      : [number(sum('actors')), sum('unsettled') ? `${number(sum('unsettled'))} unsettled.` : 'None has work left.'],
     'Writes a second': [rate(recent.reduce((a, b) => a + b, 0) / (recent.length || 1)), <Sparkline values={writes} />],
     Drift: driftOf(overview),
   };
@@ -113,8 +121,8 @@ function Tiles({ overview, shell }: Props): JSX.Element {
 
 /** It says "none" only where drift would be seen. */
 function driftOf({ types, kinds, guarded }: Overview): Tile {
-  const actors = types.reduce((n, type) => n + type.drifting, 0);
-  const href = hrefOf({ type: types.find((type) => type.drifting > 0)?.name, sort: 'drift' });
+  const actors = types.reduce((n, type) => n + type.troubles.drifting, 0);
+  const href = hrefOf({ type: types.find((type) => type.troubles.drifting > 0)?.name, sort: 'drift' });
   if (actors > 0) return [plural(actors, 'actor'), <a href={href}>See what is published wrongly.</a>, 'bad'];
   if (guarded.length === 0) return ['off', 'No stock controller is watched.'];
   const needed = types.filter(({ name }) => guarded.includes(name)).flatMap(({ reads, owns }) => [...reads, ...owns]);

@@ -3,13 +3,29 @@ import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from 'd3-zoom';
 import type { RenderableProps, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Area } from '../chart/lay-out.ts';
+import { TYPE } from '../chart/typography.ts';
 
 const STEP = { zoom: 1.25, pan: 60 } as const;
-/** A small chart gets a margin, so that it is not blown up to fill the pane. */
-const SMALLEST = { width: 900, height: 420 } as const;
+/** Labels are 9 px at this scale. */
+export const LEGIBLE_SCALE: number = 9 / TYPE.small;
+const LARGEST_FIT = 1.1;
+/** A chart is made a little smaller still if it then fits the window's height. */
+const SMALLEST_FIT = 8 / TYPE.small;
+/** The height of a pane that is too narrow for the whole chart, and the room that a focused state keeps from the edge. */
+const [WINDOW_PX, MARGIN_PX] = [460, 12];
+
+interface Props {
+  readonly area: Area;
+  /** The pane's. */
+  readonly width: number;
+  /** The height in which the page scrolls. */
+  readonly room: number;
+  readonly label: string;
+  readonly onFit: () => void;
+}
 
 const gestures = zoom<SVGSVGElement, unknown>()
-  .scaleExtent([0.5, 8])
+  .scaleExtent([0.2, 6])
   .clickDistance(4)
   .wheelDelta(({ deltaY }: WheelEvent) => -Math.max(-30, Math.min(30, deltaY)) / 100)
   // The plain wheel and a single finger scroll the page.
@@ -21,13 +37,33 @@ const gestures = zoom<SVGSVGElement, unknown>()
     select(this).select('.canvas').attr('transform', transform.toString());
   });
 
-/** Fits `area` to the pane. Drag or arrow keys pan; the buttons, + and -, or a pinch or Ctrl with the wheel zoom. */
-export function PanZoom({ area, label, children }: RenderableProps<{ area: Area; label: string }>): JSX.Element {
+/** Fits `area` to the pane's width. Drag or arrow keys pan; the buttons, + and -, or a pinch or Ctrl with the wheel zoom. */
+export function PanZoom({ area, width, room, label, onFit, children }: RenderableProps<Props>): JSX.Element {
   const svg = useRef<SVGSVGElement>(null);
   const pane = (): Selection<SVGSVGElement, unknown, null, undefined> => select(svg.current as SVGSVGElement);
+  const whole = width >= area.width * LEGIBLE_SCALE;
+  const byHeight = (room - MARGIN_PX) / area.height;
+  const scale = whole
+    ? Math.min(LARGEST_FIT, width / area.width, byHeight >= SMALLEST_FIT ? byHeight : LEGIBLE_SCALE)
+    : 1;
+  const height = Math.ceil(whole ? area.height * scale : Math.min(area.height, WINDOW_PX));
+  const fit = (): void => {
+    const left = whole ? (width - area.width * scale) / 2 : 0;
+    gestures.transform(pane(), zoomIdentity.translate(left, 0).scale(scale).translate(-area.x, -area.y));
+  };
   useLayoutEffect(() => gestures(pane()), []);
-  const [width, height] = [Math.max(area.width, SMALLEST.width), Math.max(area.height, SMALLEST.height)];
+  useLayoutEffect(fit, [width, scale, area.width, area.height]);
 
+  const reveal = ({ target }: FocusEvent): void => {
+    if (!svg.current || target === svg.current || !(target as Element).matches(':focus-visible')) return;
+    const [state, frame] = [(target as Element).getBoundingClientRect(), svg.current.getBoundingClientRect()];
+    const shift = (start: 'left' | 'top', end: 'right' | 'bottom'): number => {
+      if (state[start] >= frame[start] && state[end] <= frame[end]) return 0;
+      return Math.max(frame[start] + MARGIN_PX - state[start], Math.min(0, frame[end] - MARGIN_PX - state[end]));
+    };
+    const { k } = zoomTransform(svg.current);
+    gestures.translateBy(pane(), shift('left', 'right') / k, shift('top', 'bottom') / k);
+  };
   const pan = (right: number, down: number): void => {
     const step = STEP.pan / zoomTransform(svg.current as SVGSVGElement).k;
     gestures.translateBy(pane(), -right * step, -down * step);
@@ -36,7 +72,11 @@ export function PanZoom({ area, label, children }: RenderableProps<{ area: Area;
     '+': () => gestures.scaleBy(pane(), STEP.zoom),
     '=': () => gestures.scaleBy(pane(), STEP.zoom),
     '-': () => gestures.scaleBy(pane(), 1 / STEP.zoom),
-    '0': () => gestures.transform(pane(), zoomIdentity),
+    '0': () => {
+      fit();
+      onFit();
+      svg.current?.scrollIntoView({ block: 'nearest' });
+    },
     ArrowLeft: () => pan(-1, 0),
     ArrowRight: () => pan(1, 0),
     ArrowUp: () => pan(0, -1),
@@ -44,18 +84,22 @@ export function PanZoom({ area, label, children }: RenderableProps<{ area: Area;
   };
 
   return (
-    <div class="pan-zoom">
+    <div
+      class="pan-zoom"
+      onKeyDown={(event) => {
+        if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+        event.preventDefault();
+        keys[event.key]?.();
+      }}
+    >
       <svg
         ref={svg}
-        viewBox={`${area.x + (area.width - width) / 2} ${area.y + (area.height - height) / 2} ${width} ${height}`}
+        width={width}
+        height={height}
         role="group"
         aria-label={`${label}. Arrow keys pan, plus and minus zoom, and 0 fits.`}
         tabindex={0}
-        onKeyDown={(event) => {
-          if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
-          event.preventDefault();
-          keys[event.key]?.();
-        }}
+        onFocusIn={reveal}
       >
         <g class="canvas">{children}</g>
       </svg>

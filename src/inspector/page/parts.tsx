@@ -1,5 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 
+import type { Ready } from '../history/readiness.ts';
+import { number } from './format.ts';
+
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
 /** Each tone has a sign, so that none is told by its colour alone. */
@@ -7,8 +10,8 @@ const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', warn: '▲', bad: '
 
 /** The states whose names say how things stand, the worst first. */
 const STATE_TONES: readonly [Tone, RegExp][] = [
-  ['bad', /\.(down|critical|failing|crashed)(,|$)/],
-  ['warn', /\.(degraded|warning|frozen|handingOver|blocked|backingOff|aborting)(,|$)/],
+  ['bad', /\.(down|critical|failing|crashed|blocked)(,|$)/],
+  ['warn', /\.(degraded|warning|frozen|handingOver|backingOff|aborting)(,|$)/],
   ['plain', /(^|\.)(empty|maintenance|inactive)(,|$)/],
 ];
 
@@ -38,6 +41,51 @@ export function Tag({ tone, children }: { tone: Tone; children: ComponentChildre
       {children}
     </span>
   );
+}
+
+export function toneOfReady({ ready, total }: Ready): Tone {
+  return total === 0 ? 'plain' : ready === 0 ? 'bad' : ready < total ? 'warn' : 'good';
+}
+
+export function readyText({ ready, total }: Ready): string {
+  return `${number(ready)} of ${number(total)} ready`;
+}
+
+/** Ready of total, as words and as a bar. */
+export function Meter({ counts }: { counts: Ready }): JSX.Element {
+  return (
+    <span class={`meter ${toneOfReady(counts)}`}>
+      <span>{readyText(counts)}</span>
+      <span class="track" aria-hidden="true">
+        <i style={{ width: `${(100 * counts.ready) / (counts.total || 1)}%` }} />
+      </span>
+    </span>
+  );
+}
+
+export function Notice({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    <p class="notice note-line" role="note">
+      <Sign tone="warn" /> <span>{children}</span>
+    </p>
+  );
+}
+
+/** A card's hint, or else word of the rows that `useSteady` holds back. */
+export function heldHint(waiting: number, hint: ComponentChildren): ComponentChildren {
+  return waiting > 0 ? <strong class="held">{number(waiting)} new, held while you point</strong> : hint;
+}
+
+/** ↑ and ↓ move the focus among the items that match. */
+export function arrowsAmong(selector: string): (event: KeyboardEvent) => void {
+  return (event) => {
+    const items = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(selector)];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const next = step && items[items.indexOf(event.target as HTMLElement) + step];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  };
 }
 
 interface CardProps {

@@ -1,51 +1,47 @@
-import { useEffect, useState } from 'preact/hooks';
-
-/** What the address bar says: the overview, a fleet (`type`) or one actor (`type` and `key`). */
+/** What the address bar says. Without a `view` it is the front page, a fleet (`type`) or one actor (`type` and `key`). */
 export interface Place {
+  readonly view?: 'overview' | 'service' | 'unknown';
   readonly type?: string;
   readonly key?: string;
   readonly state?: string;
   readonly q?: string;
+  readonly ready?: string;
   readonly sort?: string;
 }
 
-export function hrefOf({ type, key, state, q, sort }: Place): string {
+export function hrefOf({ view, type, key, state, q, ready, sort }: Place): string {
+  const address = (path: string[], fields: object): string => {
+    const query = queryOf(fields);
+    return `#/${[...path, ...(key?.split('/') ?? [])].map(encodeURIComponent).join('/')}${query && `?${query}`}`;
+  };
+  if (view === 'overview') return '#/wiring';
+  if (view === 'service') return address(['service'], { type });
   if (type === undefined) return '#/';
-  const path = key === undefined ? ['fleet', type] : ['actor', type, ...key.split('/')];
-  const query = queryOf({ state, q, sort });
-  return `#/${path.map(encodeURIComponent).join('/')}${query && `?${query}`}`;
+  return address([key === undefined ? 'fleet' : 'actor', type], { state, q, ready, sort });
 }
 
-/** Anything that is not understood is the overview. */
+export function serviceHref(key: string): string {
+  return hrefOf({ view: 'service', key });
+}
+
 export function placeOf(hash: string): Place {
-  const [, path = '', query] = /^#\/([^?]*)\??(.*)/.exec(hash) ?? [];
+  const [, path = '', query] = /^#?\/?([^?]*?)\/?(?:\?(.*))?$/s.exec(hash) ?? [];
+  const { state, q, ready, sort, type: chosen } = Object.fromEntries(new URLSearchParams(query));
   try {
-    const [view, type, ...key] = path.split('/').map(decodeURIComponent);
+    const [view, ...rest] = path.split('/').map(decodeURIComponent);
+    const [type, ...key] = rest;
+    if (path === '') return {};
+    if (path === 'wiring') return { view: 'overview' };
+    if (view === 'service' && type) return { view, key: rest.join('/'), type: chosen };
     if (view === 'actor' && type && key.length > 0) return { type, key: key.join('/') };
-    const { state, q, sort } = Object.fromEntries(new URLSearchParams(query));
-    return view === 'fleet' && type ? { type, state, q, sort } : {};
+    if (view === 'fleet' && type && key.length === 0) return { type, state, q, ready, sort };
   } catch {
-    return {};
+    // Its percent signs encode nothing.
   }
+  return { view: 'unknown' };
 }
 
 /** Empty fields are left out. */
 export function queryOf(fields: object): string {
   return new URLSearchParams(Object.entries(fields).filter(([, value]) => value)).toString();
-}
-
-/** The place, and a way to refine it without a new entry in the browser's history. */
-export function usePlace(): [Place, (place: Place) => void] {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const follow = (): void => setHash(location.hash);
-    addEventListener('hashchange', follow);
-    follow();
-    return () => removeEventListener('hashchange', follow);
-  }, []);
-  const refine = (place: Place): void => {
-    history.replaceState(null, '', hrefOf(place));
-    setHash(location.hash);
-  };
-  return [placeOf(hash), refine];
 }

@@ -4,6 +4,7 @@ import type { Shell } from '../views/frame.ts';
 import { number } from './format.ts';
 import { Tag } from './parts.tsx';
 import { hrefOf, type Place } from './place.ts';
+import { Search } from './search.tsx';
 
 interface Props {
   readonly shell: Shell | undefined;
@@ -13,18 +14,19 @@ interface Props {
   readonly onPause: () => void;
 }
 
-const TONES = { live: 'good', paused: 'warn', connecting: 'plain', disconnected: 'bad' } as const;
+const TONES = { live: 'good', paused: 'warn', connecting: 'plain', stale: 'bad', disconnected: 'bad' } as const;
 
 /** A tab for each group of types. A group of several gets a second row. */
 export function TopBar({ shell, place, status, paused, onPause }: Props): JSX.Element {
   const { types = [] } = shell ?? {};
+  const shownType = place.view ? undefined : place.type;
   const membersOf = (group: string | undefined): Shell['types'] => types.filter((type) => type.group === group);
-  const siblings = membersOf(types.find(({ name }) => name === place.type)?.group);
+  const siblings = membersOf(types.find(({ name }) => name === shownType)?.group);
   const tab = (label: string, members: Shell['types']): JSX.Element => (
     <a
       key={label}
       href={hrefOf({ type: members[0]?.name })}
-      aria-current={members.some(({ name }) => name === place.type) ? 'page' : undefined}
+      aria-current={members.some(({ name }) => name === shownType) ? 'page' : undefined}
     >
       {label} <span class="count">{number(members.reduce((sum, { actors }) => sum + actors, 0))}</span>
     </a>
@@ -36,12 +38,7 @@ export function TopBar({ shell, place, status, paused, onPause }: Props): JSX.El
           <img src="assets/icon.svg" alt="" width={24} height={24} />
           troupe
         </a>
-        <nav aria-label="Views">
-          <a href="#/" aria-current={place.type === undefined ? 'page' : undefined}>
-            Overview
-          </a>
-          {[...new Set(types.map(({ group }) => group))].map((group) => tab(group, membersOf(group)))}
-        </nav>
+        <Search />
         {shell && (
           <span class="quiet mode">
             {shell.mode} · {shell.role}
@@ -54,6 +51,17 @@ export function TopBar({ shell, place, status, paused, onPause }: Props): JSX.El
           {paused ? 'Resume' : 'Pause'}
         </button>
         <ThemeButton />
+      </div>
+      <div class="top-bar tabs">
+        <nav aria-label="Views">
+          <a href="#/" aria-current={place.view === 'service' || (!place.view && !place.type) ? 'page' : undefined}>
+            Services {!!shell?.down && <span class="count alarm">{number(shell.down)} down</span>}
+          </a>
+          <a href={hrefOf({ view: 'overview' })} aria-current={place.view === 'overview' ? 'page' : undefined}>
+            Wiring
+          </a>
+          {[...new Set(types.map(({ group }) => group))].map((group) => tab(group, membersOf(group)))}
+        </nav>
       </div>
       {siblings.length > 1 && (
         <div class="top-bar second">

@@ -1,37 +1,40 @@
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Chart } from '../chart/chart.ts';
+import { HEARTBEAT_MS } from '../heartbeat.ts';
 import type { Frame } from '../views/frame.ts';
 
 export interface Stream {
   /** The latest frame, which may be for an earlier query. */
   readonly frame?: Frame;
-  /** The `view` that the frame was asked for. */
+  /** The `view` and the query that the frame was asked for. */
   readonly view?: string;
+  readonly query?: string;
   readonly chart?: Chart;
+  /** The frame came after the last pause. */
+  readonly fresh?: boolean;
   /** Why no frames come now. */
   readonly fault?: string;
 }
 
 const RETRY_MS = 1500;
-/** Longer than the server ever waits between frames. */
-const SILENCE_MS = 35_000;
+const SILENCE_MS = 4 * HEARTBEAT_MS;
 
-/** Follows the event stream for `query`. Paused, it takes one frame for each new query; hidden, it takes none. */
-export function useStream(view: string, query: string, paused: boolean): Stream {
-  const [stream, setStream] = useState<Stream & { query?: string }>({});
-  const visible = useVisible();
-  const wanted = visible && !(paused && stream.query === query);
+/**
+ * Follows the event stream for `query`. Paused, it takes one frame for each new query, and keeps them all until it
+ * resumes; hidden, it takes none. `trying` says that it is connected, or is trying to be.
+ */
+export function useStream(view: string, query: string, paused: boolean): Stream & { readonly trying: boolean } {
+  const [stream, setStream] = useState<Stream>({});
+  const { current: stills } = useRef(new Map<string, Stream>());
+  if (!paused) stills.clear();
+  else if (stream.query === query && !stills.has(query)) stills.set(query, stream);
+  const trying = useVisible() && !stills.has(query);
   // A plain effect would not ask until the page is painted.
   useLayoutEffect(() => {
-    if (!wanted) return undefined;
+    if (!trying) return setStream((last) => ({ ...last, fresh: false }));
     const leave = new AbortController();
     const take = (frame: Frame): void =>
-      setStream((last) => ({
-        frame,
-        view,
-        query,
-        chart: frame.chart ?? (last.view === view ? last.chart : undefined),
-      }));
+      setStream((last) => ({ frame, view, query, chart: frame.chart ?? last.chart, fresh: true }));
     void (async () => {
       while (!leave.signal.aborted) {
         const fault = await follow(query, leave.signal, take);
@@ -40,8 +43,8 @@ export function useStream(view: string, query: string, paused: boolean): Stream 
       }
     })();
     return () => leave.abort();
-  }, [view, query, wanted]);
-  return stream;
+  }, [view, query, trying]);
+  return { ...(stills.get(query) ?? stream), trying };
 }
 
 /** Resolves with the reason why the stream ended. `EventSource` would hide a refusal's text, and then give up. */
@@ -57,7 +60,7 @@ async function follow(query: string, leave: AbortSignal, take: (frame: Frame) =>
       timer = setTimeout(() => silence.abort(), SILENCE_MS);
       const messages = (rest + read.value).split('\n\n');
       rest = messages.pop() ?? '';
-      for (const message of messages) {
+      for (const message of messages.filter((each) => each.startsWith('data: '))) {
         const frame = JSON.parse(message.slice('data: '.length)) as Frame | { fault: string };
         if ('fault' in frame) return `It could not make this view: ${frame.fault}`;
         take(frame);

@@ -39,6 +39,7 @@ function act(order: Record<string, unknown>, demo: DemoScenario, runtime: Runtim
   const actions: Record<string, () => void> = {
     scale: () => demo.scale(field('service'), typeof order.replicas === 'number' ? order.replicas : Number.NaN),
     roll: () => demo.roll(field('service')),
+    rollBadly: () => demo.rollBadly(field('service')),
     failZone: () => demo.failZone(field('zone')),
     restoreZone: () => demo.restoreZone(field('zone')),
     tamper: () => demo.tamper(field('service')),

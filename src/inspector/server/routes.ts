@@ -58,6 +58,10 @@ export function routes(runtime: ObservedRuntime, history: History, { token, demo
       return sendText(response.setHeader('allow', 'GET, HEAD'), 405, 'the inspector is read-only');
     }
     if (pathname === '/api/stream') return streams.open(response, views.feed(searchParams));
+    if (pathname === '/api/search') {
+      const found = JSON.stringify(views.search(searchParams.get('q') ?? ''));
+      return sendText(response, 200, found, 'application/json');
+    }
     return ASSETS.has(pathname) ? sendAsset(request, response, pathname) : sendText(response, 404, 'not found');
   };
 

@@ -3,6 +3,8 @@ import { asError } from '../../base/as-error.ts';
 import { sendText } from '../../observe/server/send-text.ts';
 import { type Clock, sleep, systemClock } from '../../base/clock.ts';
 
+import { HEARTBEAT_MS } from '../heartbeat.ts';
+
 /** Makes one viewer's next frame. Each frame is whole, so any may be left out. */
 export type Feed = () => Promise<object>;
 
@@ -23,7 +25,7 @@ export function frameInterval(costMs: number, costBeforeMs: number, thrifty: boo
   return Math.max(fair, costMs * WORST_SHARE);
 }
 
-/** Server-sent events. At most one frame waits for a viewer: until it has left, no other is even made. */
+/** Server-sent events, with a comment as a heartbeat between frames. At most one frame waits for a viewer: until it has left, no other is even made. */
 export class Streams {
   readonly #clock: Clock;
   readonly #thrifty: boolean;
@@ -60,16 +62,23 @@ export class Streams {
   async #serve(response: ServerResponse, feed: Feed, gone: AbortSignal): Promise<void> {
     const clock = this.#clock;
     let sentAt = clock.monotonic();
-    let [costMs, costBeforeMs] = [0, 0];
+    let [costMs, costBeforeMs, dueAt, made] = [0, 0, sentAt, 0];
     while (!gone.aborted && clock.monotonic() - sentAt < STALL_MS) {
-      if (response.writableLength === 0) {
+      const taken = response.writableLength === 0;
+      if (taken && clock.monotonic() < dueAt) response.write(':\n\n');
+      else if (taken) {
         const startedAt = clock.monotonic();
         const frame = await feed().catch((thrown: unknown) => ({ fault: asError(thrown).message }));
         response.write(`data: ${JSON.stringify(frame)}\n\n`);
         sentAt = clock.monotonic();
         [costMs, costBeforeMs] = [sentAt - startedAt, costMs];
+        // The first frame pays for cold code and caches, and may say that more is being read.
+        dueAt =
+          sentAt +
+          Math.min(made++ === 0 ? HEARTBEAT_MS : STALL_MS / 2, frameInterval(costMs, costBeforeMs, this.#thrifty));
       }
-      await sleep(clock, Math.min(STALL_MS / 2, frameInterval(costMs, costBeforeMs, this.#thrifty)), gone);
+      const waitMs = dueAt - clock.monotonic();
+      await sleep(clock, waitMs > 0 ? Math.min(HEARTBEAT_MS, Math.ceil(waitMs) + 1) : INTERVAL.shortestMs, gone);
     }
   }
 }

@@ -24,7 +24,7 @@ export function overview({ pools, caches, drift }: ObservedRuntime, history: His
   return {
     view: 'overview',
     state,
-    taken: history.root.taken,
+    rates: history.root.rates(history.now),
     leader,
     guarded: drift.types,
     kinds: [...new Set(watches.map(({ kind }) => kind))].flatMap(watched),

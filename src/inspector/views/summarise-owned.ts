@@ -56,6 +56,6 @@ function contentOf(kind: Kind, object: View): TrackedObject['content'] {
   };
 }
 
-function portsOf(ports: readonly EndpointPort[]): string {
+export function portsOf(ports: readonly EndpointPort[]): string {
   return clip(ports.map(({ name, port }) => [name, port].filter(Boolean).join(':')).join(', ')) || 'no ports';
 }

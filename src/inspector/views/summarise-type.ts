@@ -2,6 +2,7 @@ import type { Pool } from '../../runtime/root/pool.ts';
 import type { RuntimeStatus } from '../../runtime/root/runtime.ts';
 import type { TypeRecord } from '../history/type-record.ts';
 import type { TypeSummary } from './frame.ts';
+import { troubleOf } from './troubled-actors.ts';
 
 export function summariseType({ type, actors }: Pool, record: TypeRecord, status: RuntimeStatus): TypeSummary {
   const {
@@ -10,7 +11,13 @@ export function summariseType({ type, actors }: Pool, record: TypeRecord, status
     waitingFor = [],
   } = status.types.find(({ name }) => name === type.name) ?? {};
   let unsettled = 0;
-  for (const actor of actors.values()) if (actor.unsettledSince !== undefined) unsettled++;
+  const troubles = { crashing: 0, blocked: 0, failing: 0, drifting: record.drift.size };
+  for (const actor of actors.values()) {
+    if (actor.unsettledSince === undefined) continue;
+    unsettled++;
+    const trouble = troubleOf(actor);
+    if (trouble) troubles[trouble]++;
+  }
   const names = (kinds: readonly { kind: string }[]): string[] => [...new Set(kinds.map(({ kind }) => kind))];
   return {
     name: type.name,
@@ -22,6 +29,6 @@ export function summariseType({ type, actors }: Pool, record: TypeRecord, status
     waitingFor: names(waitingFor.map(({ kind }) => kind)),
     actors: actors.size,
     unsettled,
-    drifting: record.drift.size,
+    troubles,
   };
 }

@@ -3,6 +3,7 @@ import type { Pool } from '../../runtime/root/pool.ts';
 import type { Chart } from '../chart/chart.ts';
 import { chartOf } from '../chart/chart-of.ts';
 import { typeMachine } from '../chart/type-machine.ts';
+import type { History } from '../history/history.ts';
 import type { TypeRecord } from '../history/type-record.ts';
 import type { ActorSummary } from './frame.ts';
 
@@ -11,13 +12,15 @@ export class TypeView {
   readonly pool: Pool;
   readonly record: TypeRecord;
   readonly chart: Chart;
+  readonly history: History;
   /** Weak, so that no retired actor is kept for a viewer that has left. */
   #sorted: WeakRef<Actor[]> | undefined;
   #retirements = 0;
 
-  constructor(pool: Pool, record: TypeRecord) {
+  constructor(pool: Pool, history: History) {
     this.pool = pool;
-    this.record = record;
+    this.history = history;
+    this.record = history.of(pool.type.name);
     this.chart = chartOf(typeMachine(pool.type), pool.type.name);
   }
 
@@ -32,7 +35,8 @@ export class TypeView {
     return sorted;
   }
 
-  summaryOf({ id, ownState, syncState, restarts, unsettledSince, clock }: Actor): ActorSummary {
+  summaryOf(actor: Actor): ActorSummary {
+    const { id, ownState, syncState, restarts, unsettledSince, clock } = actor;
     const { own, sync, writes, drift } = this.record;
     return {
       key: id.key,
@@ -41,6 +45,7 @@ export class TypeView {
       restarts,
       writes: writes.get(id) ?? 0,
       drift: drift.get(id) ?? 0,
+      endpoints: this.history.readiness.of(actor),
     };
   }
 }

@@ -6,8 +6,17 @@ import type { EmbeddedCluster } from '../embedded-cluster.ts';
 import { pick } from '../pick.ts';
 import type { WireEndpointSlice } from '../../kube/admission/wire-objects.ts';
 import { DemoNodes } from './demo-nodes.ts';
-import { DEMO_NAMESPACE, DEMO_SERVICES, DEMO_ZONES, type DemoService } from './demo-services.ts';
+import {
+  DEMO_FRONTS,
+  DEMO_INGRESS,
+  INGRESSES,
+  DEMO_NAMESPACE,
+  DEMO_SERVICES,
+  DEMO_ZONES,
+  type DemoService,
+} from './demo-services.ts';
 import { HandMadeWorkload } from './hand-made-workload.ts';
+import { LeaseHolder } from './lease-holder.ts';
 import { PodWorkload } from './pod-workload.ts';
 import type { Workload } from './workload.ts';
 
@@ -22,8 +31,8 @@ export interface DemoServiceStatus {
   readonly namespace: string;
   readonly name: string;
   readonly about: string;
-  /** The number that it is heading for. */
-  readonly replicas: number;
+  /** The number that it is heading for; undefined if it has no Pods or addresses of its own. */
+  readonly replicas?: number;
 }
 
 const MAX_DEMO_REPLICAS = 1000;
@@ -32,6 +41,7 @@ const STEP_MS = 500;
 const STEPS_PER_ACT = 8;
 /** After a call from outside, the script holds still for this long, so that the call's effect can be seen. */
 const STEPS_OF_REST = 40;
+const STEPS_WITHOUT_WATCHES = 20;
 const KEPT_EVENTS = 200;
 
 /**
@@ -43,8 +53,11 @@ export class DemoScenario {
   readonly #options: DemoScenarioOptions;
   readonly #nodes: DemoNodes;
   readonly #cast: readonly { readonly service: DemoService; readonly workload: Workload }[];
+  readonly #queue: PodWorkload;
+  readonly #lease: LeaseHolder;
   readonly #script = this.#acts();
   #stepsToNextAct = STEPS_PER_ACT / 2;
+  #stepsWithoutWatches = 0;
   #populated = false;
   #timer: unknown;
   #narration = '';
@@ -59,15 +72,20 @@ export class DemoScenario {
       const workload = handMade ? new HandMadeWorkload(service, cluster) : new PodWorkload(service, index + 1, around);
       return { service, workload };
     });
+    this.#queue = this.#find('queue').workload as PodWorkload;
+    this.#lease = new LeaseHolder('queue', this.#queue, cluster, options.clock);
   }
 
   get services(): DemoServiceStatus[] {
-    return this.#cast.map(({ service: { name, about }, workload: { replicas } }) => ({
-      namespace: DEMO_NAMESPACE,
-      name,
-      about,
-      replicas,
-    }));
+    return [...DEMO_SERVICES, ...DEMO_FRONTS].map(({ name, about }) => {
+      const replicas = this.#cast.find(({ service }) => service.name === name)?.workload.replicas;
+      return { namespace: DEMO_NAMESPACE, name, about, replicas };
+    });
+  }
+
+  /** No watch should open now: see `unreliableWatches`. */
+  get watchesAreCut(): boolean {
+    return this.#stepsWithoutWatches > 0;
   }
 
   /** The latest sentence. */
@@ -104,6 +122,13 @@ export class DemoScenario {
     this.narrate(`Rolling ${name} to revision ${++workload.revision}.`);
   }
 
+  /** Its Pods become ready, replace the old ones, and are then killed for their memory, until the next `roll`. */
+  rollBadly(service: string): void {
+    const { name, workload } = this.#find(service);
+    workload.badRevision = ++workload.revision;
+    this.narrate(`Rolling ${name} to revision ${workload.revision}, which will fail under load.`);
+  }
+
   failZone(zone: string): void {
     this.#nodes.setFailed(knownZone(zone), true);
     this.narrate(`Lost ${zone}: its Nodes and Pods turn unready.`);
@@ -116,7 +141,9 @@ export class DemoScenario {
 
   /** Deletes one of the Service's slices, or takes an endpoint out of it. */
   tamper(service: string): void {
-    const { name } = this.#find(service);
+    const name = service.replace(`${DEMO_NAMESPACE}/`, '');
+    if (!this.#cluster.get('Service', DEMO_NAMESPACE, name))
+      throw new InputError(`the demo has no Service ${JSON.stringify(service)}`);
     const { random } = this.#options;
     const slices = this.#cluster.list<WireEndpointSlice>('EndpointSlice', DEMO_NAMESPACE);
     const own = slices.filter(({ metadata }) => metadata.labels?.[SERVICE_NAME_LABEL] === name);
@@ -134,8 +161,8 @@ export class DemoScenario {
 
   breakWatch(): void {
     this.#cluster.breakWatches();
-    this.#cluster.compact();
-    this.narrate('Cut every watch and expired the history: the informers must list again.');
+    this.#stepsWithoutWatches = STEPS_WITHOUT_WATCHES;
+    this.narrate('Cut every watch for ten seconds. That is no outage: troupe only cannot see.');
   }
 
   /** Tells what was just done. The script then holds still for a while. */
@@ -152,7 +179,12 @@ export class DemoScenario {
       this.#cluster.create(aService(service.name, { ...service.options, namespace: DEMO_NAMESPACE }));
       workload.populate();
     }
-    this.narrate(`Started ${this.#cast.length} Services in ${DEMO_ZONES.length} zones.`);
+    for (const { name, options } of DEMO_FRONTS)
+      this.#cluster.create(aService(name, { ...options, namespace: DEMO_NAMESPACE }));
+    this.#cluster.register(INGRESSES);
+    this.#cluster.create(DEMO_INGRESS);
+    this.#lease.step();
+    this.narrate(`Started ${this.services.length} Services in ${DEMO_ZONES.length} zones.`);
     this.#stepsToNextAct = STEPS_PER_ACT / 2;
   }
 
@@ -164,6 +196,8 @@ export class DemoScenario {
       this.#expireEvents();
     }
     for (const { workload } of this.#cast) workload.step();
+    this.#lease.step();
+    if (this.watchesAreCut) this.#stepsWithoutWatches--;
   }
 
   *#acts(): Generator<void, never> {
@@ -174,15 +208,18 @@ export class DemoScenario {
       this.scale(name, size === this.#find(name).workload.replicas ? size + 1 : size);
     };
     for (;;) {
-      yield* this.#collapse('checkout');
+      yield* this.#badRollout('checkout');
+      yield* this.#election();
+      yield* this.#outage(pick(DEMO_ZONES, random));
       for (const { name } of DEMO_SERVICES) {
         yield this.roll(name);
         yield resize(anyone());
         yield this.#stumble(anyone().name, STEPS_PER_ACT - 2);
-        if (name === 'storefront' || name === 'search') yield* this.#outage(pick(DEMO_ZONES, random));
+        if (name === 'search') yield* this.#outage(pick(DEMO_ZONES, random));
         else yield this.tamper(anyone().name);
       }
       yield this.breakWatch();
+      yield* wait(5);
     }
   }
 
@@ -194,13 +231,25 @@ export class DemoScenario {
     if (this.#nodes.isFailed(zone)) yield this.restoreZone(zone);
   }
 
-  /** The Service is degraded for one act, down for the next, and then recovers. */
-  *#collapse(service: string): Generator<void, void> {
+  /** The Service degrades, goes down with a cause, and recovers. */
+  *#badRollout(service: string): Generator<void, void> {
     const { workload } = this.#find(service);
-    yield this.#stumble(service, 2 * STEPS_PER_ACT + 1);
-    for (let n = 0; n < workload.replicas; n++) workload.stumble(STEPS_PER_ACT + 1);
-    yield this.narrate(`Every Pod of ${service} is unready.`);
-    yield this.narrate(`The Pods of ${service} recover.`);
+    yield this.rollBadly(service);
+    yield* wait(workload.replicas > 6 ? 2 : 1);
+    yield this.narrate(`The new Pods of ${service} are OOMKilled. The front page has the outage and its cause.`);
+    yield this.narrate(`backends selects "app in (checkout, search)" by annotation, and so is only degraded.`);
+    yield;
+    workload.revision++;
+    yield this.narrate(`Rolling ${service} back. It recovers with its first ready Pod.`);
+    yield;
+  }
+
+  *#election(): Generator<void, void> {
+    const former = this.#queue.stumble(2 * STEPS_PER_ACT, this.#lease.holder);
+    if (!former) return;
+    yield this.narrate(`${former} stops renewing its Lease. The leader example routes queue-leader by it.`);
+    yield;
+    yield this.narrate(`${this.#lease.holder || 'Nobody'} holds the Lease, and gets the traffic of queue-leader.`);
   }
 
   #stumble(service: string, steps: number): void {
@@ -218,8 +267,12 @@ export class DemoScenario {
     const found = this.#cast.find(({ service: { name } }) => given === name || given === `${DEMO_NAMESPACE}/${name}`);
     if (found) return { name: found.service.name, workload: found.workload };
     const names = DEMO_SERVICES.map(({ name }) => name).join(', ');
-    throw new InputError(`the demo has no Service ${JSON.stringify(given)}: choose from ${names}`);
+    throw new InputError(`the demo runs no Pods or machines for ${JSON.stringify(given)}: choose from ${names}`);
   }
+}
+
+function* wait(acts: number): Generator<void, void> {
+  for (let left = acts; left > 0; left--) yield;
 }
 
 function knownZone(zone: string): string {

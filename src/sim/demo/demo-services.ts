@@ -1,3 +1,4 @@
+import type { Manifest, Resource } from '../../kube/kind.ts';
 import type { ServiceOptions } from '../builders.ts';
 
 export const DEMO_NAMESPACE = 'shop';
@@ -22,3 +23,39 @@ export const DEMO_SERVICES: readonly [DemoService, ...DemoService[]] = [
   },
   { name: 'warehouse', about: 'selectorless, with hand-made Endpoints', replicas: 3, options: { selector: null } },
 ];
+
+/** Services without Pods of their own: they choose among the others'. */
+export const DEMO_FRONTS: readonly Omit<DemoService, 'replicas'>[] = [
+  {
+    name: 'backends',
+    about: 'selects by annotation',
+    options: { selector: null, annotations: { 'kube-troupe.dev/selector': 'app in (checkout, search)' } },
+  },
+  {
+    name: 'queue-leader',
+    about: 'routes to the Pod that holds a Lease',
+    options: { selector: null, annotations: { 'example.com/lease': 'queue' } },
+  },
+];
+
+export const INGRESSES: Resource = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  plural: 'ingresses',
+  namespaced: true,
+};
+
+const paths = Object.entries({ '/': 'storefront', '/checkout': 'checkout', '/search': 'search' }).map(
+  ([path, name]) => ({
+    path,
+    pathType: 'Prefix',
+    backend: { service: { name, port: { number: 80 } } },
+  }),
+);
+
+export const DEMO_INGRESS: Manifest & { readonly spec: object } = {
+  apiVersion: INGRESSES.apiVersion,
+  kind: INGRESSES.kind,
+  metadata: { namespace: DEMO_NAMESPACE, name: 'shop' },
+  spec: { rules: [{ host: 'shop.example.com', http: { paths } }] },
+};

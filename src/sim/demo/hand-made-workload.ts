@@ -7,6 +7,7 @@ import type { Workload } from './workload.ts';
 export class HandMadeWorkload implements Workload {
   replicas: number;
   revision = 1;
+  badRevision: number | undefined;
   readonly #name: string;
   readonly #cluster: EmbeddedCluster;
   /** The revision of each machine, which is part of its address. */
@@ -29,7 +30,8 @@ export class HandMadeWorkload implements Workload {
     if (outdated >= 0) this.#machines.fill(this.revision, outdated, outdated + Math.ceil(this.replicas / 12));
     this.#unreadySteps = Math.max(0, this.#unreadySteps - 1);
     const addresses = this.#addresses().map((ip) => ({ ip }));
-    const notReadyAddresses = addresses.splice(0, this.#unreadySteps > 0 ? 1 : 0);
+    const failing = this.#machines.every((revision) => revision === this.badRevision);
+    const notReadyAddresses = addresses.splice(0, failing ? Infinity : this.#unreadySteps > 0 ? 1 : 0);
     const subsets = this.replicas > 0 ? [{ addresses, notReadyAddresses, ports: [{ name: 'http', port: 8080 }] }] : [];
     this.#cluster.apply(anEndpoints(this.#name, { namespace: DEMO_NAMESPACE, subsets }));
   }

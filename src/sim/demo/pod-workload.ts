@@ -13,9 +13,17 @@ interface Replica {
   readonly revision: number;
   readonly ips: readonly string[];
   ready: boolean;
+  /** Its container has run out of memory, and does so at each restart. */
+  killed?: boolean;
   /** Steps until it is ready, once its Node is up. */
   warmUp: number;
 }
+
+const RUNNING = { state: { running: {} } };
+const OOM_KILLED = {
+  state: { waiting: { reason: 'CrashLoopBackOff' } },
+  lastState: { terminated: { reason: 'OOMKilled', exitCode: 137 } },
+};
 
 export interface Surroundings {
   readonly cluster: EmbeddedCluster;
@@ -28,6 +36,7 @@ export interface Surroundings {
 export class PodWorkload implements Workload {
   replicas: number;
   revision = 1;
+  badRevision: number | undefined;
   readonly #service: DemoService;
   readonly #subnet: number;
   readonly #around: Surroundings;
@@ -44,6 +53,11 @@ export class PodWorkload implements Workload {
     this.#around = around;
   }
 
+  /** The names of the Pods that are. */
+  get ready(): string[] {
+    return this.#running.flatMap(({ name, ready }) => (ready ? name : []));
+  }
+
   populate(): void {
     while (this.#running.length < this.replicas) this.#add(0);
   }
@@ -52,12 +66,16 @@ export class PodWorkload implements Workload {
     const { cluster, nodes } = this.#around;
     for (const { name } of this.#terminating) cluster.delete('Pod', DEMO_NAMESPACE, name, { gracePeriodSeconds: 0 });
     const up = nodes.ready;
+    const pace = Math.ceil(Math.max(this.replicas, this.#running.length) / 8);
+    // A bad revision passes its probes, and fails only under the whole load.
+    if (this.#running.every(({ revision }) => revision === this.badRevision)) {
+      for (const replica of this.#running.filter(({ killed }) => !killed).slice(0, pace)) replica.killed = true;
+    }
     for (const replica of this.#running) {
       replica.warmUp = Math.max(0, replica.warmUp - 1);
-      this.#setReady(replica, replica.warmUp === 0 && up.includes(replica.node));
+      this.#setReady(replica, replica.warmUp === 0 && !replica.killed && up.includes(replica.node));
     }
 
-    const pace = Math.ceil(Math.max(this.replicas, this.#running.length) / 8);
     const current = this.#running.filter(({ revision }) => revision === this.revision);
     const starting = current.filter(({ warmUp }) => warmUp > 0).length;
     const missing = Math.min(this.replicas - current.length, pace - starting);
@@ -67,8 +85,8 @@ export class PodWorkload implements Workload {
     for (let added = 0; added < missing && up.length > 0; added++) this.#add(2);
   }
 
-  stumble(steps: number): string | undefined {
-    const ready = this.#running.filter((replica) => replica.ready);
+  stumble(steps: number, name?: string): string | undefined {
+    const ready = this.#running.filter((replica) => replica.ready && (!name || replica.name === name));
     const replica = pick(ready, this.#around.random);
     if (!replica) return undefined;
     replica.warmUp = steps;
@@ -105,11 +123,13 @@ export class PodWorkload implements Workload {
     this.#publish(replica);
   }
 
-  #publish({ name, node, revision, ips, ready }: Replica): void {
+  #publish({ name, node, revision, ips, ready, killed }: Replica): void {
     const { cluster, clock } = this.#around;
     const { name: app, options } = this.#service;
     const labels = { app, revision: String(revision) };
     const dns = options.headless ? { hostname: name, subdomain: app } : {};
-    cluster.apply(aPod(name, { namespace: DEMO_NAMESPACE, labels, node, ips, ready, readySince: clock.now(), ...dns }));
+    const pod = aPod(name, { namespace: DEMO_NAMESPACE, labels, node, ips, ready, readySince: clock.now(), ...dns });
+    const containerStatuses = ready ? undefined : [{ name: 'app', ready, ...(killed ? OOM_KILLED : RUNNING) }];
+    cluster.apply({ ...pod, status: { ...pod.status, containerStatuses } });
   }
 }

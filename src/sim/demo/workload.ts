@@ -3,6 +3,8 @@ export interface Workload {
   replicas: number;
   /** Raising it replaces every replica. */
   revision: number;
+  /** The replicas of this revision fail, once they have replaced the others. */
+  badRevision?: number;
   /** Publishes all replicas at once, ready. */
   populate(): void;
   step(): void;

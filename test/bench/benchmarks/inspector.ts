@@ -24,21 +24,24 @@ const TURN_S = 6;
 const NEW_WINDOW_S = 3;
 const NOBODY = 'no viewer';
 
-/** Each view's address, and an element that it shows besides its chart. */
-function viewsOf(layout: Layout): Record<string, [hash: string, shows: string]> {
+/** Each view's address, and what it shows once it is drawn. */
+function viewsOf(layout: Layout): Record<string, [hash: string, ...shows: string[]]> {
   const { namespace, name } = layout.service(0);
+  const chart = '.state.lit';
   return {
-    overview: ['#/', '.tiles'],
-    fleet: ['#/fleet/endpointslice', '.actor-list a'],
-    'fleet, by writes': ['#/fleet/endpointslice?sort=writes', '.actor-list a'],
-    'one actor': [`#/actor/endpointslice/${namespace}/${name}`, '.bar'],
+    'front page': ['#/', '.verdict'],
+    'one Service': [`#/service/${namespace}/${name}`, chart, '.stop .meter'],
+    wiring: ['#/wiring', chart, '.tiles'],
+    fleet: ['#/fleet/endpointslice', chart, '.actor-list a'],
+    'fleet, by ready': ['#/fleet/endpointslice?sort=ready', chart, '.actor-list a'],
+    'one actor': [`#/actor/endpointslice/${namespace}/${name}`, chart, '.bar'],
   };
 }
 
 /** Times from the start of the navigation: to the page's script having run, and to the frame with data and chart. */
-async function open(page: Page, url: string, shows: string) {
+async function open(page: Page, url: string, shows: string[]) {
   await page.addInitScript(`window.drawnAt = new Promise(function look(resolve, reject) {
-    const drawn = document.querySelector('.canvas .state.lit') && document.querySelector(${JSON.stringify(shows)});
+    const drawn = ${JSON.stringify(shows)}.every((selector) => document.querySelector(selector));
     if (performance.now() > 60000) reject(new Error('The view did not appear.'));
     else requestAnimationFrame(() => (drawn ? resolve(performance.now()) : look(resolve, reject)));
   })`);
@@ -90,9 +93,9 @@ async function measure(
   const pages = new Map<string, Page>();
   const firstViews = await takeTurns('first view', Object.keys(views), repeats, async (view) => {
     await pages.get(view)?.context().close();
-    const page = await (await browser.newContext()).newPage();
+    const page = await (await browser.newContext({ viewport: { width: 1440, height: 900 } })).newPage();
     pages.set(view, page);
-    const [hash, shows] = views[view]!;
+    const [hash, ...shows] = views[view]!;
     const opened = sleep(NEW_WINDOW_S * 1000).then(() => open(page, `${url}/${hash}`, shows));
     const [times] = await Promise.all([opened, churn(NEW_WINDOW_S + 2)]);
     await turn(page, 'paused');
