@@ -2,7 +2,8 @@ import { isRecord } from '../base/json.ts';
 import { isDnsLabel } from '../base/label-selector.ts';
 
 const FUNCTIONS = ['filter', 'inputs', 'context', 'desired', 'written', 'machine', 'finalize', 'explain'];
-const SETTINGS = 'name subject owns states lingers metrics group optional veto concurrency batch timeoutMs replaces';
+const SETTINGS =
+  'name subject owns states durable lingers metrics group optional veto concurrency batch timeoutMs replaces';
 const FIELDS = [...FUNCTIONS, ...SETTINGS.split(' ')];
 
 /** Does for JavaScript, and for TypeScript that is only transpiled, what the compiler would have done. */
@@ -31,6 +32,8 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
   if (misplaced) return `needs "desired" beside "${misplaced}"`;
   if (definition.lingers && definition.finalize) return 'cannot both linger and be finalized when its filter fails';
   if (definition.states !== undefined && !has(definition.states, 'transition')) return 'needs a machine as "states"';
+  const undurable = definition.durable ? durabilityProblemOf(definition, subject.namespaced) : undefined;
+  if (undurable) return undurable;
   const notCallable = FUNCTIONS.find((key) => definition[key] !== undefined && !has(definition, key));
   if (notCallable) return `needs a function as "${notCallable}"`;
   if (
@@ -47,6 +50,17 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
     kinds.set(output.kind, key);
   }
   return undefined;
+}
+
+function durabilityProblemOf(definition: Record<string, unknown>, namespaced: unknown): string | undefined {
+  const { durable, machine, states, lingers } = definition;
+  if (!machine && !states) return 'needs "machine" or "states" beside "durable"';
+  if (lingers) return 'cannot both linger and be durable, as it would always own its stored state';
+  if (durable === true) return undefined;
+  if (!isRecord(durable) || typeof durable.namespace !== 'string' || !isDnsLabel(durable.namespace)) {
+    return 'needs true or { namespace } as "durable"';
+  }
+  return namespaced ? 'needs true as "durable": the state is kept in its subject\'s namespace' : undefined;
 }
 
 function has(value: unknown, method: string): value is Record<string, unknown> {

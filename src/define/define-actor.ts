@@ -1,5 +1,6 @@
 import type { AnyStateMachine, EventObject } from 'xstate';
 import type { Kind, View } from '../kube/kind.ts';
+import { STATE } from '../runtime/actor/durable/stored-state.ts';
 import type { ChangedEvent } from '../runtime/actor/publisher.ts';
 import type { DesiredScope, MachineScope } from '../runtime/actor/scope.ts';
 import { type ActorSettings, type ActorType, DEFAULT_CONCURRENCY } from '../runtime/actor-type.ts';
@@ -9,6 +10,7 @@ import type { Desired, Outputs } from '../runtime/output.ts';
 import { checkDefinition, checkInputs } from './check-definition.ts';
 import { finalizer } from './finalizer.ts';
 import { type InputKit, inputKit } from './input-kit.ts';
+import { stateSecret } from './state-secret.ts';
 import type { WithoutSpareKeys } from './without-spare-keys.ts';
 
 /** Gives the `types` for XState's `setup`. The machine's own context and events are added to ours. */
@@ -59,6 +61,8 @@ export function defineActor<
   const outputs = Object.entries(given.owns ?? {}).sort(
     ([, a], [, b]) => Number(!!a.subresource) - Number(!!b.subresource),
   );
+  const { durable } = given;
+  if (durable) outputs.unshift([STATE, stateSecret(name, subject, durable === true ? undefined : durable.namespace)]);
   if (given.finalize) outputs.push([FINALIZER, finalizer(subject)]);
   for (const [, output] of outputs) output.check?.(given);
   const read = [...Object.values(inputs).flatMap(({ kinds }) => kinds), ...outputs.map(([, { kind }]) => kind)];

@@ -3,7 +3,12 @@ import type { Kind, View } from '../kube/kind.ts';
 import { timestamp } from '../kube/wire/timestamp.ts';
 import type { Changeset } from '../kube/changeset.ts';
 import { wants } from '../runtime/wants.ts';
-import type { Output } from '../runtime/output.ts';
+import type { Output, OwnerType } from '../runtime/output.ts';
+import type { SchemaNode } from '../kube/admission/schema-node.ts';
+import { isCustom } from '../kube/resource-name.ts';
+import type { Failure } from '../runtime/actor/failure.ts';
+import { type FailureOutput, isWordedFor } from '../runtime/actor/failure-log.ts';
+import type { Host } from '../runtime/actor/host.ts';
 import { ownSubject, patching } from './own-subject.ts';
 import { requireField } from './require-field.ts';
 
@@ -40,29 +45,81 @@ export type DesiredStatus<V> = {
   readonly [K in Exclude<keyof StatusOf<V>, 'conditions'>]?: StatusOf<V>[K] | null;
 } & { readonly conditions?: readonly DesiredCondition[] };
 
-/** The subject's own status subresource. `kind` is the type's subject. */
+/** What a type has been seen to do: report `Ready`, leave another's alone, or neither. */
+type ReadyUse = 'reports' | 'leaves' | 'omits';
+
+/** The subject's own status subresource. `kind` is the type's subject. A failure turns the type's `Ready` False. */
 export function status<V extends View>(kind: Kind<V>): Output<V, DesiredStatus<V>> {
-  return {
+  const known = (kind.schema as SchemaNode | undefined)?.properties?.status?.properties;
+  const uses = new WeakMap<OwnerType, ReadyUse>();
+  const output: FailureOutput<V, DesiredStatus<V>> = {
     ...ownSubject(kind, wants),
     subresource: 'status',
     check(type) {
       if (type.subject !== kind) throw new TypeError(`status() takes the subject's kind, not ${kind.kind}`);
       requireField(kind, 'status', 'status()');
     },
-    plan(want, { subject, objects: [before], generation, now }) {
+    plan(want, { actor, subject, objects: [before], generation, now }) {
       if (before?.metadata.uid !== subject.metadata.uid) return {};
       const { conditions: desired, ...fields } = copyJson(want);
-      const stored = (before as WithStatus).status?.conditions ?? [];
-      const conditions = desired && mergeConditions(desired, stored, generation, now);
+      const [stored, reports] = [conditionsOf(before), desired?.some(isReady)];
+      const kept = reports ? stored : stored.filter((it) => !isFailure(it, actor as Host));
+      if (reports) uses.set(actor.type, 'reports');
+      else if ((uses.get(actor.type) ?? 'omits') === 'omits')
+        uses.set(actor.type, kept.some(isReady) ? 'leaves' : 'omits');
+      const conditions =
+        desired || kept.length < stored.length ? mergeConditions(desired ?? [], kept, generation, now) : undefined;
+      const observed = known?.observedGeneration && observing(before, generation);
       return {
-        ...setting(kind, before, { ...fields, ...(conditions && { conditions }) }),
+        ...setting(kind, before, { ...observed, ...fields, ...(conditions && { conditions }) }),
         fallback: setting(kind, before, stored.length > 0 ? { conditions: retracted(stored, conditions) } : {}),
       };
     },
+    failed({ reason, message }, live, generation, actor) {
+      const stored = conditionsOf(live);
+      const [ready, use] = [stored.find(isReady), uses.get(actor.type)];
+      // A type that fails from its start has yet to say whether it reports one. It does not if another writes it back.
+      const undone = ready && actor.shownFailure && !isFailure(ready, actor);
+      const presumed = isCustom(kind) && (ready ? use !== 'leaves' && !undone : !use && known?.conditions);
+      if (use !== 'reports' && !presumed) return {};
+      const failed = { type: 'Ready', status: false, reason, message };
+      return setting(kind, live, { conditions: mergeConditions([failed], stored, generation, actor.clock.now()) });
+    },
+    recovered(live, actor) {
+      const stored = conditionsOf(live);
+      const conditions = stored.filter((it) => !isFailure(it, actor));
+      return conditions.length < stored.length ? { ...setting(kind, live, { conditions }), fallback: {} } : {};
+    },
   };
+  return output;
 }
 
-type WithStatus = View & { readonly status?: { readonly conditions?: readonly Condition[] } };
+type WithStatus = View & {
+  readonly status?: { readonly conditions?: readonly Condition[]; readonly observedGeneration?: number };
+};
+
+function conditionsOf({ status }: WithStatus): readonly Condition[] {
+  return Array.isArray(status?.conditions) ? status.conditions : [];
+}
+
+function isReady({ type }: { readonly type: string }): boolean {
+  return type === 'Ready';
+}
+
+/** It shows a failure of this actor's, and goes with the first run that succeeds. */
+function isFailure(condition: Condition, { type, shownFailure }: Host): boolean {
+  const says = (failure?: Failure): boolean =>
+    failure?.reason === condition.reason && failure.message === condition.message;
+  return isReady(condition) && condition.status === 'False' && (isWordedFor(type, condition) || says(shownFailure));
+}
+
+/** It does not go back, as two types that write one status would then undo each other. */
+function observing({ metadata, status }: WithStatus, generation: number | undefined): object {
+  const stored = status?.observedGeneration ?? 0;
+  return generation && (generation > stored || stored > (metadata.generation ?? 0))
+    ? { observedGeneration: generation }
+    : {};
+}
 
 function setting<V extends View>(kind: Kind<V>, subject: V, fields: object): Changeset<V> {
   const live: Record<string, unknown> = (subject as WithStatus).status ?? {};

@@ -15,6 +15,11 @@ export interface ActorSettings<S extends View, I extends Inputs<S>, O extends Ou
   filter?(subject: S): boolean;
   /** `desired` goes on deciding for a subject that fails the filter, until its actor owns nothing. Default: false. */
   readonly lingers?: boolean;
+  /**
+   * The `machine` or `states` are stored in a Secret before their effects start, and resume after a restart. For a
+   * cluster-scoped subject it is in `namespace`, by default kube-system. Default: false.
+   */
+  readonly durable?: boolean | { readonly namespace: string };
   /** Makes an actor's memory between calls of `desired`. A restart makes a new one. */
   context?(): C;
   /** Follows each call of `desired`, once its writes are answered. A Warning from it replaces `WriteFailed`. */
@@ -46,7 +51,7 @@ export interface ActorType extends ActorSettings<View, Inputs<View>, Outputs, un
   readonly concurrency: number;
   readonly timeoutMs: number;
   readonly inputs: Inputs<View>;
-  /** In the order of writing. With `finalize`, the last is `FINALIZER`. */
+  /** In the order of writing. With `durable`, the first is `STATE`; with `finalize`, the last is `FINALIZER`. */
   readonly owns: Outputs;
   /** Without it, `machine` decides. */
   readonly desired?: (scope: DesiredScope) => unknown;

@@ -183,7 +183,8 @@ describeCluster('an actor reports no false success, and leaves nothing behind', 
     await change({ map: bad });
     await warned(cause);
     await eventually(() => failures.length > 1);
-    await claims(1);
+    const failed = { status: 'False', reason: 'WriteFailed', message: expect.stringContaining(cause) };
+    await eventually(async () => expect((await stored()).conditions).toMatchObject([failed]));
     expect(await wait()).toBe(1);
     await change({ map: null });
     await claims(3);
@@ -219,13 +220,14 @@ describeCluster('an actor reports no false success, and leaves nothing behind', 
   });
 
   it.each([
-    ['status.dnoe', { dnoe: ['backup'] }],
+    ['status.dnoe', { dnoe: ['backup'], ...ready() }],
     ['status.conditions[0].mesage', ready({ mesage: 'fine' })],
   ])('a status with the misspelt field %s is refused', async (path, misspelt) => {
     await run({ desired: () => ({ status: misspelt }) });
     await create();
     await warned(`/t: strict decoding error: unknown field "${path}"`);
-    expect(await stored()).toBeUndefined();
+    const failed = expect.objectContaining({ status: 'False', message: expect.stringContaining(path) });
+    await eventually(async () => expect(await stored()).toEqual({ conditions: [failed] }));
   });
 
   it('a child Job takes its Pods with it', async () => {

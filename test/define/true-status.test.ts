@@ -95,18 +95,20 @@ test.each([403, 404, 409, 422, 429, 500])("the status waits while a child's writ
   refused = true;
   cluster.apply(aWidget('w', { data: { a: '', b: '' } }));
   await bed.clock.advance(60_000);
-  expect([said, stored().size]).toEqual([['True 1'], 1]);
+  const cause = expect.stringMatching(`^False 2 maps failed: .*${code}`);
+  const failed = [403, 422, 500].includes(code) ? [cause] : [];
+  expect([said, stored().size]).toEqual([['True 1', ...failed], 1]);
   refused = false;
   await bed.settle();
-  expect([said, stored().size]).toEqual([['True 1', 'True 2'], 2]);
+  expect([said, stored().size]).toEqual([['True 1', ...failed, 'True 2'], 2]);
 });
 
-test("no status is written while the child's name is taken", async () => {
+test("only the failure is written while the child's name is taken", async () => {
   const { bed, cluster, said } = startWatching(defineActor({ ...base, desired: mapAndReady }));
   cluster.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'w' } });
   cluster.create(aWidget('w'));
   await bed.clock.advance(60_000);
-  expect(said).toEqual([]);
+  expect(said).toEqual([expect.stringMatching(/^False 1 .*already exists/)]);
 });
 
 test('no status is written for a child that a terminating namespace refuses', async () => {
@@ -133,7 +135,10 @@ test('the status waits for a child that is being replaced', async () => {
 });
 
 test('a True condition is taken back although a write fails, under its old generation', async () => {
-  const desired = (scope) => ({ ...mapAndReady(scope), status: ready(scope.owned.maps.length > 0) });
+  const desired = (scope) => ({
+    ...mapAndReady(scope),
+    status: ready(scope.owned.maps.length > 0, { type: 'Synced' }),
+  });
   const { bed, cluster, stored } = startWatching(defineActor({ ...base, desired }));
   cluster.create(aWidget('w'));
   await bed.settle();
@@ -150,7 +155,7 @@ test('a misspelt field of a child is refused, and named in an Event', async () =
   const { bed, cluster, said } = startWatching(defineActor({ ...base, desired: mapAndReady }));
   cluster.create(aWidget('w', { dta: { a: '' } }));
   await expect(bed.settle()).rejects.toThrow('unknown field "dta"');
-  expect([said, cluster.list('ConfigMap')]).toEqual([[], []]);
+  expect([said, cluster.list('ConfigMap')]).toEqual([[expect.stringMatching(/^False 1 .*"dta"/)], []]);
   expect(cluster.list('Event')[0]).toMatchObject({ reason: 'WriteFailed', message: expect.stringContaining('"dta"') });
 });
 

@@ -1,19 +1,22 @@
 import { type AnyActor, createActor } from 'xstate';
 import { asError } from '../../base/as-error.ts';
 import type { Clock } from '../../base/clock.ts';
-import { isEmpty } from '../../kube/changeset.ts';
+import { isEmpty, type Plan } from '../../kube/changeset.ts';
 import { freezeView } from '../../kube/freeze-view.ts';
 import { type Kind, objectKey, type SubjectName, type View } from '../../kube/kind.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { ActorId, Trouble } from '../bus.ts';
 import { TerminalError } from '../terminal-error.ts';
-import type { Outcome } from '../writes/outcome.ts';
+import { wants } from '../wants.ts';
+import { needsRetry, type Outcome } from '../writes/outcome.ts';
 import { Rivalry, rivalMessage } from '../writes/rivalry.ts';
 import { Tracker } from '../writes/tracker.ts';
 import type { Author } from '../writes/writer.ts';
 import { Bindings } from './bindings.ts';
 import type { Facilities } from './facilities.ts';
+import type { Failure } from './failure.ts';
+import { FailureLog, NO_FAILURES } from './failure-log.ts';
 import { type Host, isLeaving } from './host.ts';
 import { Instance, type Planned } from './instance.ts';
 import { type Changes, Mailbox, sameButForStatus } from './mailbox.ts';
@@ -61,9 +64,19 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   readonly #reporter: Reporter;
   #chart: AnyActor | undefined;
   #bindings: Bindings | undefined;
+  /** They are for a version of the subject with another status, until its type next runs. */
+  #bindsLate = false;
   #instance: Instance | undefined;
   /** From `planned` until its writes begin. */
   #planned: Planned | undefined;
+  /** The version of the subject for which its last plan was made. */
+  #plannedFor: View | undefined;
+  /** Since its last plan began, an input or more than the subject's status has changed, or its type has woken it. */
+  #disturbed = false;
+  /** From its first failure on. */
+  #log: FailureLog | undefined;
+  /** From `planned` until its writes begin, if those only show this failure. */
+  #showing: { readonly plan: Plan; readonly error: Error } | undefined;
   /** Its last plan was made for no other reason than that its objects were changed. */
   #repairs = false;
   /** Its last plan began without the right to write. */
@@ -117,6 +130,14 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     return owned;
   }
 
+  get failures(): readonly Failure[] {
+    return this.#log?.last ?? NO_FAILURES;
+  }
+
+  get shownFailure(): Failure | undefined {
+    return this.#log?.shown;
+  }
+
   /** It has nothing to do until something changes. */
   get settled(): boolean {
     return !this.mailbox.unread && !this.#instance?.busy && (this.#chart?.getSnapshot().hasTag('settled') ?? false);
@@ -152,19 +173,21 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   /** Takes a version of the subject, by default the cache's, and binds the inputs to it. */
   bind(subject = this.#store.get(this.namespace, this.name), fresh = false): void {
-    const [before, old] = [this.subject, this.#bindings];
+    const before = this.subject;
     if (subject) this.#goneAt = '';
     else if (before) this.#goneAt = this.#store.versionOf(this.namespace);
     this.abandoned = !subject && (this.abandoned || before !== undefined);
     // A status may be the actor's own doing, which must neither escape the pace nor end the back-off of a crash.
-    const isNews =
-      !sameButForStatus(before, subject) ||
-      (this.syncState === 'crashed' && !this.trackers.some((it) => it.holds(subject)));
+    const differs = !sameButForStatus(before, subject);
+    const isNews = differs || (this.syncState === 'crashed' && !this.trackers.some((it) => it.holds(subject)));
+    if (before?.metadata.uid !== subject?.metadata.uid) this.#log = undefined;
     this.mailbox.noteSubject(fresh, isNews);
     this.subject = subject;
-    // Binding before releasing keeps shared indexes alive.
-    this.#bindings = subject && new Bindings(this.type, subject, this.#pool.facilities.router, this.#onInput);
-    old?.release();
+    // Its type may not be run for a status, and what that has looked up must then go on waking it.
+    this.#bindsLate = !differs && this.wanted && wants(this.type, subject as View);
+    if (this.#bindsLate) return;
+    this.#disturbed = true;
+    this.#bindInputs();
     this.review();
   }
 
@@ -254,6 +277,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   wake(): void {
+    this.#disturbed = true;
     this.mailbox.noteWake();
     this.#pool.call(this);
   }
@@ -300,15 +324,21 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   plan(): void {
+    if (this.#log?.standing) this.#reviewStanding(this.#log);
+    if (this.#bindsLate && !this.#log?.standing) this.#bindInputs();
     this.review();
     if (isLeaving(this)) this.#reporter.leaveGauges();
     this.#withheld = !this.mayWrite;
     this.#repairs = this.mailbox.repairOnly === true;
     const changes = this.mailbox.take(this.trackers.map((tracker) => tracker.takeNews()).includes(true));
-    this.aborting = !this.#instance && this.#calls > 0;
-    const answer = this.aborting
-      ? new Instance(this).hold()
-      : runAs(this, () => (this.#instance ??= new Instance(this)).plan(changes));
+    this.#disturbed = false;
+    const standing = this.#log?.standing;
+    this.#plannedFor = this.subject;
+    this.aborting = !standing && !this.#instance && this.#calls > 0;
+    const answer =
+      standing || this.aborting
+        ? new Instance(this).hold(standing)
+        : runAs(this, () => (this.#instance ??= new Instance(this)).plan(changes));
     if (!(answer instanceof Promise)) return this.#accept(answer, changes);
     this.#promised = changes;
     this.#send({ type: 'promised' });
@@ -323,12 +353,13 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   write(): void {
-    const planned = this.#planned;
-    this.#planned = undefined;
+    const [planned, showing] = [this.#planned, this.#showing];
+    this.#planned = this.#showing = undefined;
+    if (showing) return this.#showFailure(showing.plan, undefined, showing.error);
     if (this.#repairs) this.rivalry.repairing();
     this.#pool.facilities.writer.write(this, planned?.plan ?? {}).then(
-      (outcome) => this.#send({ type: 'answered', outcome, error: this.#tell(planned, outcome) ?? planned?.error }),
-      (thrown: unknown) => this.#send({ type: 'answered', error: asError(thrown) }),
+      (outcome) => this.#answer(outcome, this.#tell(planned, outcome) ?? planned?.error),
+      (thrown: unknown) => this.#answer(undefined, asError(thrown)),
     );
   }
 
@@ -356,9 +387,18 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   }
 
   readonly #onInput = (input: string, key: string): void => {
+    this.#disturbed = true;
     this.mailbox.noteInput(input, key, this.type.batch?.exempt?.includes(input) ?? false);
     this.#pool.call(this);
   };
+
+  #bindInputs(): void {
+    const [{ subject }, old] = [this, this.#bindings];
+    // Binding before releasing keeps shared indexes alive.
+    this.#bindings = subject && new Bindings(this.type, subject, this.#pool.facilities.router, this.#onInput);
+    this.#bindsLate = false;
+    old?.release();
+  }
 
   #start(): void {
     const { type, clock, mailbox, trackers, rivalry } = this;
@@ -383,12 +423,47 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     const [withheld, writes] = [!this.mayWrite, !isEmpty(plan)];
     [this.#promised, this.asked] = [undefined, asked];
     if (error) this.#dropInstance();
-    if (error instanceof TerminalError) this.event('Warning', error.reason, error.message);
+    if (error instanceof TerminalError && error !== this.#log?.standing)
+      this.event('Warning', error.reason, error.message);
     this.hasWithheldWrites = withheld && writes;
     if (writes || !error) this.#pool.facilities.bus.emit('plan', { actor: this.id, changes, plan, withheld, error });
     this.#planned = writes ? planned : undefined;
     const nothing: Outcome = { result: withheld ? 'withheld' : 'written', made: [], failures: [] };
-    this.#send({ type: 'planned', writes, error: error ?? (writes ? undefined : this.#tell(planned, nothing)) });
+    if (writes) return this.#send({ type: 'planned', writes, error });
+    const thrown = error ?? this.#tell(planned, nothing);
+    const showing = this.#noteEnd(nothing, thrown);
+    this.#showing = showing && thrown && { plan: showing, error: thrown };
+    this.#send({ type: 'planned', writes: this.#showing !== undefined, error: thrown });
+  }
+
+  #answer(outcome: Outcome | undefined, error: Error | undefined): void {
+    const showing = this.#noteEnd(outcome, error);
+    if (showing) this.#showFailure(showing, outcome, error);
+    else this.#send({ type: 'answered', outcome, error });
+  }
+
+  /** Gives the writes that would show the run's failure on the subject. */
+  #noteEnd(outcome: Outcome | undefined, error: Error | undefined): Plan | undefined {
+    if (!error && !outcome?.failures.length && (!this.#log || this.aborting)) return undefined;
+    const log = (this.#log ??= new FailureLog(this, this.#pool.facilities.router));
+    return this.#chart && log.note(this.#plannedFor, outcome, error);
+  }
+
+  /** Its type runs again once anything has changed but the status that shows its terminal error. */
+  #reviewStanding(log: FailureLog): void {
+    for (const tracker of this.trackers) tracker.catchUp();
+    if (!this.#disturbed && this.mayWrite && !this.trackers.some((tracker) => tracker.hasNews)) return;
+    log.standing = undefined;
+  }
+
+  #showFailure(plan: Plan, before: Outcome | undefined, error: Error | undefined): void {
+    this.#pool.facilities.writer.write(this, plan).then(
+      (outcome) => {
+        this.#log?.noteShown(outcome);
+        this.#send({ type: 'answered', outcome: before && needsRetry(before) ? before : outcome, error });
+      },
+      (thrown: unknown) => this.#send({ type: 'answered', error: asError(thrown) }),
+    );
   }
 
   /** Returns what the type's `written` threw. */

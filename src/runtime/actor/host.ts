@@ -3,6 +3,7 @@ import type { View } from '../../kube/kind.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Trouble } from '../bus.ts';
 import type { Owner } from '../output.ts';
+import type { Failure } from './failure.ts';
 import type { ActorScope } from './scope.ts';
 import type { Transition } from './transitions.ts';
 
@@ -17,6 +18,9 @@ export interface Host extends Owner {
   readonly fault: Error | undefined;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly owned: Readonly<Record<string, readonly View[]>>;
+  readonly failures: readonly Failure[];
+  /** The last failure that was written to the subject. */
+  readonly shownFailure: Failure | undefined;
   /** Call it before each plan. It throws as `inputs` does. */
   prepareInputs(): void;
   objectsOf(output: string): readonly View[];

@@ -4,13 +4,16 @@ import type { Plan } from '../../kube/changeset.ts';
 import type { View } from '../../kube/kind.ts';
 import { FINALIZER, hasFinalizer, isFinalizing } from '../finalizer.ts';
 import type { Outcome } from '../writes/outcome.ts';
+import { type Decision, NOTHING } from './decision.ts';
+import { DurableRun } from './durable/durable-run.ts';
+import { STATE } from './durable/stored-state.ts';
 import { Each } from './each.ts';
 import { type Host, isLeaving } from './host.ts';
 import type { Changes } from './mailbox.ts';
 import { makeScope } from './make-scope.ts';
 import { OutputPlans, summariesOf } from './output-plans.ts';
 import { OwnMachine } from './own-machine.ts';
-import { type Decision, NOTHING, Publisher } from './publisher.ts';
+import { Publisher } from './publisher.ts';
 import type { DesiredScope } from './scope.ts';
 import { isRecord } from '../../base/json.ts';
 
@@ -35,6 +38,11 @@ interface Asked {
   warned?: boolean;
 }
 
+interface Own {
+  readonly states: OwnMachine | undefined;
+  readonly context: unknown;
+}
+
 /**
  * A type's code at work for one actor, with all that it remembers. It holds for one subject, and with or without the
  * right to write: if either changes, or the code throws, it is stopped and a new one starts from the caches.
@@ -45,8 +53,11 @@ export class Instance {
   readonly #each = new Each();
   readonly #outputs: OutputPlans;
   readonly #publisher: Publisher | undefined;
+  readonly #durable: DurableRun | undefined;
+  /** A plan has only stored the state, so the next must look at everything. */
+  #postponed = false;
   /** Made at the first call of `desired`. */
-  #own: { readonly states: OwnMachine | undefined; readonly context: unknown } | undefined;
+  #own: Own | undefined;
   /** For the latest call of the type's code. */
   #call: AbortController | undefined;
   /** What its machine threw between plans. */
@@ -62,19 +73,20 @@ export class Instance {
     this.#host = host;
     this.#premise = { uid: host.subject?.metadata.uid, leaving: isLeaving(host), mayWrite: host.mayWrite };
     this.#outputs = new OutputPlans(host);
+    this.#durable = host.type.durable ? new DurableRun(host) : undefined;
     if (!machine || desired) return;
     this.#publisher = new Publisher(machine, {
       host,
-      scope: (abort, publish) => makeScope(host, this.#each, abort, { publish }),
+      durable: this.#durable,
+      scope: (abort, publish) => makeScope(host, this.#each, abort, { publish, idempotencyKey: this.#keys() }),
       fail: (thrown) => this.fail(thrown),
     });
   }
 
   get holds(): boolean {
     const [host, { uid, leaving, mayWrite }] = [this.#host, this.#premise];
-    return (
-      !this.#stopped && uid === host.subject?.metadata.uid && leaving === isLeaving(host) && mayWrite === host.mayWrite
-    );
+    if (this.#stopped || this.#durable?.outdated) return false;
+    return uid === host.subject?.metadata.uid && leaving === isLeaving(host) && mayWrite === host.mayWrite;
   }
 
   /** It is at work between plans. */
@@ -116,6 +128,7 @@ export class Instance {
     this.#call?.abort();
     this.#publisher?.stop();
     this.#own?.states?.stop();
+    this.#durable?.stop();
   }
 
   /** The subject with our own writes to its finalizers, and never a namesake that the cache has yet to show. */
@@ -130,7 +143,12 @@ export class Instance {
     const guard = held && !hasFinalizer(type, held) ? outputs.setFinalizer(held, true) : undefined;
     // Nothing is made before the finalizer is in place. The echo of that write brings the next plan.
     if (guard && host.mayWrite) return this.#plainly(guard);
-    const changes = this.#own || this.#publisher?.started ? given : { ...given, subject: true };
+    const first = !this.#own && !this.#publisher?.started;
+    const storing = this.#durable && this.#proceed(this.#durable, subject);
+    if (storing) return storing;
+    const changes =
+      first || this.#postponed ? { ...given, subject: true, owned: given.owned || this.#postponed } : given;
+    this.#postponed = false;
     this.#each.note(changes);
     const [startedAt, asked] = [clock.monotonic(), {} as Asked];
     const scope = type.desired && this.#desiredScope(subject, changes, asked);
@@ -147,13 +165,15 @@ export class Instance {
       if (this.#stopped) return {};
       // Before the first answer its states knew nothing, and showing them would make a restart look like an outage.
       this.#own?.states?.show();
-      return this.#gradually(outputs.toward((this.#decided = decided as Decision), subject, changes.owned));
+      const steps = outputs.toward((this.#decided = decided as Decision), subject, changes.owned);
+      return this.#gradually(this.#durable ? this.#storing(this.#durable, subject, steps) : steps);
     });
     return after(planned, (made): Planned => {
       const plan = made as Plan;
       if (this.#stopped) return { plan: {} };
       const report = (outcome: Outcome): void => {
         outputs.report(plan, subject, outcome);
+        if (this.#durable && plan[STATE] && outcome.made.length > 0) host.wake();
         asked.warned = false;
         const [{ result, made, failures }, durationMs] = [outcome, clock.monotonic() - startedAt];
         const incomplete = Object.values(plan).some((it) => it?.incomplete);
@@ -164,6 +184,46 @@ export class Instance {
       };
       return { plan: guard ? { ...guard, ...plan } : plan, asked, report };
     });
+  }
+
+  /** Starts what durable `states` have stored. Gives the plan to make in place of asking the type, if there is one. */
+  #proceed(durable: DurableRun, subject: View): Planned | undefined {
+    const host = this.#host;
+    if (durable.over) return this.#plainly(this.#outputs.hold(subject));
+    if (!host.type.desired) return undefined;
+    this.#deciding = true;
+    this.#startOwn();
+    if (!this.#failure) durable.proceed();
+    this.#deciding = false;
+    if (this.#failure) throw this.#failure;
+    const text = host.mayWrite ? durable.offer() : undefined;
+    if (text === undefined) return undefined;
+    this.#postponed = true;
+    const report = (outcome: Outcome): void => (outcome.made.length > 0 ? host.wake() : this.#outputs.warn(outcome));
+    return { plan: { ...this.#outputs.hold(subject), ...this.#outputs.storeState(subject, text) }, report };
+  }
+
+  /** Puts the write of the state before the others, and leaves out those that are not known to follow from a stored one. */
+  *#storing(durable: DurableRun, subject: View, others: Steps<Plan>): Steps<Plan> {
+    const text = durable.offer();
+    if (text === undefined) return yield* others;
+    const plan = this.#outputs.storeState(subject, text);
+    if (!this.#host.mayWrite) return { ...plan, ...(yield* others) };
+    this.#postponed = !this.#publisher;
+    if (this.#postponed || !durable.confirmed) return { [STATE]: { ...plan[STATE], incomplete: true } };
+    try {
+      return { ...plan, ...(yield* others) };
+    } catch {
+      // What is being stored may replace what cannot be planned. If not, the next plan throws.
+      return plan;
+    }
+  }
+
+  #keys(): (self: unknown) => string {
+    return (self) => {
+      if (!this.#durable) throw new TypeError('idempotencyKey() needs "durable: true"');
+      return this.#durable.idempotencyKey(self);
+    };
   }
 
   #gradually<T>(steps: Steps<T>): T | Promise<T> {
@@ -182,10 +242,11 @@ export class Instance {
 
   #desiredScope(subject: View, changes: Changes, asked: Asked): DesiredScope {
     const host = this.#host;
-    const { states, context } = (this.#own ??= { context: host.type.context?.(), states: this.#startStates() });
+    const { states, context } = this.#own ?? this.#startOwn();
     const scope = makeScope(host, this.#each, (this.#call = new AbortController()), {
       subject,
       changes,
+      failures: host.failures,
       context,
       state: states?.regions ?? {},
       send: (event) => {
@@ -206,11 +267,20 @@ export class Instance {
     return scope;
   }
 
+  #startOwn(): Own {
+    return (this.#own ??= { context: this.#host.type.context?.(), states: this.#startStates() });
+  }
+
   /** A step that they take by themselves, as after a delay, has `desired` called. */
   #startStates(): OwnMachine | undefined {
     const host = this.#host;
     const { machine } = host.type;
-    const states = machine && new OwnMachine(machine, { namespace: host.namespace, name: host.name }, host);
+    const input = {
+      namespace: host.namespace,
+      name: host.name,
+      ...(this.#durable && { idempotencyKey: this.#keys() }),
+    };
+    const states = machine && new OwnMachine(this.#durable?.logicOf(machine, input) ?? machine, input, host);
     states?.start({ next: (byItself) => byItself && host.wake(), error: (thrown) => this.fail(thrown) });
     return states;
   }

@@ -6,8 +6,10 @@ import type { View } from '../../kube/kind.ts';
 import { FINALIZER } from '../finalizer.ts';
 import type { Output, OutputScope } from '../output.ts';
 import type { Outcome } from '../writes/outcome.ts';
+import { type Decision, NOTHING } from './decision.ts';
+import { STATE } from './durable/stored-state.ts';
+import { showsFailures } from './failure-log.ts';
 import type { Host } from './host.ts';
-import type { Decision } from './publisher.ts';
 
 /** Has one actor's outputs work out their writes, and keeps what they remember. */
 export class OutputPlans {
@@ -27,12 +29,20 @@ export class OutputPlans {
       const what = Array.isArray(desired) ? 'a list' : JSON.stringify(desired);
       throw new TypeError(`the desired state must be an object, not ${what}`);
     }
-    const stray = Object.keys(desired).find((name) => name === FINALIZER || !Object.hasOwn(owns, name));
+    const stray = Object.keys(desired).find(
+      (name) => name === FINALIZER || name === STATE || !Object.hasOwn(owns, name),
+    );
     if (stray) throw new Error(`the desired state has "${stray}", which the type does not declare in "owns"`);
     const plan: Record<string, Changeset> = {};
     let incomplete = false;
     for (const [name, output] of Object.entries(owns)) {
-      if (desired[name] === undefined) continue;
+      if (desired[name] === undefined) {
+        if (showsFailures(output) && desired !== NOTHING.desired) {
+          const [live] = this.#host.objectsOf(name);
+          if (live && !incomplete) plan[name] = output.recovered(live, this.#host);
+        }
+        continue;
+      }
       const changeset = yield* stepsOf(output.plan(desired[name], this.#scopeOf(name, subject, generation, edited)));
       plan[name] = (incomplete && changeset.fallback) || changeset;
       incomplete ||= changeset.incomplete ?? false;
@@ -51,7 +61,11 @@ export class OutputPlans {
   }
 
   setFinalizer(subject: View, on: boolean): Plan {
-    return { [FINALIZER]: this.#host.type.owns[FINALIZER]?.plan(on, this.#scopeOf(FINALIZER, subject)) as Changeset };
+    return this.#only(FINALIZER, on, subject);
+  }
+
+  storeState(subject: View, text: string): Plan {
+    return this.#only(STATE, text, subject);
   }
 
   /** Tells the outputs what became of a plan from `toward`. */
@@ -67,6 +81,10 @@ export class OutputPlans {
       this.#host.event('Warning', taken ? 'NameTaken' : 'WriteFailed', failure.error.message);
     }
     this.#nameWasTaken = taken;
+  }
+
+  #only(name: string, want: unknown, subject: View): Plan {
+    return { [name]: this.#host.type.owns[name]?.plan(want, this.#scopeOf(name, subject)) as Changeset };
   }
 
   #fromEach(plan: (name: string, output: Output) => Changeset | undefined): Plan {

@@ -1,4 +1,4 @@
-import type { EventObject, StateValue } from 'xstate';
+import type { AnyActorRef, EventObject, StateValue } from 'xstate';
 import type { Keyed } from '../../base/keyed.ts';
 import type { Kind, Labels, View } from '../../kube/kind.ts';
 import type { ObjectReference } from '../../kube/kinds/object-reference.ts';
@@ -7,6 +7,7 @@ import type { Selection } from '../inputs/selected.ts';
 import type { Metric } from '../metric.ts';
 import type { Desired, Output, Outputs, Summaries } from '../output.ts';
 import type { Outcome } from '../writes/outcome.ts';
+import type { Failure } from './failure.ts';
 import type { Changes } from './mailbox.ts';
 
 /** One actor's window on the cluster. Everything in it is current, is read from memory, and must not be changed. */
@@ -51,6 +52,8 @@ export interface DesiredScope<
   readonly subject: S;
   /** What changed since the last call. */
   readonly changes: Changes<I>;
+  /** Why the last run failed: a throw, or each write that was not made. Empty after one that succeeded. */
+  readonly failures: readonly Failure[];
   /** What the type's `context` made for this actor. */
   readonly context: C;
   /** Has `desired` called again in `ms`, even if nothing changes. Each call of `desired` must ask anew. */
@@ -64,6 +67,8 @@ export interface DesiredScope<
 export interface MachineScope<S extends View, I extends Inputs, O extends Outputs> extends ActorScope<S, I, O> {
   /** Says what the actor's objects should be from now on. The runtime writes, retries and repairs them. */
   readonly publish: (desired: Desired<O>) => void;
+  /** For a durable machine's step, given its `self`: the same each time that the step is resumed, and for no other. */
+  readonly idempotencyKey: (self: AnyActorRef) => string;
 }
 
 /** What became of one call of `desired`. */

@@ -80,8 +80,8 @@ export async function rehearse(live: Host): Promise<Rehearsal> {
 }
 
 function muted(live: Host, warn: (finding: Finding) => void): Host {
-  const { type, namespace, name, subject, wanted, abandoned, owned, fault } = live;
-  const facts = { type, namespace, name, subject, wanted, abandoned, owned, fault };
+  const { type, namespace, name, subject, wanted, abandoned, owned, fault, failures, shownFailure } = live;
+  const facts = { type, namespace, name, subject, wanted, abandoned, owned, fault, failures, shownFailure };
   return {
     ...facts,
     clock: systemClock,
