@@ -167,6 +167,20 @@ test('nothing starts while the state cannot be stored', async () => {
   expect([log.length, ready().reason]).toEqual([6, 'Done']);
 });
 
+test('a step is resumed only once a write has shown that the state is still the stored one', async () => {
+  let refused = false;
+  const intercept = refusing(({ method, path }) => refused && method === 'PATCH' && path.includes('secrets') && 409);
+  const { type, steps } = workflow(never);
+  const { bed } = run(type, { intercept });
+  await bed.advance(1000);
+  await bed.restart(() => (refused = true));
+  await bed.advance(5000);
+  expect(steps()).toEqual(['backup']);
+  refused = false;
+  await bed.advance(10_000);
+  expect(steps()).toEqual(['backup', 'backup']);
+});
+
 test('a write whose answer is lost repeats nothing', async () => {
   const intercept = (transport) => ({
     close: () => transport.close(),

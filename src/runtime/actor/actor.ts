@@ -444,7 +444,8 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   /** Gives the writes that would show the run's failure on the subject. */
   #noteEnd(outcome: Outcome | undefined, error: Error | undefined): Plan | undefined {
-    if (!error && !outcome?.failures.length && (!this.#log || this.aborting)) return undefined;
+    // A plan for which the type was not asked is no success of its.
+    if (!error && !outcome?.failures.length && !(this.#log && this.asked)) return undefined;
     const log = (this.#log ??= new FailureLog(this, this.#pool.facilities.router));
     return this.#chart && log.note(this.#plannedFor, outcome, error);
   }
