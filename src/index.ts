@@ -15,6 +15,7 @@ export {
   type ViewOf,
 } from './define/define-kind.ts';
 export { type EndpointSlicesOptions, endpointSlices, type SlicesSummary } from './define/endpoint-slices.ts';
+export { fields } from './define/fields.ts';
 export type { InputKit } from './define/input-kit.ts';
 export { legacyEndpoints } from './define/legacy-endpoints.ts';
 export { namesake } from './define/namesake.ts';

@@ -1,43 +1,26 @@
-import { copyJson, isRecord, mergePatch } from '../base/json.ts';
-import { controllerReference } from '../kube/controller-reference.ts';
-import { type Kind, type Labels, type Manifest, objectKey, type SubjectName, type View } from '../kube/kind.ts';
+import { mergePatch } from '../base/json.ts';
 import { type Changeset, inPlainOrder, type Update, type WriteSequence } from '../kube/changeset.ts';
-import { type Fields, fieldsOf, mergePatchFor } from './merge-patch-for.ts';
-import type { Output, OutputScope, OwnerType } from '../runtime/output.ts';
+import { isSecret } from '../kube/is-secret.ts';
+import type { Kind, Manifest, View } from '../kube/kind.ts';
+import type { Output, OutputScope } from '../runtime/output.ts';
+import { newChild, updatedChild } from './child-manifest.ts';
+import { controllerOf, controllerUidOf, subjectOfChild, TYPE_LABEL } from './child-marks.ts';
+import { type Child, desiredObjects, keyOf } from './desired-objects.ts';
+import { MadeOnce } from './made-once.ts';
+import { FutilePatches } from './merge/futile-patches.ts';
 import { requireField } from './require-field.ts';
-import { isSecret, withEncodedData } from '../kube/is-secret.ts';
 
-const TYPE_LABEL = 'kube-troupe.dev/actor-type';
-/** `namespace/name`, on a cluster-scoped child of a namespaced subject, which can have no owner reference. */
-const OWNER_ANNOTATION = 'kube-troupe.dev/owner';
-/** The `Fields` last written, by which a field that is no longer desired is told from a server default. */
-const FIELDS_ANNOTATION = 'kube-troupe.dev/fields';
-/** A desired child sets the first four. The others are passed over, so that a stored child can be desired as it is. */
-const METADATA = new Set([
-  ...'name namespace labels annotations'.split(' '),
-  ...'uid resourceVersion generation generateName creationTimestamp deletionTimestamp'.split(' '),
-  ...'ownerReferences finalizers'.split(' '),
-]);
-
-type DeepPartial<T> = T extends readonly (infer Item)[]
-  ? readonly DeepPartial<Item>[]
-  : T extends object
-    ? { readonly [K in keyof T]?: DeepPartial<T[K]> }
-    : T;
-
-/** The fields of a child that the actor cares about. Its namespace is the subject's, if that has one. */
-export type Child<V> = DeepPartial<Omit<V, 'metadata' | 'status' | 'apiVersion' | 'kind'>> & {
-  readonly metadata: {
-    readonly name: string;
-    readonly namespace?: string;
-    readonly labels?: Labels;
-    readonly annotations?: Labels;
-  };
-};
+export type { Child };
 
 export interface ChildrenOptions<V> {
   /** Whether an immutable field differs, so that the child must be deleted and created again. Default: never. */
   recreate?(live: V, desired: Child<V>): boolean;
+  /** Fields that are set at creation only, such as `spec.replicas`. A path goes through a keyed list to all its items. */
+  readonly initial?: readonly string[];
+  /** A child of each name is made once for a subject: it is never changed, nor made again once it is gone. Default: false. */
+  readonly once?: boolean;
+  /** A namespaced subject may have children in other namespaces. Default: false. */
+  readonly anyNamespace?: boolean;
 }
 
 /** Objects of one kind that each actor creates, repairs and deletes. Fields that it never sets are left alone. */
@@ -45,63 +28,89 @@ export function children<V extends View>(
   kind: Kind<V>,
   options: ChildrenOptions<V> = {},
 ): Output<V, readonly Child<V>[]> {
+  checkOptions(kind, options);
+  const { once, anyNamespace } = options;
   return {
     kind,
     verbs: ['create', 'patch', 'delete'],
-    check: () => requireField(kind, 'metadata', 'children()'),
-    subjectOf: (object, type) => ownerOf(object, kind, type),
+    label: TYPE_LABEL,
+    anyNamespace,
+    patchesSubject: once,
+    check(type) {
+      requireField(kind, 'metadata', 'children()');
+      if (once) requireField(type.subject, 'metadata', '"once"');
+    },
+    subjectOf: (object, type) => subjectOfChild(object, type, anyNamespace),
+    controllerUidOf,
     query: (_, type) => ({ labelSelector: `${TYPE_LABEL}=${type.name}` }),
-    order: (changeset) => [replacedFirst(changeset)],
+    order: (changeset) => inOrder(changeset, anyNamespace),
     plan: (want, scope) => planChildren(want, scope, kind, options),
-    release(objects, { subject, type }) {
-      const remove = objects.filter(({ metadata }) => !metadata.deletionTimestamp);
+    release(objects, { subject, type, namespace }) {
+      const remove = objects.filter((child) => !child.metadata.deletionTimestamp && isLabelled(child, type));
       if (subject) return { delete: remove };
       // The garbage collector removes what refers to its owner.
-      return canRefer(kind, type) ? {} : { delete: remove, ifSubjectGone: true };
+      const abroad = remove.filter(({ metadata }) => namespace !== '' && metadata.namespace !== namespace);
+      return abroad.length > 0 ? { delete: abroad, ifSubjectGone: true } : {};
     },
-    report({ made }, scope) {
-      const versions = new Map(scope.objects.map(({ metadata }) => [metadata.uid, metadata.resourceVersion]));
-      for (const write of made) {
-        if (write.verb !== 'update' || !write.patch) continue;
-        const { before, patch } = write;
-        if (versions.get(before.metadata.uid) !== before.metadata.resourceVersion) continue;
-        futileOf(scope).set(keyOf(before), attempt(before, patch.body));
+    report(outcome, scope) {
+      const { futile, made, sought } = memoryOf(scope, kind, options);
+      futile.note(outcome, scope.objects);
+      if (outcome.result === 'written') for (const key of sought) made?.gone.add(key);
+      for (const { verb, after } of outcome.made) {
+        if (verb === 'create' && after.kind === kind.kind && after.apiVersion === kind.apiVersion) made?.add(keyOf(after));
       }
     },
   };
 }
 
-function canRefer(child: Kind, { subject }: OwnerType): boolean {
-  return child.namespaced || !subject.namespaced;
+const OPTIONS = ['recreate', 'initial', 'once', 'anyNamespace'];
+
+function checkOptions<V extends View>(kind: Kind<V>, options: ChildrenOptions<V>): void {
+  const { initial = [], once, recreate } = options;
+  const need = (holds: boolean, what: string): void => {
+    if (!holds) throw new TypeError(`children() of the kind ${kind?.kind} ${what}`);
+  };
+  const stray = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  need(!stray, `has the unknown option "${stray}"; the options are ${OPTIONS.join(', ')}`);
+  need(!kind?.metadataOnly, 'must read whole objects to compare them: declare the kind without "metadataOnly"');
+  need(!(once && recreate), 'cannot have both "once" and "recreate"');
+  const isPath = (path: unknown): boolean => typeof path === 'string' && /^[A-Za-z][^\s[\]*]*(?<!\.)$/.test(path);
+  need(Array.isArray(initial) && initial.every(isPath), 'needs paths such as ["spec.replicas"] as "initial"');
+  const marked = initial.find((path) => /^metadata(\.labels|\.annotations)?$/.test(path));
+  need(!marked, `cannot have all of "${marked}" as initial, as that says whose a child is: name its keys`);
 }
 
-function ownerOf({ metadata }: Manifest | View, kind: Kind, type: OwnerType): SubjectName | undefined {
-  if (metadata.labels?.[TYPE_LABEL] !== type.name) return undefined;
-  if (!canRefer(kind, type)) {
-    const [namespace, name] = metadata.annotations?.[OWNER_ANNOTATION]?.split('/') ?? [];
-    return namespace && name ? { namespace, name } : undefined;
+/** One without the label is seen only in a rehearsal, which shows how it would be adopted if it is desired. */
+function isLabelled({ metadata }: View, type: { readonly name: string }): boolean {
+  return metadata.labels[TYPE_LABEL] === type.name;
+}
+
+function memoryOf<V extends View>({ remember }: OutputScope<V>, kind: Kind<V>, { once }: ChildrenOptions<V>) {
+  return remember(() => ({ futile: new FutilePatches(), made: once ? new MadeOnce(kind) : undefined, sought: [] as string[] }));
+}
+
+/**
+ * A sequence for each namespace, so that one that refuses writes holds up no other. A child makes way for a new one of
+ * its name. Other deletes come last, and only once every successor is made: with `anyNamespace`, those of its namespace.
+ */
+function inOrder<V extends View>(changeset: Changeset<V>, anyNamespace = false): WriteSequence<V>[] {
+  const { create = [], update = [], delete: remove = [] } = changeset;
+  const placeOf = ({ metadata }: Manifest | View): string => metadata.namespace ?? '';
+  const unfinished = new Set([...create, ...update.map(({ before }) => before)].map(placeOf));
+  const successors = new Set(create.map(keyOf));
+  function* within(namespace: string): WriteSequence<V> {
+    const isHere = (object: Manifest | View): boolean => placeOf(object) === namespace;
+    yield* inPlainOrder({ delete: remove.filter((child) => isHere(child) && successors.has(keyOf(child))) });
+    let complete = true;
+    for (const after of create.filter(isHere)) if (!(yield { verb: 'create', after })) complete = false;
+    yield* inPlainOrder({ update: update.filter(({ before }) => isHere(before)) });
+    if (complete) unfinished.delete(namespace);
   }
-  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
-  if (owner?.kind !== type.subject.kind) return undefined;
-  return { namespace: type.subject.namespaced ? (metadata.namespace ?? '') : '', name: owner.name };
-}
-
-function keyOf({ metadata: { namespace = '', name = '' } }: Manifest | View): string {
-  return objectKey(namespace, name);
-}
-
-/** A child makes way for a new one of its name. Other deletes come last, and only once every successor is made. */
-function* replacedFirst<V extends View>({ create = [], update, delete: remove = [] }: Changeset<V>): WriteSequence<V> {
-  const missing = new Set(create.map(keyOf));
-  const others = remove.filter((child) => !missing.has(keyOf(child)));
-  for (const before of remove) if (missing.has(keyOf(before))) yield { verb: 'delete', before };
-  for (const after of create) if (yield { verb: 'create', after }) missing.delete(keyOf(after));
-  yield* inPlainOrder({ update, delete: missing.size > 0 ? [] : others });
-}
-
-/** By child, a patch that changed nothing: the server stores those values in another form, or not at all. */
-function futileOf({ remember }: OutputScope): Map<string, string> {
-  return remember(() => new Map<string, string>());
+  function* last(): WriteSequence<V> {
+    const waits = (child: V): boolean => (anyNamespace ? unfinished.has(placeOf(child)) : unfinished.size > 0);
+    yield* inPlainOrder({ delete: remove.filter((child) => !successors.has(keyOf(child)) && !waits(child)) });
+  }
+  return [...[...unfinished].map(within), last()];
 }
 
 function planChildren<V extends View>(
@@ -110,98 +119,46 @@ function planChildren<V extends View>(
   kind: Kind<V>,
   options: ChildrenOptions<V>,
 ): Changeset<V> {
-  const [{ subject }, { type }, futile] = [scope, scope.actor, futileOf(scope)];
-  const isOwn = ({ metadata }: V): boolean =>
-    !canRefer(kind, type) || Boolean(metadata.ownerReferences?.some(({ uid }) => uid === subject.metadata.uid));
+  const [{ subject, actor }, memory] = [scope, memoryOf(scope, kind, options)];
+  const [{ type }, { futile, made }] = [actor, memory];
+  const initial = (options.initial ?? []).map((path) => (isSecret(kind) ? path.replace(/^stringData/, 'data') : path));
+  const context = { kind, type, subject, initial };
+  const desired = desiredObjects(want, kind, subject, options.anyNamespace);
+  const isAbroad = ({ metadata }: V): boolean => actor.namespace !== '' && metadata.namespace !== actor.namespace;
+  const isOwn = (child: V): boolean => isAbroad(child) || controllerOf(child)?.uid === subject.metadata.uid;
   const live = new Map(scope.objects.map((child) => [keyOf(child), child]));
-  const seen = new Set<string>();
-  const create: Manifest[] = [];
+  for (const [key, child] of live) if (desired.has(key) && isOwn(child)) made?.add(key);
+  const had = made?.keysFor(subject);
+  const [create, seek]: [Manifest[], Manifest[]] = [[], []];
   const update: Update<V>[] = [];
   const remove: V[] = [];
   let incomplete = false;
-  for (const child of want) {
-    const manifest = manifestOf(child, kind, type, subject);
-    const key = keyOf(manifest);
-    if (seen.has(key)) throw new Error(`the ${kind.kind} ${key} is desired twice`);
-    seen.add(key);
+  for (const [key, child] of desired) {
     const before = live.get(key);
     live.delete(key);
-    if (before?.metadata.deletionTimestamp) {
+    if (had?.has(key)) {
+      const label = { metadata: { labels: { [TYPE_LABEL]: type.name } } };
+      if (before) update.push(...futile.updates(kind, before, mergePatch(before, label)));
+      else if (actor.mayWrite && !made?.gone.has(key)) seek.push(newChild(child, context));
+    } else if (before?.metadata.deletionTimestamp) {
       incomplete = true;
-      continue;
+    } else if (before && isOwn(before) && !options.recreate?.(before, child.given)) {
+      update.push(...futile.updates(kind, before, updatedChild(child, before, context)));
+    } else {
+      if (before) remove.push(before);
+      create.push(newChild(child, context));
     }
-    if (before && isOwn(before) && !options.recreate?.(before, child)) {
-      update.push(...updateOf(before, manifest, futile));
-      continue;
-    }
-    if (before) remove.push(before);
-    create.push(manifest);
   }
-  for (const key of futile.keys()) if (!seen.has(key)) futile.delete(key);
-  for (const child of live.values()) if (!child.metadata.deletionTimestamp) remove.push(child);
+  futile.keepOnly(desired);
+  for (const child of live.values()) if (!child.metadata.deletionTimestamp && isLabelled(child, type)) remove.push(child);
+  memory.sought = [];
   // Nothing is made for a subject that is going, so nothing makes way either.
   if (subject.metadata.deletionTimestamp && create.length > 0) return { update, incomplete: true };
-  return { create, update, delete: remove, incomplete };
-}
-
-function updateOf<V extends View>(
-  before: V,
-  { apiVersion, kind, metadata, ...body }: Manifest,
-  futile: ReadonlyMap<string, string>,
-): Update<V>[] {
-  const wanted = { ...body, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
-  const patch = mergePatchFor(wanted, before, lastFields(before)) as object | undefined;
-  if (!patch || futile.get(keyOf(before)) === attempt(before, patch)) return [];
-  const after = { ...(mergePatch(before, patch) as V), apiVersion, kind };
-  return [{ before, after, patch: { body: patch } }];
-}
-
-function manifestOf<V extends View>(child: Child<V>, childKind: Kind<V>, type: OwnerType, subject: View): Manifest {
-  const { apiVersion, kind, namespaced } = childKind;
-  if (!child?.metadata?.name) throw new Error(`a desired ${kind} has no metadata.name`);
-  // A Secret's `stringData` is never read back, so an outside edit would go unseen unless it is desired as `data`.
-  const { metadata, ...body } = isSecret(childKind)
-    ? (withEncodedData(copyJson(child) as object) as Child<V>)
-    : copyJson(child);
-  const { name, labels = {}, annotations = {} } = metadata;
-  const stray = Object.keys(metadata).find((key) => !METADATA.has(key));
-  if (stray) throw new Error(`the desired ${kind} ${name} has the unknown field "metadata.${stray}"`);
-  const { namespace: home, name: owner } = subject.metadata;
-  const namespace = namespaced ? (metadata.namespace ?? home) : undefined;
-  if (namespace === '') throw new Error(`the desired ${kind} ${name} needs a metadata.namespace`);
-  if (namespace && home && namespace !== home) {
-    throw new Error(`the desired ${kind} ${name} must be in its subject's namespace ${home}, not in ${namespace}`);
-  }
-  const refers = canRefer(childKind, type);
-  const ours = {
-    [FIELDS_ANNOTATION]: JSON.stringify(fieldsOf({ ...body, metadata: { labels, annotations } })),
-    ...(!refers && { [OWNER_ANNOTATION]: objectKey(home, owner) }),
-  };
-  return {
-    ...body,
-    apiVersion,
-    kind,
-    metadata: {
-      name,
-      ...(namespace && { namespace }),
-      labels: { ...labels, [TYPE_LABEL]: type.name },
-      annotations: { ...annotations, ...ours },
-      ...(refers && { ownerReferences: [controllerReference(type.subject, subject)] }),
-    },
-  };
-}
-
-function lastFields({ metadata }: View): Fields | undefined {
-  try {
-    return JSON.parse(metadata.annotations?.[FIELDS_ANNOTATION] ?? '') as Fields;
-  } catch {
-    return undefined;
-  }
-}
-
-/** A patch, with the live values that it would replace. */
-function attempt(live: unknown, patch: unknown): string {
-  const replaced = (value: unknown, change: unknown): unknown =>
-    isRecord(change) && isRecord(value) ? Object.keys(change).map((key) => replaced(value[key], change[key])) : value;
-  return JSON.stringify([patch, replaced(live, patch)]);
+  if (!made) return { create, update, delete: remove, incomplete };
+  memory.sought = seek.map(keyOf);
+  const noting = (coming: readonly Manifest[]): Changeset => made.note(type.subject, subject, coming.map(keyOf), desired);
+  const onSubject = { ...noting(create), fallback: noting([]) };
+  // A cache that lags may lack the note of a child that has come and gone.
+  const ifSubjectAt = create.length > 0 ? subject.metadata.resourceVersion : undefined;
+  return { create, update, delete: remove, incomplete, seek, onSubject, ifSubjectAt };
 }

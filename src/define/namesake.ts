@@ -21,6 +21,9 @@ export function namesake<V extends View & { readonly spec?: unknown }>(
   return {
     ...byName,
     kind,
+    check() {
+      if (kind.metadataOnly) throw new TypeError(`namesake() must read the spec of a ${kind.kind}: drop "metadataOnly"`);
+    },
     plan(spec, { objects: [before], subject, actor }) {
       if (before && !hasLabels(before.metadata.labels, labels)) {
         if (spec) actor.event('Warning', 'NameTaken', `the ${kind.kind} ${actor.name} is someone else's`);

@@ -8,3 +8,8 @@ export function requireField(kind: Kind, field: 'status' | 'metadata', feature: 
   if (field === 'status' ? view.status : view.metadata.finalizers) return;
   throw new TypeError(`${feature} needs the whole ${field} of a ${kind.kind}: declare that kind with defineKind`);
 }
+
+/** False for a small view, and for a kind of which only the metadata is read. */
+export function keepsAllFields(kind: Kind): boolean {
+  return 'unheardOf' in kind.fromJson({ ...SAMPLE, unheardOf: true });
+}

@@ -5,6 +5,7 @@ import { ApiError } from './api-error.ts';
 import type { Kind, Manifest, Resource, View } from './kind.ts';
 import { nextWaitMs, readPatience } from './read-patience.ts';
 import { readRefusal } from './refusal.ts';
+import { bothSelectors, selectorParameters } from './selects.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 import { type WatchOptions, WatchStream } from './watch-stream.ts';
 import { acceptFor, codecOf, JSON_TYPE, requestBody } from './wire/media-types.ts';
@@ -13,6 +14,7 @@ import type { Page } from './wire/codec.ts';
 import { DecodeError } from './wire/decode-error.ts';
 import { protobufCodec } from './wire/protobuf-codec.ts';
 
+/** Its selectors narrow those of the kind. */
 export interface ListQuery {
   /** Default: all. */
   readonly namespace?: string;
@@ -212,12 +214,10 @@ export class ApiClient {
     limit = PAGE_SIZE,
   ): Promise<Page<V>> {
     const call: ApiCall = { verb: 'list', resource: kind, namespace: query.namespace ?? '' };
-    let path = `${pathOf(call)}?limit=${limit}`;
-    if (query.labelSelector) path += `&labelSelector=${encodeURIComponent(query.labelSelector)}`;
-    if (query.fieldSelector) path += `&fieldSelector=${encodeURIComponent(query.fieldSelector)}`;
+    let path = `${pathOf(call)}?limit=${limit}${selectorParameters(bothSelectors(kind, query))}`;
     if (token !== '') path += `&continue=${encodeURIComponent(token)}`;
     else if (query.cached) path += '&resourceVersion=0';
-    return this.#read(call, { method: 'GET', path, accept: acceptFor(kind), signal }, async (response) => {
+    return this.#read(call, { method: 'GET', path, accept: acceptFor(kind, 'list'), signal }, async (response) => {
       const codec = codecOf(response);
       const decoder = codec.page(kind);
       if (codec === protobufCodec) speakProtobuf.add(this.#transport);

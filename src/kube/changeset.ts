@@ -4,6 +4,8 @@ import type { Manifest, View } from './kind.ts';
 export interface Patch {
   readonly body: object;
   readonly subresource?: 'status';
+  /** It holds for any version of the object, so only the UID is a precondition. */
+  readonly anyVersion?: true;
 }
 
 export interface Update<V extends View = View, M extends Manifest = Manifest> {
@@ -31,6 +33,10 @@ export interface Changeset<V extends View = View, M extends Manifest = Manifest>
   readonly ifSubjectAt?: string;
   /** A write that is due is left out, as it has to wait for an object to go. */
   readonly incomplete?: boolean;
+  /** Objects that are not to be created, but may exist without their labels. A live read looks for them, to adopt them. */
+  readonly seek?: readonly M[];
+  /** Patches of the subject, which follow all other writes of the plan. */
+  readonly onSubject?: Changeset;
   /** Takes this changeset's place if a write of an earlier one is not made. */
   readonly fallback?: Changeset<V, M>;
   /** Objects that serve nothing any more, whether or not they are to be deleted. Naming them writes nothing. */
@@ -60,7 +66,7 @@ export function sizeOf(changeset: Changeset | undefined): number {
 }
 
 export function isEmpty(plan: Plan): boolean {
-  return Object.values(plan).every((changeset) => sizeOf(changeset) === 0);
+  return Object.values(plan).every((it) => sizeOf(it) + sizeOf(it?.onSubject) === 0 && !it?.seek?.length);
 }
 
 /** Creates, then updates, then deletes. */

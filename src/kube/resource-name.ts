@@ -1,4 +1,4 @@
-import type { Resource } from './kind.ts';
+import type { Kind, Resource } from './kind.ts';
 
 /** Empty for the core group. */
 export function apiGroupOf({ apiVersion }: Pick<Resource, 'apiVersion'>): string {
@@ -16,7 +16,8 @@ export function isCustom(resource: Pick<Resource, 'apiVersion'>): boolean {
   return apiGroupOf(resource).includes('.') && !apiGroupOf(resource).endsWith('.k8s.io');
 }
 
-/** Identifies a watch. The namespace is empty for all. */
-export function watchKey({ kind, namespace }: { readonly kind: Resource; readonly namespace: string }): string {
-  return `${resourceName(kind)}${namespace && `/${namespace}`}`;
+/** Identifies a watch, with no "," or "=". The namespace is empty for all. */
+export function watchKey({ kind, namespace }: { readonly kind: Kind; readonly namespace: string }): string {
+  const part = [kind.labelSelector, kind.fieldSelector, kind.metadataOnly && 'metadata'].filter(Boolean).join(';');
+  return `${resourceName(kind)}${namespace && `/${namespace}`}${part && `?${encodeURIComponent(part)}`}`;
 }

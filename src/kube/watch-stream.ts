@@ -2,6 +2,7 @@ import type { Clock } from '../base/clock.ts';
 import { type ApiCall, failureOf, pathOf } from './api-call.ts';
 import type { Kind, View } from './kind.ts';
 import { readRefusal, refusal } from './refusal.ts';
+import { bothSelectors, selectorParameters } from './selects.ts';
 import type { Transport } from './transport.ts';
 import { acceptFor, codecOf } from './wire/media-types.ts';
 import type { ChunkJoiner } from './wire/chunk-joiner.ts';
@@ -76,7 +77,7 @@ export class WatchStream<V extends View> {
     const { signal } = this.#exchange;
     const { resourceVersion, timeoutSeconds, fieldSelector } = this.#options;
     const query = `watch=true&allowWatchBookmarks=true&resourceVersion=${encodeURIComponent(resourceVersion)}`;
-    const selector = fieldSelector ? `&fieldSelector=${encodeURIComponent(fieldSelector)}` : '';
+    const selector = selectorParameters(bothSelectors(this.#kind, { fieldSelector }));
     const path = `${pathOf(this.#call)}?${query}&timeoutSeconds=${timeoutSeconds}${selector}`;
     const response = await transport
       .send({ method: 'GET', path, accept: acceptFor(this.#kind), signal })

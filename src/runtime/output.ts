@@ -15,6 +15,7 @@ export interface Owner extends SubjectName {
   readonly type: OwnerType & { readonly kinds: readonly Kind[] };
   /** Undefined once it is deleted. */
   readonly subject: View | undefined;
+  readonly mayWrite: boolean;
   /** The subject was seen to go, or was missing at start-up. False for one that has not appeared yet. */
   readonly abandoned: boolean;
   /** Whether the subject was seen to go after this version of an object was written. Watches are not in step; versions are. */
@@ -45,6 +46,12 @@ export interface Output<V extends View = View, Want = unknown, Summary = unknown
   readonly kind: Kind<V>;
   /** The managed-by label that marks its objects. No two types may claim one. */
   readonly manager?: string;
+  /** The label that has the type's name on all of its objects. Where no type reads the kind, only those are cached. */
+  readonly label?: string;
+  /** A namespaced subject's objects may be in other namespaces. */
+  readonly anyNamespace?: boolean;
+  /** For RBAC: its changesets may have `onSubject`. */
+  readonly patchesSubject?: boolean;
   /** The objects are another controller's. They neither make an actor nor keep one, and that controller is no rival. */
   readonly borrowed?: true;
   /** The RBAC verbs of its writes. Default: create, update and delete. */
@@ -59,6 +66,10 @@ export interface Output<V extends View = View, Want = unknown, Summary = unknown
   check?(type: OwnerType): void;
   /** Whose the object is; undefined if it is none of the type's. */
   subjectOf(object: Manifest | V, type: OwnerType): SubjectName | undefined;
+  /** In place of `subjectOf`, where any actor may patch any object: those that have a part in this one. */
+  subjectsOf?(object: Manifest | V, type: OwnerType): readonly SubjectName[];
+  /** Whose the object is, with or without `label`. An actor that desires one of its subject's adopts it. */
+  readonly controllerUidOf?: (object: View) => string | undefined;
   /** Selectors for a live list that includes all of the subject's objects. */
   query(subject: SubjectName, type: OwnerType): { readonly labelSelector?: string; readonly fieldSelector?: string };
   /** The writes that make the objects as they are wanted. Work that may be long is done in steps. */
@@ -74,6 +85,13 @@ export interface Output<V extends View = View, Want = unknown, Summary = unknown
    * the kind. The default is one sequence of creates, then updates, then deletes.
    */
   order?(changeset: Changeset<V>): WriteSequence<V>[];
+}
+
+/** The subjects whose actors have the object among their own. */
+export function subjectsOf(output: Output, object: Manifest | View, type: OwnerType): readonly SubjectName[] {
+  if (output.subjectsOf) return output.subjectsOf(object, type);
+  const subject = output.subjectOf(object, type);
+  return subject ? [subject] : [];
 }
 
 export type Outputs = Readonly<Record<string, Output>>;

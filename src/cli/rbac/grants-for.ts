@@ -38,12 +38,12 @@ export function grantsFor({ mode, types, namespaces, lease }: Deployment): Grant
   const grants = types.flatMap(({ kinds }) => kinds).flatMap((kind) => on(kind, ['list', 'watch']));
   const writers = types.filter((type) => writesIn(mode, type));
   for (const { subject, owns } of writers) {
-    for (const { kind, subresource, verbs = ['create', 'update', 'delete'], owners = [subject] } of Object.values(
-      owns,
-    )) {
+    for (const output of Object.values(owns)) {
+      const { kind, subresource, verbs = ['create', 'update', 'delete'], owners = [subject] } = output;
       grants.push(...on(kind, verbs, subresource));
-      // Some deletes wait for a live read to find the subject gone.
-      if (verbs.includes('delete')) grants.push(...on(subject, ['get']));
+      if (output.patchesSubject) grants.push(...on(subject, ['patch']));
+      // Some deletes, and the withdrawal of fields, wait for a live read to find the subject gone.
+      if (verbs.includes('delete') || output.subjectsOf) grants.push(...on(subject, ['get']));
       // OwnerReferencesPermissionEnforcement asks this of whoever sets blockOwnerDeletion.
       const referable = owners.filter((owner) => kind.namespaced || !owner.namespaced);
       if (verbs.includes('create')) grants.push(...referable.flatMap((owner) => on(owner, ['update'], 'finalizers')));

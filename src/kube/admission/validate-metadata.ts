@@ -3,7 +3,7 @@ import { DNS_SUBDOMAIN, type FieldErrors, type Format, QUALIFIED_NAME } from './
 
 type Metadata = WireObject['metadata'];
 
-const MAX_ANNOTATION_BYTES = 256 * 1024;
+export const MAX_ANNOTATION_BYTES: number = 256 * 1024;
 
 /** The rules that the metadata of every kind follows. */
 export function validateMetadata(

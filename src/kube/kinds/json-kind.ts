@@ -1,4 +1,5 @@
 import type { Kind, Resource, View } from '../kind.ts';
+import { keepManagedFields } from '../managed-fields.ts';
 import * as json from '../wire/json-fields.ts';
 import { fullMetadataFromJson } from '../wire/metadata.ts';
 
@@ -16,13 +17,10 @@ export function jsonKind<T extends View>(resource: Resource & Pick<Kind, 'metada
     metadataOnly,
     fromJson(object) {
       const fields = json.fields(object, `a ${kind}`);
+      const metadata = fullMetadataFromJson(fields.metadata);
+      if (!metadataOnly) keepManagedFields(metadata, json.fields(fields.metadata, 'metadata').managedFields);
       // The items of a built-in kind's list come without apiVersion and kind.
-      return {
-        ...(!metadataOnly && fields),
-        apiVersion,
-        kind,
-        metadata: fullMetadataFromJson(fields.metadata),
-      } as View as T;
+      return { ...(!metadataOnly && fields), apiVersion, kind, metadata } as View as T;
     },
   };
 }

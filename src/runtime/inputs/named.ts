@@ -9,6 +9,9 @@ import type { Router } from './router.ts';
 export function lookedUp<V extends View>(kind: Kind<V>, router: Router): Route<View, Lookup<V>> {
   return router.shared(kind, () => {
     const [store, askers] = [router.storeOf(kind), new Askers()];
+    if (store.kind !== kind) {
+      throw new TypeError(`cannot look up a ${kind.kind}, as only children are cached: declare an input of that kind`);
+    }
     router.listen(kind, (before, after) => {
       const { namespace = '', name = '' } = (after ?? before)?.metadata ?? {};
       askers.tell(objectKey(namespace, name));

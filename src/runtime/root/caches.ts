@@ -18,7 +18,8 @@ export interface WatchStatus extends InformerStatus {
 export type WatchChange = Parameters<BusEvents['watch']>[0];
 
 export interface CachesOptions {
-  readonly kinds: readonly Kind[];
+  /** Each as it is declared, and as it is listed and watched. */
+  readonly kinds: ReadonlyMap<Kind, Kind>;
   /** Some type's subjects or owned objects. Their first lists are exact, as an absence there leads to writes of its own. */
   readonly exactKinds: readonly Kind[];
   /** Empty for all. */
@@ -50,8 +51,8 @@ export class Caches {
       bus.emit('warning', { message: 'listing everything again', error });
       for (const { informer } of this.sources) informer.relist();
     };
-    for (const kind of new Set(kinds)) {
-      const store = new Store(kind);
+    for (const [kind, cached] of kinds) {
+      const store = new Store(cached);
       this.#stores.set(kind, store);
       const unsynced = new Map<string, Source>();
       this.#unsynced.set(kind, unsynced);

@@ -17,6 +17,11 @@ const LONGEST_POLL_MS = 250;
 /** A quarter of what the server allows for all annotations. */
 const LONGEST_NOTE = 65_536;
 
+/** By what is really watched: a narrower watch never shows the changes of a wider one. */
+function keyOf({ informer, namespace }: Source): string {
+  return watchKey({ kind: informer.reflector.options.store.kind, namespace });
+}
+
 /**
  * Keeps a new leader from acting on an older world than the last one did, which could take a ready endpoint out again.
  * A leader notes in the Lease the last change that each of its watches has shown; its successor waits to see them too.
@@ -50,7 +55,7 @@ export class Handover {
 
   note(): string {
     const marks = this.#sources
-      .map((source) => [watchKey(source), this.#behind.get(source)?.version ?? source.informer.reflector.lastChange])
+      .map((source) => [keyOf(source), this.#behind.get(source)?.version ?? source.informer.reflector.lastChange])
       .filter(([, version]) => version !== '');
     const note = marks.map((mark) => mark.join('=')).join(',');
     return note.length > LONGEST_NOTE ? note.slice(0, note.lastIndexOf(',', LONGEST_NOTE)) : note;
@@ -61,7 +66,7 @@ export class Handover {
     const marks = new Map(note.split(',').map((mark) => mark.split('=') as [string, string | undefined]));
     this.#behind.clear();
     for (const source of this.#sources) {
-      const version = marks.get(watchKey(source)) ?? '';
+      const version = marks.get(keyOf(source)) ?? '';
       if (/^\d+$/.test(version)) this.#behind.set(source, { version, relisted: false });
     }
     this.#dropCaughtUp();

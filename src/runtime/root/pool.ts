@@ -2,7 +2,7 @@ import { objectKey, type SubjectName, type View } from '../../kube/kind.ts';
 import { isAtLeast, newestOf } from '../../kube/resource-version.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Facilities } from '../actor/facilities.ts';
-import type { Output } from '../output.ts';
+import { type Output, subjectsOf } from '../output.ts';
 import { MultiMap } from '../../base/multi-map.ts';
 import { type PoolContext, Actor } from '../actor/actor.ts';
 import { isBuiltIn, runAsRuntime } from '../actor/user-code.ts';
@@ -101,8 +101,9 @@ export class Pool implements PoolContext {
       this.#unstarted.add(actor);
     }
     this.#schedule();
+    const concernsAll = namespace === '' || Object.values(this.type.owns).some(({ anyNamespace }) => anyNamespace);
     for (const actor of this.#actors.values()) {
-      if (namespace === '' || actor.namespace === '' || actor.namespace === namespace) actor.catchUp();
+      if (concernsAll || actor.namespace === '' || actor.namespace === namespace) actor.catchUp();
     }
   }
 
@@ -130,14 +131,18 @@ export class Pool implements PoolContext {
   }
 
   #onOwned(output: Output, at: number, before: View | undefined, after: View | undefined): void {
-    const [was, is] = [before && output.subjectOf(before, this.type), after && output.subjectOf(after, this.type)];
-    if (output.borrowed && before && was) this.#borrowed.delete(`${at} ${objectKey(was.namespace, was.name)}`, before);
-    const owner = after && is && this.#ownerOf(output, at, is, after);
-    const former = was && this.#find(was);
-    if (before && former && former !== owner) former.observe(at, before, undefined);
-    if (!after || !owner) return;
-    if (!output.borrowed && owner.wanted && owner.mayWrite) owner.rivalry.saw(before?.metadata, after.metadata);
-    owner.observe(at, after, after);
+    const owners = after ? subjectsOf(output, after, this.type).map((it) => this.#ownerOf(output, at, it, after)) : [];
+    for (const was of before ? subjectsOf(output, before, this.type) : []) {
+      if (output.borrowed) this.#borrowed.delete(`${at} ${objectKey(was.namespace, was.name)}`, before as View);
+      const former = this.#find(was);
+      if (former && !owners.includes(former)) former.observe(at, before as View, undefined);
+    }
+    for (const owner of owners) {
+      if (!after || !owner) continue;
+      const hasRivals = !output.borrowed && !output.subjectsOf;
+      if (hasRivals && owner.wanted && owner.mayWrite) owner.rivalry.saw(before?.metadata, after.metadata);
+      owner.observe(at, after, after);
+    }
   }
 
   /** A borrowed object makes no actor, and is noted for one that may come. */
@@ -161,9 +166,10 @@ export class Pool implements PoolContext {
     }
     for (const [at, output] of Object.values(type.owns).entries()) {
       for (const object of router.storeOf(output.kind).all()) {
-        const subject = output.subjectOf(object, type);
         const { namespace, name } = object.metadata;
-        if (subject) this.#ownerOf(output, at, subject, object)?.trackers[at]?.observe(namespace, name, object);
+        for (const subject of subjectsOf(output, object, type)) {
+          this.#ownerOf(output, at, subject, object)?.trackers[at]?.observe(namespace, name, object);
+        }
         yield;
       }
     }

@@ -12,6 +12,7 @@ import type { ActorType } from '../actor-type.ts';
 import { Bus } from '../bus.ts';
 import type { Finding } from '../explanation.ts';
 import { Router } from '../inputs/router.ts';
+import { mayAdopt } from '../writes/adoption.ts';
 import { orderPlan } from '../writes/order-plan.ts';
 import { Pool } from './pool.ts';
 import { within } from '../../base/within.ts';
@@ -54,8 +55,27 @@ export function findActors(
     })
     .filter(({ namespace, name }) => !only || (only.namespace === namespace && only.name === name));
   for (const actor of actors) actor.bind();
+  for (const type of types) offerUnlabelled(type, actors, types, storeOf);
   router.stop();
   return actors;
+}
+
+/** A run finds what it may adopt by live reads. A rehearsal makes none, and is given all that there is beforehand. */
+function offerUnlabelled(
+  type: ActorType,
+  actors: readonly Actor[],
+  running: readonly ActorType[],
+  storeOf: (kind: Kind) => Store,
+): void {
+  for (const [name, output] of Object.entries(type.owns)) {
+    if (!output.controllerUidOf) continue;
+    const byUid = new Map(actors.filter((it) => it.type === type).map((it) => [it.subject?.metadata.uid, it]));
+    for (const object of storeOf(output.kind).all()) {
+      const actor = byUid.get(output.controllerUidOf(object));
+      if (!actor || !mayAdopt(object, output, actor, running)) continue;
+      actor.trackerOf(name).observe(object.metadata.namespace, object.metadata.name, object);
+    }
+  }
 }
 
 /** Has a new instance of the type make one plan. A live actor does not notice. */

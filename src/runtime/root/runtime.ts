@@ -7,6 +7,7 @@ import type { Transport } from '../../kube/transport.ts';
 import { type Clock, type Random, systemClock } from '../../base/clock.ts';
 import { Bus } from '../bus.ts';
 import { asError } from '../../base/as-error.ts';
+import { cachedAs } from './cached-kinds.ts';
 import { Caches, type WatchStatus } from './caches.ts';
 import { checkTypes } from './check-types.ts';
 import type { ActorType } from '../actor-type.ts';
@@ -98,9 +99,9 @@ export class Runtime {
     const leads = (): boolean => this.#leadership.leads;
     const mayWrite = (type: ActorType, namespace: string): boolean =>
       this.#leadership.mayWrite(type, namespace) && this.#chartOf(type).hasTag('mayWrite');
-    const writer = new Writer({ client, rate, clock, bus, namespaces, mayWrite });
+    const writer = new Writer({ client, rate, clock, bus, namespaces, types, mayWrite });
     const recorder = new EventRecorder({ client, clock, mayWrite: leads, onError: warn('an Event was not sent') });
-    const kinds = types.flatMap((type) => type.kinds);
+    const kinds = new Map(types.flatMap((type) => type.kinds).map((kind) => [kind, cachedAs(kind, types)]));
     const exactKinds = types.flatMap(({ subject, owns }) => [subject, ...Object.values(owns).map(({ kind }) => kind)]);
     const reader = new ApiClient(transport, clock);
     const caches = (this.caches = new Caches({ kinds, exactKinds, namespaces, client: reader, clock, random, bus }));

@@ -10,8 +10,8 @@ export async function sendWrite(client: ApiClient, kind: Kind, write: Write): Pr
   if (!before) return client.create(kind, after);
   const { namespace, name, uid, resourceVersion } = before.metadata;
   if (write.verb === 'update' && write.patch) {
-    const { body, subresource } = write.patch;
-    const metadata = { ...(body as { metadata?: object }).metadata, uid, resourceVersion };
+    const { body, subresource, anyVersion } = write.patch;
+    const metadata = { ...(body as { metadata?: object }).metadata, uid, ...(!anyVersion && { resourceVersion }) };
     const patched = client.patch(kind, namespace, name, { ...body, metadata }, subresource);
     return subresource ? patched.catch((error: unknown) => explain(client, error, kind, before)) : patched;
   }

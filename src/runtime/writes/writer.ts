@@ -1,5 +1,9 @@
 import type { ApiClient } from '../../kube/api-client.ts';
-import type { Kind, SubjectName, View } from '../../kube/kind.ts';
+import { ApiError } from '../../kube/api-error.ts';
+import type { Kind, Manifest, SubjectName, View } from '../../kube/kind.ts';
+import { hasSelectors } from '../../kube/selects.ts';
+import { hasLabels } from '../../base/labels.ts';
+import { mayAdopt } from './adoption.ts';
 import { isAtLeast } from '../../kube/resource-version.ts';
 import type { Clock } from '../../base/clock.ts';
 import type { ActorId, Bus, Trouble } from '../bus.ts';
@@ -10,14 +14,15 @@ import type { Output } from '../output.ts';
 import { inPlainOrder, OverLimitError, type Plan, type Write } from '../../kube/changeset.ts';
 import type { Rivalry } from './rivalry.ts';
 import { FlowControl, type Rate } from './flow-control.ts';
-import { drive, type FailedWrite, isOverload, judgeFailure, type Outcome, pauseFor, worse } from './outcome.ts';
+import { drive, type FailedWrite, isOverload, judgeFailure, type Outcome, pauseFor, type Verdict, worse } from './outcome.ts';
 import { sendWrite } from './send-write.ts';
-import type { Tracker } from './tracker.ts';
+import { Tracker } from './tracker.ts';
 
 /** The actor on whose behalf the writer acts. */
 export interface Author extends SubjectName {
   readonly id: ActorId;
   readonly type: ActorType;
+  readonly subject?: View | undefined;
   readonly rivalry: Pick<Rivalry, 'wrote' | 'excuseLateWrites'>;
   trackerOf(output: string): Tracker;
   complain(reason: Trouble, message: string): void;
@@ -33,6 +38,8 @@ interface WriterParts extends Pick<Writer, 'mayWrite'> {
   readonly bus: Bus;
   /** Default: all. */
   readonly namespaces?: readonly string[];
+  /** All that run. None adopts another's objects. */
+  readonly types?: readonly ActorType[];
 }
 
 interface Progress {
@@ -47,6 +54,8 @@ interface Progress {
 
 /** An answer that takes longer is worth a word. */
 const SLOW_MS = 5000;
+/** What a create of an object that exists may get: a quota, or a Service's taken address, is looked at before the name. */
+const MAY_EXIST = [403, 409, 422];
 
 /** The only way by which actors reach the API server. It applies the gate, the rate, the order and the preconditions. */
 export class Writer {
@@ -92,7 +101,10 @@ export class Writer {
       const { ifSubjectGone, ifSubjectAt } = changeset;
       if ((ifSubjectGone || ifSubjectAt) && !(await this.#confirmSubject(author, ifSubjectAt, progress))) continue;
       const fallback = (progress.refused || progress.result !== 'written') && changeset.fallback;
-      const next = (write: Write) => this.#next(author, output, author.trackerOf(name), write, progress);
+      // The subject's own watch brings the next plan, so a write to it is not tracked.
+      const tracker = name === undefined ? new Tracker(() => '') : author.trackerOf(name);
+      const next = (write: Write) => this.#next(author, output, tracker, write, progress);
+      for (const sought of changeset.seek ?? []) await this.#adopt(author, output, tracker, sought, progress);
       for (const sequence of fallback ? [inPlainOrder(fallback)] : sequences) {
         if (!(await drive(sequence, next))) return progress;
       }
@@ -134,8 +146,8 @@ export class Writer {
   }
 
   /** Where to list; undefined is everywhere. A cluster-scoped subject's objects may be in any watched namespace. */
-  #placesOf(author: Author, { kind }: Output): Iterable<string | undefined> {
-    if (kind.namespaced && author.namespace) return [author.namespace];
+  #placesOf(author: Author, { kind, anyNamespace }: Output): Iterable<string | undefined> {
+    if (kind.namespaced && author.namespace && !anyNamespace) return [author.namespace];
     return kind.namespaced && this.#parts.namespaces?.length ? new Set(this.#parts.namespaces) : [undefined];
   }
 
@@ -165,7 +177,10 @@ export class Writer {
   async #confirmSubject(author: Author, version: string | undefined, progress: Progress): Promise<boolean> {
     const { type, namespace, name } = author;
     try {
-      const live = await this.#read(author, () => this.#parts.client.get(type.subject, namespace, name));
+      // One that has left its kind's selectors is gone, as far as the type can see.
+      const live = hasSelectors(type.subject)
+        ? await this.#find(author, type.subject, namespace, name)
+        : await this.#read(author, () => this.#parts.client.get(type.subject, namespace, name));
       if (live?.metadata.resourceVersion === version) return true;
       progress.result = worse(progress.result, 'stale');
     } catch (thrown) {
@@ -175,7 +190,42 @@ export class Writer {
     return false;
   }
 
-  async #next(author: Author, output: Output, tracker: Tracker, write: Write, progress: Progress) {
+  /** By a list, which every type may make of its kinds. */
+  async #find(author: Author, kind: Kind, namespace: string, name: string): Promise<View | undefined> {
+    const fieldSelector = `metadata.name=${name.replaceAll(/[\\,=]/g, '\\$&')}`;
+    return (await this.#read(author, () => this.#parts.client.list(kind, { namespace, fieldSelector }))).items[0];
+  }
+
+  /**
+   * The cache does not show an object that lacks its labels, so a live read looks for one. It gets them, and nothing
+   * else: the plan is then stale, as the type decided without it. Returns whether there was such an object.
+   */
+  async #adopt(author: Author, output: Output, tracker: Tracker, wanted: Manifest, progress: Progress): Promise<boolean> {
+    const { namespace = '', name = '', labels = {} } = wanted.metadata;
+    const unselected = { ...output.kind, labelSelector: undefined, fieldSelector: undefined };
+    const before = await this.#find(author, unselected, namespace, name).catch((thrown: unknown) => asError(thrown));
+    if (before instanceof Error) {
+      progress.result = worse(progress.result, 'failed');
+      progress.failures.push({ error: before });
+      return false;
+    }
+    if (!before || hasLabels(before.metadata.labels, labels)) return false;
+    if (!mayAdopt(before, output, author, this.#parts.types ?? [])) return false;
+    const metadata = { ...before.metadata, labels: { ...before.metadata.labels, ...labels } };
+    const after = { ...before, apiVersion: wanted.apiVersion, kind: wanted.kind, metadata };
+    const write = { verb: 'update', before, after, patch: { body: { metadata: { labels } } } } as const;
+    await this.#next(author, output, tracker, write, progress);
+    progress.result = worse(progress.result, 'stale');
+    return true;
+  }
+
+  async #next(
+    author: Author,
+    output: Output,
+    tracker: Tracker,
+    write: Write,
+    progress: Progress,
+  ): Promise<View | Verdict['goOn']> {
     const pause = tracker.pauses?.get(write.verb);
     const holds = pause && pause.until > this.#parts.clock.monotonic() && this.#made <= pause.madeAtMost;
     const paused = holds ? pause.error : undefined;
@@ -191,15 +241,25 @@ export class Writer {
     }
     const { result, doubt, goOn } = judgeFailure(write, answer);
     progress.refused = true;
+    const mayExist = result !== 'written' && !paused && answer instanceof ApiError && MAY_EXIST.includes(answer.status);
+    const failures = progress.failures.length;
+    if (mayExist && write.verb === 'create' && output.controllerUidOf) {
+      if (await this.#adopt(author, output, tracker, write.after, progress)) return 'write';
+    }
     progress.result = worse(progress.result, result);
-    if (result !== 'written') progress.failures.push({ write, error: answer });
+    if (result !== 'written') progress.failures.splice(failures, 0, { write, error: answer });
     tracker.inDoubt ||= doubt && !paused;
     if (doubt && !paused && result === 'failed') author.rivalry.excuseLateWrites();
     return goOn;
   }
 
   async #attempt(author: Author, output: Output, tracker: Tracker, write: Write, term: number | undefined) {
-    const { client, clock, bus } = this.#parts;
+    const { client, clock, bus, namespaces } = this.#parts;
+    const { namespace } = (write.before ?? write.after).metadata;
+    if (namespace && namespaces?.length && !namespaces.includes(namespace)) {
+      const why = `troupe does not watch the namespace ${namespace}, and so could not keep it; add it to --namespace`;
+      return new ApiError(`cannot ${write.verb} a ${output.kind.kind}: ${why}`, { status: 400 });
+    }
     await this.#flow.enter();
     const startedAt = clock.monotonic();
     let { name = '' } = (write.before ?? write.after).metadata;

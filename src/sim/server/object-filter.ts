@@ -1,7 +1,7 @@
 import { LabelSelectorError, matchesLabelSelector, parseLabelSelector } from '../../base/label-selector.ts';
 import type { Stored } from '../../kube/admission/wire-objects.ts';
 import type { ApiRequest } from './api-request.ts';
-import { isRecord } from '../../base/json.ts';
+import { selects } from '../../kube/selects.ts';
 import { StatusError } from '../../kube/admission/status-error.ts';
 
 export type ObjectFilter = (object: Stored) => boolean;
@@ -27,13 +27,8 @@ function labelFilter(text: string): ObjectFilter {
 }
 
 function fieldFilter(term: string, selectable: readonly string[]): ObjectFilter {
-  const [, field = '', operator, escaped = ''] = /^(.*?)(!=|==|=)(.*)$/.exec(term) ?? [];
+  const [, field = '', operator] = /^(.*?)(!=|==|=)/.exec(term) ?? [];
   if (!operator) throw StatusError.badRequest(`invalid field selector ${JSON.stringify(term)}: write field=value`);
   if (!selectable.includes(field)) throw StatusError.badRequest(`field label not supported: ${field}`);
-  const value = escaped.replaceAll(/\\(.)/g, '$1');
-  const path = field.split('.');
-  return (object) => {
-    const actual = path.reduce<unknown>((parent, key) => (isRecord(parent) ? parent[key] : undefined), object) ?? '';
-    return (actual === value) === (operator !== '!=');
-  };
+  return (object) => selects({ fieldSelector: term }, object);
 }
