@@ -35,7 +35,11 @@ export function updatedChild<V extends View>(desired: DesiredObject<V>, live: V,
   const { labels, annotations } = metadataOf(desired, context);
   const rules = { keysAt: keysIn(context.kind, live), initial: context.initial };
   // The first release counted these two among the fields, if the type gave them.
-  const { apiVersion: _, kind: __, ...set } = fieldsIn(parsed(live.metadata.annotations?.[FIELDS_ANNOTATION]) as FieldSet);
+  const {
+    apiVersion: _,
+    kind: __,
+    ...set
+  } = fieldsIn(parsed(live.metadata.annotations?.[FIELDS_ANNOTATION]) as FieldSet);
   const ours = managedByUs(live.metadata);
   const place = { ...rules, path: '', set, managed: ours ? fromFieldsV1(ours) : undefined };
   const merged = mergeChild({ ...desired.body, metadata: { labels, annotations } }, live, place) as V;
@@ -60,7 +64,10 @@ function* fieldSets(desired: DesiredObject<View>, rules: MergeRules): Generator<
   const metadata = { labels: desired.labels, annotations: ownAnnotations(desired) };
   const whole = fieldsIn(fieldSetOf({ ...desired.body, metadata }, rules));
   yield JSON.stringify(whole);
-  const digests = Object.entries(desired.body).map(([key, it]) => [key, isRecord(it) || Array.isArray(it) ? digestOf(it) : 0]);
+  const digests = Object.entries(desired.body).map(([key, it]) => [
+    key,
+    isRecord(it) || Array.isArray(it) ? digestOf(it) : 0,
+  ]);
   yield JSON.stringify({ ...Object.fromEntries(digests), metadata: whole.metadata });
   yield JSON.stringify(Object.fromEntries(digests));
 }

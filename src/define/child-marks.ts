@@ -1,5 +1,12 @@
 import { controllerReference } from '../kube/controller-reference.ts';
-import { type Labels, type Manifest, type OwnerReference, objectKey, type SubjectName, type View } from '../kube/kind.ts';
+import {
+  type Labels,
+  type Manifest,
+  type OwnerReference,
+  objectKey,
+  type SubjectName,
+  type View,
+} from '../kube/kind.ts';
 import type { OwnerType } from '../runtime/output.ts';
 
 export const TYPE_LABEL = 'kube-troupe.dev/actor-type';

@@ -57,7 +57,8 @@ export function children<V extends View>(
       futile.note(outcome, scope.objects);
       if (outcome.result === 'written') for (const key of sought) made?.gone.add(key);
       for (const { verb, after } of outcome.made) {
-        if (verb === 'create' && after.kind === kind.kind && after.apiVersion === kind.apiVersion) made?.add(keyOf(after));
+        if (verb === 'create' && after.kind === kind.kind && isLabelled(after, scope.actor.type))
+          made?.add(keyOf(after));
       }
     },
   };
@@ -81,12 +82,16 @@ function checkOptions<V extends View>(kind: Kind<V>, options: ChildrenOptions<V>
 }
 
 /** One without the label is seen only in a rehearsal, which shows how it would be adopted if it is desired. */
-function isLabelled({ metadata }: View, type: { readonly name: string }): boolean {
-  return metadata.labels[TYPE_LABEL] === type.name;
+function isLabelled({ metadata }: Manifest | View, type: { readonly name: string }): boolean {
+  return metadata.labels?.[TYPE_LABEL] === type.name;
 }
 
 function memoryOf<V extends View>({ remember }: OutputScope<V>, kind: Kind<V>, { once }: ChildrenOptions<V>) {
-  return remember(() => ({ futile: new FutilePatches(), made: once ? new MadeOnce(kind) : undefined, sought: [] as string[] }));
+  return remember(() => ({
+    futile: new FutilePatches(),
+    made: once ? new MadeOnce(kind) : undefined,
+    sought: [] as string[],
+  }));
 }
 
 /**
@@ -150,13 +155,15 @@ function planChildren<V extends View>(
     }
   }
   futile.keepOnly(desired);
-  for (const child of live.values()) if (!child.metadata.deletionTimestamp && isLabelled(child, type)) remove.push(child);
+  for (const child of live.values())
+    if (!child.metadata.deletionTimestamp && isLabelled(child, type)) remove.push(child);
   memory.sought = [];
   // Nothing is made for a subject that is going, so nothing makes way either.
   if (subject.metadata.deletionTimestamp && create.length > 0) return { update, incomplete: true };
   if (!made) return { create, update, delete: remove, incomplete };
   memory.sought = seek.map(keyOf);
-  const noting = (coming: readonly Manifest[]): Changeset => made.note(type.subject, subject, coming.map(keyOf), desired);
+  const noting = (coming: readonly Manifest[]): Changeset =>
+    made.note(type.subject, subject, coming.map(keyOf), desired);
   const onSubject = { ...noting(create), fallback: noting([]) };
   // A cache that lags may lack the note of a child that has come and gone.
   const ifSubjectAt = create.length > 0 ? subject.metadata.resourceVersion : undefined;

@@ -100,7 +100,11 @@ function merged(kind: Kind, live: View, wanted: Json | undefined, actor: Owner):
     actor.event('Warning', 'FieldConflict', `another actor (of ${who}) has set ${paths.join(', ')} in ${what}`);
   }
   if (claim && !after.metadata.annotations?.[annotation]) {
-    actor.event('Warning', 'FieldsNotNoted', `${what} has no room to note the fields set, so they will not be withdrawn`);
+    actor.event(
+      'Warning',
+      'FieldsNotNoted',
+      `${what} has no room to note the fields set, so they will not be withdrawn`,
+    );
   }
   return { after, conflicts: paths.length > 0 };
 }

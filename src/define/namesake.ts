@@ -22,7 +22,8 @@ export function namesake<V extends View & { readonly spec?: unknown }>(
     ...byName,
     kind,
     check() {
-      if (kind.metadataOnly) throw new TypeError(`namesake() must read the spec of a ${kind.kind}: drop "metadataOnly"`);
+      if (kind.metadataOnly)
+        throw new TypeError(`namesake() must read the spec of a ${kind.kind}: drop "metadataOnly"`);
     },
     plan(spec, { objects: [before], subject, actor }) {
       if (before && !hasLabels(before.metadata.labels, labels)) {

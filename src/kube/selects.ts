@@ -25,7 +25,8 @@ export function selects(
   { labelSelector, fieldSelector = '' }: Selectors,
   object: { readonly metadata: { readonly labels?: Labels } },
 ): boolean {
-  if (labelSelector && !matchesLabelSelector(parseLabelSelector(labelSelector), object.metadata.labels ?? {})) return false;
+  if (labelSelector && !matchesLabelSelector(parseLabelSelector(labelSelector), object.metadata.labels ?? {}))
+    return false;
   return (fieldSelector.match(/(?:\\.|[^,])+/g) ?? []).every((term) => {
     const [, field = '', operator, escaped = ''] = /^(.*?)(!=|==|=)(.*)$/.exec(term) ?? [];
     const actual = field.split('.').reduce<unknown>((part, key) => (isRecord(part) ? part[key] : undefined), object);

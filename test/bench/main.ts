@@ -14,6 +14,7 @@ import { inspector } from './benchmarks/inspector.ts';
 import { limits } from './benchmarks/limits.ts';
 import { race } from './benchmarks/race.ts';
 import { rollingUpdate } from './benchmarks/rolling-update.ts';
+import { secrets } from './benchmarks/secrets.ts';
 import { zoneLoss } from './benchmarks/zone-loss.ts';
 import { SHAPES } from './cluster/layout.ts';
 import { CONTENDERS } from './measure/heat.ts';
@@ -31,6 +32,7 @@ const BENCHMARKS = {
   check,
   explain,
   inspector,
+  secrets,
 };
 
 function someOf(flag: string, choices: object): Option {

@@ -15,7 +15,7 @@ it("a cluster-scoped subject's live read keeps to the watched namespaces, as the
   const intercept = (transport) => ({
     close: () => transport.close(),
     async send(request) {
-      if (request.path.includes('labelSelector')) liveReads.push(request.path.split('?')[0]);
+      if (request.path.includes('actor-type%3D')) liveReads.push(request.path.split('?')[0]);
       const response = await transport.send(request);
       if (request.method === 'POST' && request.path.includes('configmaps') && ++creates === 2)
         throw new Error('the reply was lost');

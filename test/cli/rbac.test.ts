@@ -1,4 +1,4 @@
-import { children, defineActor, defineKind, status } from 'kube-troupe';
+import { children, defineActor, defineKind, fields, status } from 'kube-troupe';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { endpointsType } from '../../actors/endpoints/index.ts';
@@ -56,6 +56,14 @@ describe('the derived RBAC', () => {
     expect(rights('alongside', [defineActor(definition)])).toEqual(expected);
     const finalizing = defineActor({ ...definition, finalize() {} });
     expect(rights('alongside', [finalizing])).toEqual({ ...expected, dbs: 'list watch patch' });
+  });
+
+  it('gives fields() a patch alone, and "once" a patch of the subject', () => {
+    const definition = { name: 'db', subject: kind('db'), desired: () => ({}) };
+    const rightsFor = (parts) => rights('alongside', [defineActor({ ...definition, owns: { parts } })]);
+    const expected = { ...LEASE, dbs: 'get list watch', parts: 'list watch patch', events: 'create patch' };
+    expect(rightsFor(fields(kind('part')))).toEqual(expected);
+    expect(rightsFor(children(kind('part'), { once: true })).dbs).toBe('get list watch patch');
   });
 
   it('keeps to the namespaces, but for cluster-scoped kinds and their Events', () => {

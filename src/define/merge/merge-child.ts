@@ -43,7 +43,6 @@ function dropped(live: unknown, place: Place): unknown {
   const isKeyed = Array.isArray(live) && (Array.isArray(place.set) || place.keysAt(place.path));
   if (!isKeyed && (!isRecord(live) || place.inItem)) return undefined;
   const ours = spelledOut(undefined, live, place);
-  if (typeof ours.set === 'string') return undefined;
   const rest = Array.isArray(live) ? mergeLists([], [], live, ours) : mergeMaps({}, live as Json, ours);
   return Object.keys(rest).length > 0 ? rest : undefined;
 }
@@ -53,7 +52,12 @@ function spelledOut(wanted: unknown, live: unknown, place: Place): Place {
   const { set, managed, path } = place;
   if (set !== 0 && typeof set !== 'string') return place;
   const sameOutline = place.sameOutline || (wanted !== undefined && set === digestOf(wanted));
-  return { ...place, sameOutline, set: (set !== 0 && managed) || fieldSetOf(live, place, path) };
+  // Item by item, as two of them may have one key.
+  const all = (): FieldSet =>
+    Array.isArray(live)
+      ? live.flatMap((item) => itemsIn(fieldSetOf([item], place, path)))
+      : fieldSetOf(live, place, path);
+  return { ...place, sameOutline, set: (set !== 0 && managed) || all() };
 }
 
 function mergeMaps(wanted: Json, live: Json, place: Place): Json {

@@ -100,7 +100,12 @@ function mergeLists(wanted: readonly Json[], keys: readonly Json[], live: readon
   const listKeys = place.keysAt(place.path);
   const placeOf = (item: unknown): Place => {
     const claimIn = (list?: Claim): Claim | undefined => list?.items?.find(([key]) => hasKey(item, key, listKeys))?.[1];
-    return { ...place, inItem: true, ours: claimIn(place.ours), theirs: place.theirs.flatMap((it) => claimIn(it) ?? []) };
+    return {
+      ...place,
+      inItem: true,
+      ours: claimIn(place.ours),
+      theirs: place.theirs.flatMap((it) => claimIn(it) ?? []),
+    };
   };
   const found = findItems(live, keys, listKeys);
   const parts = wanted.map((item, at) => {

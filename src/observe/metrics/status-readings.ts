@@ -33,11 +33,16 @@ export function statusReadings(runtime: Runtime): Reading[] {
     gauge(`workqueue_${name}`, help, ['name'], (add) => {
       for (const { type, queue } of pools) add(value(queue.stats), queueLabels(type));
     });
-  const watch = (name: string, help: string, value: (status: WatchStatus) => number): Reading =>
+  /** Kinds with different selectors watch one resource, and its series shows the worst of them. */
+  const watch = (name: string, help: string, worst: typeof Math.max, value: (status: WatchStatus) => number): Reading =>
     gauge(`troupe_watch_${name}`, help, ['resource', 'namespace'], (add) => {
+      const series = new Map<string, [number, Labels]>();
       for (const status of runtime.caches.watches.filter(feedsCache)) {
-        add(value(status), { resource: resourceName(status.kind), namespace: status.namespace });
+        const labels = { resource: resourceName(status.kind), namespace: status.namespace };
+        const key = `${labels.resource}/${labels.namespace}`;
+        series.set(key, [worst(value(status), series.get(key)?.[0] ?? value(status)), labels]);
       }
+      for (const sample of series.values()) add(...sample);
     });
 
   return [
@@ -49,8 +54,13 @@ export function statusReadings(runtime: Runtime): Reading[] {
     queue('longest_running_processor_seconds', 'How long the oldest sync under way has lasted.', ({ runningMs }) =>
       runningMs.reduce((longest, ms) => Math.max(longest, ms / 1000), 0),
     ),
-    watch('age_seconds', 'Time since the server last sent anything on the watch.', ({ ageMs }) => ageMs / 1000),
-    watch('up', '1 while the watch is open.', ({ phase }) => Number(phase === 'watching')),
+    watch(
+      'age_seconds',
+      'Time since the server last sent anything on the watch.',
+      Math.max,
+      ({ ageMs }) => ageMs / 1000,
+    ),
+    watch('up', '1 while the watch is open.', Math.min, ({ phase }) => Number(phase === 'watching')),
     gauge('troupe_actors', 'Actors, by the state that they are in.', ['type', 'state'], (add) => {
       for (const { type, actors } of pools) {
         for (const [state, count] of Tally.by(actors.values(), (actor) => actor.state)) {

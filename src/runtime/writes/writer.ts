@@ -14,7 +14,16 @@ import type { Output } from '../output.ts';
 import { inPlainOrder, OverLimitError, type Plan, type Write } from '../../kube/changeset.ts';
 import type { Rivalry } from './rivalry.ts';
 import { FlowControl, type Rate } from './flow-control.ts';
-import { drive, type FailedWrite, isOverload, judgeFailure, type Outcome, pauseFor, type Verdict, worse } from './outcome.ts';
+import {
+  drive,
+  type FailedWrite,
+  isOverload,
+  judgeFailure,
+  type Outcome,
+  pauseFor,
+  type Verdict,
+  worse,
+} from './outcome.ts';
 import { sendWrite } from './send-write.ts';
 import { Tracker } from './tracker.ts';
 
@@ -200,7 +209,13 @@ export class Writer {
    * The cache does not show an object that lacks its labels, so a live read looks for one. It gets them, and nothing
    * else: the plan is then stale, as the type decided without it. Returns whether there was such an object.
    */
-  async #adopt(author: Author, output: Output, tracker: Tracker, wanted: Manifest, progress: Progress): Promise<boolean> {
+  async #adopt(
+    author: Author,
+    output: Output,
+    tracker: Tracker,
+    wanted: Manifest,
+    progress: Progress,
+  ): Promise<boolean> {
     const { namespace = '', name = '', labels = {} } = wanted.metadata;
     const unselected = { ...output.kind, labelSelector: undefined, fieldSelector: undefined };
     const before = await this.#find(author, unselected, namespace, name).catch((thrown: unknown) => asError(thrown));

@@ -3,7 +3,7 @@ import type { Json } from '../../oracle/snapshot.ts';
 
 /** A request, as faults and checks need to know it. */
 export interface Call {
-  /** `list` fills a cache; `reread` is a list with a selector. */
+  /** `list` fills a cache; `reread` is a list of one actor's objects. */
   readonly verb: 'get' | 'list' | 'reread' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
   readonly writes: boolean;
   readonly kind: string;
@@ -18,7 +18,13 @@ const WRITES = { POST: 'create', PUT: 'update', PATCH: 'patch', DELETE: 'delete'
 /** `kinds` has each kind by its plural. */
 export function callOf({ method, path, body }: TransportRequest, kinds: ReadonlyMap<string, string>): Call {
   const [, namespace = '', plural, name = ''] = PATH.exec(path) ?? [];
-  const read = name ? 'get' : path.includes('watch=true') ? 'watch' : path.includes('Selector=') ? 'reread' : 'list';
+  const read = name
+    ? 'get'
+    : path.includes('watch=true')
+      ? 'watch'
+      : /Selector=[^&]*%3D/.test(path)
+        ? 'reread'
+        : 'list';
   return {
     verb: WRITES[method] ?? read,
     writes: method !== 'GET',
