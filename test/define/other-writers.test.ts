@@ -30,7 +30,7 @@ function rig(type = maker(), options = {}) {
     wantAll,
     part,
     want: (spec) => wantAll([{ metadata: { name: 'p' }, spec }]),
-    edit(change) {
+    edit: (change) => {
       const object = part();
       change(object);
       cluster.update(object);
@@ -303,7 +303,7 @@ describe('caches', () => {
       await wantAll([{ metadata: { name: 'p' } }]);
       cluster.create(aSecret('late', 'Opaque', { [LABEL]: 'elsewhere' }));
       await bed.settle();
-      expect(cached(bed, secretKind).sort()).toEqual(names);
+      expect(new Set(cached(bed, secretKind))).toEqual(new Set(names));
     }
   });
 

@@ -59,16 +59,32 @@ export function itemKeys(items: unknown, keys: ListKeys | undefined): Json[] | u
   return distinct.size === items.length && !distinct.has('{}') ? found : undefined;
 }
 
-export function hasKey(item: unknown, key: Json, keys: ListKeys = {}): boolean {
-  return isRecord(item) && Object.entries(key).every(([name, it]) => (own(item, name) ?? own(keys, name)) === it);
+/** Finds what is filed under an item's key. A key may leave out a field whose default is not known, and is then tried last. */
+export function byKey<T>(
+  entries: readonly (readonly [key: Json, value: T])[],
+  keys?: ListKeys,
+): (item: unknown) => T | undefined {
+  const textOf = (item: Json, names: readonly string[]): string =>
+    JSON.stringify(names.map((name) => [name, own(item, name) ?? own(keys, name)]));
+  const values = new Map(entries.map(([key, value]) => [textOf(key, Object.keys(key)), value]));
+  const forms = new Map(entries.map(([key]) => [Object.keys(key).join(), Object.keys(key)]));
+  const longestFirst = [...forms.values()].sort((a, b) => b.length - a.length);
+  return (item) =>
+    isRecord(item)
+      ? longestFirst.map((names) => values.get(textOf(item, names))).find((it) => it !== undefined)
+      : undefined;
 }
 
-/** For each key, the index of its item, or -1. No item is taken twice, and a key that leaves fields out chooses last. */
+/** For each wanted key, the index of the first item that has it, or -1. */
 export function findItems(items: readonly unknown[], wanted: readonly Json[], keys: ListKeys | undefined): number[] {
   const found = wanted.map(() => -1);
-  const taken = new Set<number>();
-  for (const [at, key] of [...wanted.entries()].sort(([, a], [, b]) => Object.keys(b).length - Object.keys(a).length)) {
-    taken.add((found[at] = items.findIndex((item, index) => !taken.has(index) && hasKey(item, key, keys))));
+  const wantedAt = byKey(
+    wanted.map((key, at) => [key, at]),
+    keys,
+  );
+  for (const [index, item] of items.entries()) {
+    const at = wantedAt(item);
+    if (at !== undefined && found[at] === -1) found[at] = index;
   }
   return found;
 }

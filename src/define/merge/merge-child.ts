@@ -1,7 +1,7 @@
 import { isRecord, mergePatch } from '../../base/json.ts';
 import { pathTo } from '../../kube/admission/schema-node.ts';
 import { digestOf, type FieldSet, fieldSetOf, fieldsIn, itemsIn, type MergeRules } from './field-set.ts';
-import { findItems, hasKey, itemKeys } from './lists.ts';
+import { byKey, findItems, itemKeys } from './lists.ts';
 import { clashes, isExcluded } from './unions.ts';
 import { holds, type Json, own, withFields } from './values.ts';
 
@@ -75,21 +75,20 @@ function mergeMaps(wanted: Json, live: Json, place: Place): Json {
 function mergeLists(wanted: readonly Json[], keys: readonly Json[], live: readonly unknown[], place: Place): unknown[] {
   const listKeys = place.keysAt(place.path);
   const found = findItems(live, keys, listKeys);
-  const fieldsOf = (set: FieldSet | undefined, item: unknown): FieldSet | undefined =>
-    itemsIn(set).find(([key]) => hasKey(item, key, listKeys))?.[1];
+  const [setIn, managedIn] = [byKey(itemsIn(place.set), listKeys), byKey(itemsIn(place.managed), listKeys)];
   // Each run is an item that exists, and the new ones that follow it. The first has only new ones.
   const runs: unknown[][] = [[]];
   for (const [at, item] of wanted.entries()) {
     const before = live[found[at] ?? -1];
-    const managed = place.managed && (fieldsOf(place.managed, before) ?? {});
+    const managed = place.managed && (managedIn(before) ?? {});
     if (!before) runs.at(-1)?.push(mergePatch({}, item));
-    else runs.push([mergeChild(item, before, { ...place, inItem: true, set: fieldsOf(place.set, before), managed })]);
+    else runs.push([mergeChild(item, before, { ...place, inItem: true, set: setIn(before), managed })]);
   }
   const [leading = [], ...others] = runs;
   const merged = live.flatMap((item, at) => {
     if (found.includes(at)) return [...leading.splice(0), ...(others.shift() ?? [])];
     const clash = isRecord(item) && wanted.some((ours) => clashes(item, ours, place.path));
-    return clash || fieldsOf(place.set, item) !== undefined ? leading.splice(0) : [item];
+    return clash || setIn(item) !== undefined ? leading.splice(0) : [item];
   });
   return [...merged, ...leading];
 }

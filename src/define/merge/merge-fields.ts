@@ -1,6 +1,6 @@
 import { isRecord, mergePatch } from '../../base/json.ts';
 import { pathTo } from '../../kube/admission/schema-node.ts';
-import { findItems, hasKey, itemKeys, type KeysAt } from './lists.ts';
+import { byKey, findItems, itemKeys, type KeysAt } from './lists.ts';
 import { isExcluded } from './unions.ts';
 import { holds, type Json, own, withFields } from './values.ts';
 
@@ -98,19 +98,17 @@ function mergeMaps(wanted: Json, live: Json, place: Place): Merged {
 /** No item moves, and new ones come last. */
 function mergeLists(wanted: readonly Json[], keys: readonly Json[], live: readonly unknown[], place: Place): Merged {
   const listKeys = place.keysAt(place.path);
-  const placeOf = (item: unknown): Place => {
-    const claimIn = (list?: Claim): Claim | undefined => list?.items?.find(([key]) => hasKey(item, key, listKeys))?.[1];
-    return {
-      ...place,
-      inItem: true,
-      ours: claimIn(place.ours),
-      theirs: place.theirs.flatMap((it) => claimIn(it) ?? []),
-    };
-  };
+  const [ours, ...theirs] = [place.ours, ...place.theirs].map((list) => byKey(list?.items ?? [], listKeys));
+  const placeOf = (item: unknown): Place => ({
+    ...place,
+    inItem: true,
+    ours: ours?.(item),
+    theirs: theirs.flatMap((claimOn) => claimOn(item) ?? []),
+  });
   const found = findItems(live, keys, listKeys);
   const parts = wanted.map((item, at) => {
     const before = live[found[at] ?? -1];
-    return mergeFields(item, before, before ? placeOf(before) : { ...placeOf(item), ours: undefined, theirs: [] });
+    return mergeFields(item, before, placeOf(before));
   });
   const kept = live.map((item, at) => {
     if (found.includes(at)) return parts[found.indexOf(at)]?.value;

@@ -5,6 +5,7 @@ import { Store } from '../../kube/store.ts';
 import type { Clock, Random } from '../../base/clock.ts';
 import type { ActorType } from '../actor-type.ts';
 import type { Bus, BusEvents } from '../bus.ts';
+import { cachedAs } from './cached-kinds.ts';
 import type { Source } from './handover.ts';
 
 export interface WatchStatus extends InformerStatus {
@@ -18,10 +19,7 @@ export interface WatchStatus extends InformerStatus {
 export type WatchChange = Parameters<BusEvents['watch']>[0];
 
 export interface CachesOptions {
-  /** Each as it is declared, and as it is listed and watched. */
-  readonly kinds: ReadonlyMap<Kind, Kind>;
-  /** Some type's subjects or owned objects. Their first lists are exact, as an absence there leads to writes of its own. */
-  readonly exactKinds: readonly Kind[];
+  readonly types: readonly ActorType[];
   /** Empty for all. */
   readonly namespaces: readonly string[];
   readonly client: ApiClient;
@@ -32,6 +30,7 @@ export interface CachesOptions {
 
 /** One store for each kind that some type reads, and the informers that fill them. */
 export class Caches {
+  readonly types: readonly ActorType[];
   readonly sources: Source[] = [];
   readonly #clock: Clock;
   readonly #namespaces: readonly string[];
@@ -42,7 +41,8 @@ export class Caches {
   readonly #phases = new Map<string, Map<Kind, number>>();
   #onChange: BusEvents['watch'] | undefined;
 
-  constructor({ kinds, exactKinds, namespaces, client, clock, random, bus }: CachesOptions) {
+  constructor({ types, namespaces, client, clock, random, bus }: CachesOptions) {
+    this.types = types;
     this.#clock = clock;
     this.#namespaces = namespaces;
     // A cache left in the old history would seem to be past every new write, and its actors would make each again.
@@ -51,8 +51,10 @@ export class Caches {
       bus.emit('warning', { message: 'listing everything again', error });
       for (const { informer } of this.sources) informer.relist();
     };
-    for (const [kind, cached] of kinds) {
-      const store = new Store(cached);
+    // Their first lists are exact, as an absence there leads to writes of its own.
+    const exactKinds = types.flatMap(({ subject, owns }) => [subject, ...Object.values(owns).map(({ kind }) => kind)]);
+    for (const kind of new Set(types.flatMap(({ kinds }) => kinds))) {
+      const store = new Store(cachedAs(kind, types));
       this.#stores.set(kind, store);
       const unsynced = new Map<string, Source>();
       this.#unsynced.set(kind, unsynced);
