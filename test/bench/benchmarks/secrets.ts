@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ControlPlane } from '../../cluster/harness/control-plane.ts';
 import { range } from '../cluster/layout.ts';
 import { Contender } from '../measure/contender.ts';
-import { median } from '../measure/timing.ts';
+import { median } from '../measure/statistics.ts';
 import { progress } from '../report/progress.ts';
 import { table } from '../report/table.ts';
 import type { Settings } from '../settings.ts';
