@@ -10,6 +10,7 @@ import { conceal } from '../kube/conceal.ts';
 import { objectKey } from '../kube/kind.ts';
 import { printable } from '../base/printable.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
+import { unownedFinalizers } from '../runtime/finalizer.ts';
 import { findActors, type Rehearsal, rehearse } from '../runtime/root/rehearse.ts';
 import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { namespacesFlag } from './flags/cluster-flags.ts';
@@ -54,11 +55,21 @@ export function define(command: Command): void {
           ]
         : [],
     );
-    for (const note of [...caveats(inventory, types), ...failures])
+    for (const note of [...caveats(inventory, types), ...strandedSubjects(inventory, chosen), ...failures])
       process.stderr.write(`troupe: ${printable(note)}\n`);
     await printAnswer(values.output, planObjects(changes), () => planLines(changes));
     if (failures.length > 0 || (values.exitCode && changes.length > 0)) process.exitCode = 1;
   });
+}
+
+function strandedSubjects(inventory: Inventory, types: readonly ActorType[]): string[] {
+  const notes = [...new Set(types.map(({ subject }) => subject))].flatMap((kind) =>
+    [...inventory.storeOf(kind).all()].flatMap((subject) => {
+      const what = `${kind.kind} ${objectKey(subject.metadata.namespace, subject.metadata.name)}`;
+      return unownedFinalizers(subject, types).map(({ message, cure }) => `${what}: ${message} ${cure}`);
+    }),
+  );
+  return [...new Set(notes)];
 }
 
 /** What the plan could not see. */

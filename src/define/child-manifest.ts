@@ -6,7 +6,15 @@ import type { OwnerType } from '../runtime/output.ts';
 import { isMark, marksFor, TYPE_LABEL } from './child-marks.ts';
 import type { DesiredObject } from './desired-objects.ts';
 import { annotate } from './merge/annotate.ts';
-import { digestOf, type FieldSet, fieldSetOf, fieldsIn, fromFieldsV1, type MergeRules } from './merge/field-set.ts';
+import {
+  digestOf,
+  type FieldSet,
+  fieldSetOf,
+  fieldsIn,
+  fromFieldsV1,
+  listKeysIn,
+  type MergeRules,
+} from './merge/field-set.ts';
 import { keysIn } from './merge/lists.ts';
 import { mergeChild } from './merge/merge-child.ts';
 import { parsed } from './merge/values.ts';
@@ -33,13 +41,13 @@ export function newChild<V extends View>(desired: DesiredObject<V>, context: Chi
 /** The child as it should be. */
 export function updatedChild<V extends View>(desired: DesiredObject<V>, live: V, context: ChildContext<V>): V {
   const { labels, annotations } = metadataOf(desired, context);
-  const rules = { keysAt: keysIn(context.kind, live), initial: context.initial };
   // The first release counted these two among the fields, if the type gave them.
   const {
     apiVersion: _,
     kind: __,
     ...set
   } = fieldsIn(parsed(live.metadata.annotations?.[FIELDS_ANNOTATION]) as FieldSet);
+  const rules = { keysAt: keysIn(context.kind, live, listKeysIn(set)), initial: context.initial };
   const ours = managedByUs(live.metadata);
   const place = { ...rules, path: '', set, managed: ours ? fromFieldsV1(ours) : undefined };
   const merged = mergeChild({ ...desired.body, metadata: { labels, annotations } }, live, place) as V;

@@ -67,14 +67,14 @@ export function children<V extends View>(
 const OPTIONS = ['recreate', 'initial', 'once', 'anyNamespace'];
 
 function checkOptions<V extends View>(kind: Kind<V>, options: ChildrenOptions<V>): void {
-  const { initial = [], once, recreate } = options;
+  const { initial = [], once } = options;
   const need = (holds: boolean, what: string): void => {
     if (!holds) throw new TypeError(`children() of the kind ${kind?.kind} ${what}`);
   };
   const stray = Object.keys(options).find((key) => !OPTIONS.includes(key));
   need(!stray, `has the unknown option "${stray}"; the options are ${OPTIONS.join(', ')}`);
   need(!kind?.metadataOnly, 'must read whole objects to compare them: declare the kind without "metadataOnly"');
-  need(!(once && recreate), 'cannot have both "once" and "recreate"');
+  need(!once || options.recreate === undefined, 'cannot have both "once" and "recreate"');
   const isPath = (path: unknown): boolean => typeof path === 'string' && /^[A-Za-z][^\s[\]*]*(?<!\.)$/.test(path);
   need(Array.isArray(initial) && initial.every(isPath), 'needs paths such as ["spec.replicas"] as "initial"');
   const marked = initial.find((path) => /^metadata(\.labels|\.annotations)?$/.test(path));

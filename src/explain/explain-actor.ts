@@ -5,6 +5,7 @@ import { Each } from '../runtime/actor/each.ts';
 import type { Host } from '../runtime/actor/host.ts';
 import { makeScope } from '../runtime/actor/make-scope.ts';
 import type { Explanation, Finding, Row, Surroundings } from '../runtime/explanation.ts';
+import { unownedFinalizers } from '../runtime/finalizer.ts';
 import { rehearse } from '../runtime/root/rehearse.ts';
 import { TerminalError } from '../runtime/terminal-error.ts';
 import { explainDrift } from './explain-drift.ts';
@@ -33,7 +34,9 @@ export async function explainActor(
   const objects: Surroundings['objects'] = (kind) =>
     knows(kind) ? world.storeOf(kind).in(kind.namespaced ? namespace : '') : new Map();
   const { fromFiles, otherWorkloadKinds } = world;
-  const surroundings = { knows, objects, summaries, fromFiles, otherWorkloadKinds };
+  // Of a kind that is only owned, a runtime has cached no more than the children.
+  const knowsAll = (kind: Kind): boolean => knows(kind) && world.storeOf(kind).kind === kind;
+  const surroundings = { knows: knowsAll, objects, summaries, fromFiles, otherWorkloadKinds };
   const { rows = [], findings = [], covers = [] } = ask(actor, surroundings, withRows);
   // Nothing is published for a manifest yet.
   const isUnborn = fromFiles && !actor.subject?.metadata.uid && Object.values(actor.owned).flat().length === 0;
@@ -45,6 +48,7 @@ export async function explainActor(
       ...warnings
         .filter(({ reason }) => !covered.has(reason))
         .map((each): Finding => ({ severity: 'warning', ...each })),
+      ...(actor.subject && world.types ? unownedFinalizers(actor.subject, world.types) : []),
       ...(error ? [failureOf(live, error)] : []),
       ...(isUnborn ? [] : explainDrift(rehearsal, knows)),
     ].map(safe),

@@ -22,7 +22,11 @@ export interface ServiceExplanation {
 /** The types that can have something to say about a Service. */
 export function explainingTypes(types: readonly ActorType[]): ActorType[] {
   return types.filter(
-    (type) => type.explain !== undefined || type.subject === serviceKind || type.subject === endpointsKind,
+    (type) =>
+      type.explain !== undefined ||
+      type.subject === serviceKind ||
+      type.subject === endpointsKind ||
+      (type.finalize !== undefined && type.subject.kind === serviceKind.kind),
   );
 }
 

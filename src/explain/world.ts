@@ -1,5 +1,6 @@
 import type { Kind, View } from '../kube/kind.ts';
 import type { Store } from '../kube/store.ts';
+import type { ActorType } from '../runtime/actor-type.ts';
 import type { Workload } from './kinds/workload.ts';
 
 /** A running runtime's caches, or an Inventory. */
@@ -10,6 +11,8 @@ export interface World {
   knows(kind: Kind): boolean;
   /** Files may be a part of what is deployed, so that little follows from an absence in them either. */
   readonly fromFiles?: boolean;
+  /** All that run, where these are a runtime's caches. */
+  readonly types?: readonly ActorType[];
   /** Default: all. */
   hasRead?(namespace: string): boolean;
   /** Kinds with a Pod template, beyond the usual ones. */

@@ -30,6 +30,7 @@ export function selects(
   return (fieldSelector.match(/(?:\\.|[^,])+/g) ?? []).every((term) => {
     const [, field = '', operator, escaped = ''] = /^(.*?)(!=|==|=)(.*)$/.exec(term) ?? [];
     const actual = field.split('.').reduce<unknown>((part, key) => (isRecord(part) ? part[key] : undefined), object);
-    return (String(actual ?? '') === escaped.replaceAll(/\\(.)/g, '$1')) === (operator !== '!=');
+    const text = typeof actual === 'string' ? actual : (JSON.stringify(actual) ?? '');
+    return (text === escaped.replaceAll(/\\(.)/g, '$1')) === (operator !== '!=');
   });
 }

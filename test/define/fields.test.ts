@@ -87,7 +87,7 @@ test('of two values for one field the first stays, until its actor wants it no m
   await want('b', { replicas: 1, other: true });
   expect(part().spec).toMatchObject({ replicas: 0, other: true });
   expect(cluster.list('Event')).toMatchObject([
-    { reason: 'FieldConflict', message: /setter default\/a.*spec.replicas/ },
+    { reason: 'FieldConflict', message: expect.stringMatching(/setter default\/a.*spec.replicas/) },
   ]);
   await want('a');
   expect(part().spec.replicas).toBe(1);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { explainActor } from '../../src/explain/explain-actor.ts';
 import { children, defineActor, defineKind, status } from '../../src/index.ts';
 import { aWidget, partKind, plantKind, refusing, start, widgetKind } from './rig.ts';
 
@@ -79,6 +80,18 @@ describe('keyed lists', () => {
     await edit(({ spec }) => spec.routes.unshift({ host: 'a', scheme: 'https' }));
     await want({ routes: [{ host: 'a', to: 2 }] });
     expect(part().spec.routes).toMatchObject([{ scheme: 'https' }, { to: 2 }]);
+  });
+
+  test('keys that only managedFields named are kept when those are lost', async () => {
+    const { want, edit, part } = rig();
+    await want({ routes: [{ host: 'a' }] });
+    const theirs = await edit(({ metadata, spec }) => {
+      const set = { metadata: { annotations: {}, labels: {} }, spec: { routes: [[{ host: 'a' }, { host: 0 }]] } };
+      metadata.annotations[FIELDS] = JSON.stringify(set);
+      spec.routes.push({ host: 'theirs' });
+    });
+    await want({ routes: [{ host: 'b' }] });
+    expect([theirs, part().spec.routes]).toEqual([[], [{ host: 'b' }, { host: 'theirs' }]]);
   });
 
   test('what cannot stand beside a desired field or item goes', async () => {
@@ -308,7 +321,7 @@ describe('caches', () => {
   });
 
   test('looking up such a kind is refused, rather than answered wrongly', async () => {
-    const { want } = rig(maker({}, { desired: ({ lookUp }) => void lookUp(partKind, 'x') ?? {} }));
+    const { want } = rig(maker({}, { desired: ({ lookUp }) => ({ parts: [lookUp(partKind, 'x')] }) }));
     await expect(want({})).rejects.toThrow('only children are cached: declare an input');
   });
 
@@ -331,6 +344,16 @@ describe('caches', () => {
     const { want } = rig(maker({}, {}, defineKind({ ...partKind, labelSelector: 'on' })));
     await expect(want({})).rejects.toThrow('lacks the labels of its kind: on');
   });
+});
+
+test("a renamed type's finalizer is a finding of the running actor", async () => {
+  const { bed, cluster, actor } = start(maker({}, { finalize() {} }));
+  cluster.create(aWidget('w', {}, { finalizers: ['kube-troupe.dev/old', 'example.com/other'] }));
+  await bed.settle();
+  const { findings } = await explainActor(actor('w'), bed.runtime.caches);
+  expect(findings).toMatchObject([
+    { reason: 'UnownedFinalizer', message: expect.stringContaining('kube-troupe.dev/old') },
+  ]);
 });
 
 test.each([

@@ -55,6 +55,15 @@ export function fromFieldsV1(fields: unknown): FieldSet {
   return Object.fromEntries(named.map(([name, inner]) => [name.slice(2), fromFieldsV1(inner)]));
 }
 
+/** The keys of its lists, by path, for an object that has lost its managedFields. */
+export function listKeysIn(set: FieldSet | undefined, path = ''): [string, readonly string[]][] {
+  const inItems = itemsIn(set).flatMap(([key, inner]): [string, readonly string[]][] => [
+    [path, Object.keys(key)],
+    ...listKeysIn(inner, path),
+  ]);
+  return [...inItems, ...Object.entries(fieldsIn(set)).flatMap(([key, inner]) => listKeysIn(inner, pathTo(path, key)))];
+}
+
 /** These two pass over what makes no sense, as anyone may edit an annotation. */
 export function itemsIn(set: FieldSet | undefined): Item[] {
   return Array.isArray(set) ? set.filter((item) => Array.isArray(item) && isRecord(item[0])) : [];

@@ -28,9 +28,9 @@ const SERVICE_PORTS = { port: undefined, protocol: 'TCP' };
  * A kind's schema and the tables above serve where there are no managedFields: at creation, in files and in TestBed.
  * A small view's lists have no keys, as another party's item could not be written back whole.
  */
-export function keysIn(kind: Kind, live?: View): KeysAt {
+export function keysIn(kind: Kind, live?: View, recorded: readonly [string, readonly string[]][] = []): KeysAt {
   if (!keepsAllFields(kind)) return () => undefined;
-  const managed = live && listKeysOf(live.metadata);
+  const managed = new Map([...recorded, ...(live ? listKeysOf(live.metadata) : [])]);
   const isService = kind.apiVersion === 'v1' && kind.kind === 'Service';
   return (path) => {
     const declared = path.split('.').reduce(fieldBelow, kind.schema as SchemaNode | undefined);
@@ -38,7 +38,7 @@ export function keysIn(kind: Kind, live?: View): KeysAt {
     if (keys) return Object.fromEntries(keys.map((key) => [key, own(declared?.items?.properties, key)?.default]));
     if (declared?.['x-kubernetes-list-type']) return undefined;
     if (isService && path === 'spec.ports') return SERVICE_PORTS;
-    const named = managed?.get(path);
+    const named = managed.get(path);
     const known = POD_LISTS.find(([pattern]) => pattern.test(path))?.[1];
     return known ?? (named && Object.fromEntries(named.map((key) => [key, undefined])));
   };

@@ -6,6 +6,7 @@ import { type Service, serviceKind } from '../../kube/kinds/service.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import type { Actor } from '../../runtime/actor/actor.ts';
 import type { Finding, Row, Severity } from '../../runtime/explanation.ts';
+import { unownedFinalizers } from '../../runtime/finalizer.ts';
 import { findActors } from '../../runtime/root/rehearse.ts';
 import { explainActor } from '../explain-actor.ts';
 import type { Inventory } from '../inventory.ts';
@@ -121,6 +122,7 @@ function merged(
     ...findingsOf(subject).filter(({ reason }) => !told.has(reason)),
     ...(selects || maker ? [] : sourceOf(service)),
     ...kept,
+    ...unownedFinalizers(service, types),
     ...otherManagers(namespace.slicesOf(service.metadata.name), types),
   ];
 }

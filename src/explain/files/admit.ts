@@ -1,4 +1,7 @@
 import type { Kind, View } from '../../kube/kind.ts';
+import { isSecret } from '../../kube/is-secret.ts';
+import { keepManagedFields } from '../../kube/managed-fields.ts';
+import { hasSelectors, selects } from '../../kube/selects.ts';
 import { DecodeError } from '../../kube/wire/decode-error.ts';
 import type { Fields } from '../../kube/wire/json-fields.ts';
 import { endpointSliceRules } from '../../kube/admission/endpoint-slice-rules.ts';
@@ -29,8 +32,11 @@ const WORKLOAD = objectWith({ spec: struct({ template: podRules.shape }) });
 const ENFORCED = /^(addressType|spec\.(type|ipFamilies\[\d+\]|ports\[\d+\]\.(port|targetPort|protocol)))$/;
 const VALIDATED = new Set(['Service', 'EndpointSlice']);
 
-/** An object's view, after the API server's type checks and defaults. Throws an InputError that names line and field. */
-export function admit(kind: Kind, object: FileObject, defaultNamespace: string): View {
+/**
+ * An object's view, after the API server's type checks and defaults. Undefined if the kind's selectors leave it
+ * out. Throws an InputError that names line and field.
+ */
+export function admit(kind: Kind, object: FileObject, defaultNamespace: string): View | undefined {
   const { metadata } = object.fields;
   const name = isRecord(metadata) && typeof metadata.name === 'string' && metadata.name ? ` ${metadata.name}` : '';
   const refusal = (field: string, why: string): Error => fileError(object.locate(field), `${kind.kind}${name}: ${why}`);
@@ -50,8 +56,12 @@ export function admit(kind: Kind, object: FileObject, defaultNamespace: string):
     if (VALIDATED.has(kind.kind)) rules?.validate?.(errors, prepared, undefined);
     const { field, message } = errors.causes.find((cause) => ENFORCED.test(cause.field ?? '')) ?? {};
     if (field) throw refusal(field, `${field}: ${message}`);
+    if (hasSelectors(kind) && !selects(kind, { ...(isSecret(kind) && { type: 'Opaque' }), ...prepared }))
+      return undefined;
     // A parser's strings are slices, and would keep the whole file in memory.
-    return kind.fromJson(JSON.parse(JSON.stringify(kind.kind === 'Service' ? allocated(prepared) : prepared)));
+    const view = kind.fromJson(JSON.parse(JSON.stringify(kind.kind === 'Service' ? allocated(prepared) : prepared)));
+    if (!kind.fromProtobuf && isRecord(metadata)) keepManagedFields(view.metadata, metadata.managedFields);
+    return view;
   } catch (error) {
     if (!(error instanceof StatusError || error instanceof DecodeError)) throw error;
     throw refusal(error.message.split(' must be ', 1)[0] ?? '', error.message + cureFor(error.message));

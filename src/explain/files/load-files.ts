@@ -64,7 +64,8 @@ export function loadFiles(
     for (const kind of other ? [other] : given) {
       if (++count > MAX_OBJECTS) throw fileError(object.place, `the input exceeds the limit of ${MAX_OBJECTS} objects`);
       const views = found.get(kind) ?? new Map<string, Loaded>();
-      add(views, admit(kind, object, options.namespace || 'default'), object);
+      const view = admit(kind, object, options.namespace || 'default');
+      if (view) add(views, view, object);
       found.set(kind, views);
     }
   };

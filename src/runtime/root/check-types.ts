@@ -10,7 +10,7 @@ export function checkTypes(types: readonly ActorType[]): void {
   if (twice) throw new InputError(`two actor types are named "${twice.name}": rename one`);
   const claims = new Map<string, string>();
   for (const { name, owns, replaces } of types) {
-    const shared = Object.values(owns).flatMap(({ kind, subjectsOf }) => (subjectsOf ? [resourceName(kind)] : []));
+    const shared = Object.values(owns).flatMap((output) => (output.subjectsOf ? [resourceName(output.kind)] : []));
     const twin = shared.find((resource, at) => shared.indexOf(resource) !== at);
     if (twin) throw new InputError(`the actor type "${name}" sets fields of ${twin} twice: make them one entry`);
     for (const { manager, borrowed } of Object.values(owns)) {
