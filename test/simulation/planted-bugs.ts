@@ -154,8 +154,8 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   bug(
     'A status claims the generation at the time of writing',
     'src/define/status.ts',
-    'mergeConditions(desired, stored, generation,',
-    'mergeConditions(desired, stored, before.metadata.generation,',
+    'mergeConditions(desired ?? [], kept, generation,',
+    'mergeConditions(desired ?? [], kept, before.metadata.generation,',
   ),
   bug(
     'A status is written although a child was refused',

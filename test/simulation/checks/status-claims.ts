@@ -10,7 +10,10 @@ export interface Evidence {
   isWrittenFor(child: Json, subject: Json): boolean;
 }
 
-/** A status never claims a generation that was not planned, or whose writes failed. The child has the subject's name. */
+/**
+ * A status never claims a generation that was not planned, or whose writes failed, but to say that they have. The child
+ * has the subject's name.
+ */
 export function checkStatusClaims({ before, after }: Write, { history }: World, evidence: Evidence): void {
   if (!after) return;
   const { namespace, name, uid } = after.metadata;
@@ -21,7 +24,8 @@ export function checkStatusClaims({ before, after }: Write, { history }: World, 
       .filter(Boolean);
   for (const condition of after.status?.conditions ?? []) {
     const { type, observedGeneration: claimed } = condition;
-    if (before.status?.conditions?.some((old) => old.type === type && old.observedGeneration === claimed)) continue;
+    const repeats = (old: Json): boolean => old.type === type && old.observedGeneration === claimed && !isFailure(old);
+    if (isFailure(condition) || before.status?.conditions?.some(repeats)) continue;
     const claim = `the ${after.kind} ${name} claims generation ${claimed}`;
     const subject = versionsOf(after.kind).find(
       ({ metadata }) => metadata.uid === uid && metadata.generation === claimed,
@@ -33,4 +37,8 @@ export function checkStatusClaims({ before, after }: Write, { history }: World, 
       throw new Violation('true-status', `${claim}, whose ${evidence.childKind} was never written`);
     }
   }
+}
+
+function isFailure({ status, reason }: Json): boolean {
+  return status === 'False' && ['Crashed', 'WriteFailed', 'NameTaken'].includes(reason);
 }

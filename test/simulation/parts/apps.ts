@@ -80,7 +80,9 @@ export const apps: Part = {
         const child = now.get('ConfigMap', namespace, name);
         return [
           ...(child && EVIDENCE.isWrittenFor(child, app) ? [] : [`the App ${name} lacks its ConfigMap`]),
-          ...(app.status?.conditions[0].observedGeneration === generation ? [] : [`the App ${name} is not Ready`]),
+          ...(app.status?.conditions[0].observedGeneration === generation && app.status.conditions[0].status === 'True'
+            ? []
+            : [`the App ${name} is not Ready`]),
         ];
       });
   },
