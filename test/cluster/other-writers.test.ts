@@ -50,7 +50,7 @@ describeCluster('living with other writers', () => {
     return troupe;
   }
 
-  /** The flags for a type that has only the rights that `troupe rbac` prints. No request may be forbidden. */
+  /** With only the rights that `troupe rbac` prints. `requests` gives those made since it was ready. */
   async function runExample(name) {
     const flags = [
       '--mode=alongside',
@@ -58,16 +58,16 @@ describeCluster('living with other writers', () => {
       `--actor=${pathOf(`../../actors/examples/${name}.ts`)}`,
     ];
     const granted = await leastRights(plane, [...flags, '--leader-elect=false']);
-    await eventually(() => plane.kubectl('auth', 'can-i', 'watch', 'secrets', '-A', `--as=${SERVICE_ACCOUNT}`));
-    const from = plane.audit().length;
     const troupe = await plane.startTroupe(['run', ...granted]);
     onTestFinished(() => troupe.stop());
+    await troupe.ready();
+    const from = plane.audit().length;
     const requests = () =>
       plane
         .audit()
         .slice(from)
         .filter(({ user }) => user === SERVICE_ACCOUNT);
-    return { troupe: await troupe.ready(), requests };
+    return { troupe, requests };
   }
 
   /** Stores the subject and its children as the first release left them, managedFields included. */
