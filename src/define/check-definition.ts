@@ -43,8 +43,9 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
   }
   const kinds = new Map<unknown, string>();
   for (const [key, output] of Object.entries(owns ?? {})) {
-    if (!has(output, 'plan')) return `needs children(...), endpointSlices(...) or status(...) as owns.${key}`;
-    if (output.borrowed) continue;
+    if (!has(output, 'plan'))
+      return `needs children(...), fields(...), endpointSlices(...) or status(...) as owns.${key}`;
+    if (output.borrowed || output.subjectsOf) continue;
     const twin = output.kind !== subject && kinds.get(output.kind);
     if (twin) return `owns one kind as both "${twin}" and "${key}": make them one entry`;
     kinds.set(output.kind, key);

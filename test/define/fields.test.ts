@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { defineActor, defineKind, fields, serviceKind } from '../../src/index.ts';
+import { children, defineActor, defineKind, fields, serviceKind } from '../../src/index.ts';
 import { aService } from '../../src/testing.ts';
 import { aWidget, partKind, start, widgetKind } from './rig.ts';
 
@@ -54,6 +54,15 @@ test.each([
     await bed.settle();
     expect([part().spec, part().metadata.annotations, actor('w')]).toEqual([SPEC, undefined, undefined]);
   }
+});
+
+test('a type may have children of the same kind, but sets its fields in one entry', async () => {
+  const owns = { own: children(partKind), parts: fields(partKind) };
+  const desired = ({ subject }) => ({ own: [{ metadata: { name: 'child' } }], parts: subject.spec.parts });
+  const { want, cluster } = rig(setter(partKind, { owns, desired }));
+  await want('w', { replicas: 0 });
+  expect(cluster.list('Part')).toMatchObject([{ metadata: { name: 'child' } }, { spec: { replicas: 0 } }]);
+  expect(() => start(setter(partKind, { owns: { ...owns, again: fields(partKind) } }))).toThrow('make them one entry');
 });
 
 test('an object is never created, and gets the fields whenever it comes', async () => {
