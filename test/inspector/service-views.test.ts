@@ -10,6 +10,7 @@ import { DIAGNOSED, NEWLY_EMPTY_MS } from '../../src/inspector/views/front-view.
 import { aNode, anEndpoints, aPod, aService } from '../../src/sim/builders.ts';
 import { refusing } from '../define/rig.ts';
 import { failingPod } from '../observe/outages/failing-pod.ts';
+import { standIn } from '../observe/outages/stand-in.ts';
 import { inspected } from './rig.ts';
 
 const WEB = { view: 'service', key: 'default/web' };
@@ -182,6 +183,31 @@ test("a Service's page shows the actor that matters, or the one asked for, and e
   });
   expect((await view({ ...WEB, type: 'other' })).notice).toContain('no such actor');
   expect((await view({ ...WEB, key: 'web' })).message).toContain('NAMESPACE/NAME');
+});
+
+test('a covered outage is one, but no cause for red', async () => {
+  const { apply, view, verdict } = await shop({ web: 1 }, [endpointSliceType(), standIn]);
+  await apply(failingPod('web-0', 'oom'), aService('web', { labels: { cover: 'on' } }));
+  expect(await verdict()).toBe('warn: 1 Service is down, and covered');
+  expect(await view(WEB)).toMatchObject({
+    summary: { standing: 'covered' },
+    outages: [{ covered: true }],
+    actors: { length: 2 },
+  });
+});
+
+test("a Service's page says what it may not read, and reads again only after a while", async () => {
+  let asked = 0;
+  const intercept = refusing(({ path }) => path.includes('/ingresses') && ++asked && 403);
+  const { bed, feed } = await shop({ web: 1 }, undefined, { intercept });
+  const next = feed(WEB);
+  for (let second = 0; second < 20; second++) {
+    await next();
+    await bed.clock.advance(1000);
+  }
+  const { stages, findings } = (await next()).body.path;
+  expect([asked, stages[0].stops[0].name]).toEqual([1, 'Unknown']);
+  expect(findings).toMatchObject([{ severity: 'info', message: expect.stringContaining('cannot list ingresses') }]);
 });
 
 test('a healthy mirror has nothing to warn of', async () => {

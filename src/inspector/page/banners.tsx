@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { elapsed, timeOfDay } from './format.ts';
+import { capitalised, elapsed, kindsText, timeOfDay } from './format.ts';
 import type { Stream } from './use-stream.ts';
 
 /** Every reason why the page may not show the cluster as it is now. */
@@ -23,9 +23,9 @@ export function Banners({ stream, paused }: { stream: Stream & { trying: boolean
       {broken.map(({ kinds, since, error }) => (
         <p class="banner bad" role="alert">
           <strong>
-            troupe is not watching {kinds.join(', ')}, since {timeOfDay(since, now)} ({elapsed(now - since)}).
+            troupe is not watching {kindsText(kinds)}, since {timeOfDay(since, now)} ({elapsed(now - since)}).
           </strong>{' '}
-          States and counts may be wrong. {error ?? 'It is listing them.'}
+          States and counts may be wrong. {capitalised(error ?? 'it is listing them.')}
         </p>
       ))}
     </>

@@ -35,6 +35,10 @@ export function timeOfDay(at: number, now = at): string {
   return date + TIME.format(at);
 }
 
+export function kindsText(kinds: readonly string[]): string {
+  return kinds.length > 4 ? plural(kinds.length, 'kind') : kinds.join(', ');
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -3,7 +3,7 @@ import { activeStates, type Chart } from '../chart/chart.ts';
 import { type Overview, type Shell, TROUBLES, type WatchedKind } from '../views/frame.ts';
 import { ChartPane } from './chart-pane.tsx';
 import { flowOf } from './flow-of.ts';
-import { number, plural, rate, timeOfDay } from './format.ts';
+import { kindsText, number, plural, rate, timeOfDay } from './format.ts';
 import { NoteLine } from './note-line.tsx';
 import { Card, Empty, heldHint, Sign, type Tone } from './parts.tsx';
 import { hrefOf } from './place.ts';
@@ -96,7 +96,7 @@ function Tiles({ overview, shell }: Props): JSX.Element {
     Mode: [shell.mode, MODES[shell.mode]],
     Leadership: [shell.role, leader ? `${leader} holds the Lease.` : noLeader],
     Watches: down[0]
-      ? [open, `Waiting for ${down.map(({ kind }) => kind).join(', ')}.`, 'warn']
+      ? [open, `Waiting for ${kindsText(down.map(({ kind }) => kind))}.`, 'warn']
       : [open, 'All are open.', 'good'],
     Actors: troubled
       ? [number(sum('actors')), `${troubled}.`, 'bad']

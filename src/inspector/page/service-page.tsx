@@ -12,7 +12,7 @@ import { Since, STANDINGS, StandingTag } from './standing.tsx';
 import { SubjectCard } from './subject-card.tsx';
 
 const WITHOUT_CAUSE: Readonly<Partial<Record<Standing, string>>> = {
-  serving: 'Every endpoint that should be ready is.',
+  serving: 'All of its endpoints are ready, but for any that are draining.',
   empty: 'None of the types that troupe runs has an endpoint for it.',
   unfollowed: 'No type with a traffic region publishes it, so its outages are not recorded.',
 };

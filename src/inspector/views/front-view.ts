@@ -33,7 +33,13 @@ export function frontView(
     if (!WORST_FIRST.includes(standing) || (standing === 'empty' && !emptied)) continue;
     const { ready, total } = summaries.readyOf(key);
     if (record.outage) lasting.push(record.outage);
-    ailing.push({ key, rank: WORST_FIRST.indexOf(standing), share: ready / (total || 1), total, since: record.since });
+    ailing.push({
+      key,
+      rank: WORST_FIRST.indexOf(standing),
+      share: ready / (total || 1),
+      total,
+      since: (record.outage ?? record).since,
+    });
   }
   ailing.sort((a, b) => a.rank - b.rank || a.share - b.share || b.total - a.total || a.since - b.since);
   const worst = ailing.slice(0, DIAGNOSED);

@@ -86,7 +86,7 @@ function routeStops(survey: Survey | undefined): Stop[] {
   if (reading) return [absent('no routes', 'Reading…')];
   if (routeKinds.some(({ plural }) => unread.includes(plural)))
     return [{ ...absent('no routes', 'Unknown'), lines: ['troupe cannot list them'] }];
-  return [{ ...absent('no routes', 'None'), lines: ['No Ingress or route in its namespace names it'] }];
+  return [{ ...absent('no routes', 'None'), lines: ['in its namespace'] }];
 }
 
 function serviceStop({ name, service }: PathFacts, routes: readonly Stop[]): Stop {

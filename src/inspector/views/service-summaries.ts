@@ -18,8 +18,8 @@ export function servesServices(type: ActorType): boolean {
 }
 
 export function standingOf(record: ServiceRecord | undefined): Standing {
+  if (record?.outage) return record.outage.covered ? 'covered' : 'down';
   if (record?.traffic !== 'down') return record?.traffic ?? 'unfollowed';
-  if (record.outage) return record.outage.covered ? 'covered' : 'down';
   return record.before === 'serving' || record.before === 'degraded' ? 'down' : 'starting';
 }
 
@@ -75,7 +75,8 @@ export class ServiceSummaries {
     if (!record || standing === 'unfollowed') return { key, standing, ...counts };
     const since = record.outage?.since ?? record.since;
     const orEarlier = record.before === 'unknown' && since === record.since;
-    const cause = this.#causeOf(key, staleMs) ?? (standing === 'empty' && record.started ? EMPTIED : undefined);
+    const cause =
+      this.#causeOf(key, staleMs) ?? (standing === 'empty' && record.started ? EMPTIED : record.outage?.cause);
     return { key, standing, ...counts, since, orEarlier, cause };
   }
 

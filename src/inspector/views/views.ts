@@ -94,10 +94,10 @@ export class Views {
     return actor?.view === 'actor' ? this.#typeView(actor.type)?.chart : undefined;
   }
 
-  #shell({ mode, role, ready, types: phases }: RuntimeStatus): Shell {
+  #shell({ mode, role, ready }: RuntimeStatus): Shell {
     const { runtime, history, demo } = this.#sources;
     const pools = [...runtime.pools.values()];
-    const awake = pools.filter((_, at) => phases[at]?.phase !== 'dormant').map(({ type }) => type);
+    const awake = pools.map(({ type }) => type).filter((type) => !runtime.isAsleep(type));
     let down = 0;
     for (const record of runtime.outages.services.values()) if (standingOf(record) === 'down') down++;
     return {

@@ -5,7 +5,7 @@ import type { Actor } from '../../runtime/actor/actor.ts';
 import type { ActorId } from '../../runtime/bus.ts';
 import type { Pool } from '../../runtime/root/pool.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
-import { slicesOf } from './backends-of.ts';
+import { selectedPods, slicesOf } from './backends-of.ts';
 import { Causes, type Diagnosis } from './causes.ts';
 import { measuresOf } from './outage-metrics.ts';
 import { canCover, hasTraffic, isCovering, mergedTraffic, type Traffic, trafficOf } from './traffic-of.ts';
@@ -32,6 +32,8 @@ type Entry = { -readonly [K in keyof ServiceRecord]: ServiceRecord[K] } & {
 export const KEPT_OUTAGES = 200;
 /** A Deployment's default progress deadline. */
 export const START_MS = 600_000;
+/** How long an outage outlasts its Service's last endpoint, in case another takes its place. */
+export const REFILL_MS = 5000;
 /** A change of a Pod's containers wakes no actor, so Services that wait for one are looked at again, and many less often. */
 const RECHECK = { leastMs: 1000, msEach: 5 } as const;
 
@@ -133,12 +135,14 @@ export class OutageRecord {
     const [traffic, last] = [mergedTraffic(actors), this.#services.get(key)];
     const first = this.#firstHeard.delete(key);
     this.#undecided.delete(key);
-    if (last?.outage && traffic !== 'down') {
-      const exists = actors.some(({ subject }) => subject);
-      this.#end(last, last.outage, traffic && traffic !== 'empty' ? 'recovered' : exists ? 'emptied' : 'deleted');
+    const entry = last?.traffic === traffic || !traffic ? last : this.#enter(traffic, last, first ? actors : []);
+    if (entry?.outage && traffic !== 'down') {
+      const how =
+        traffic && traffic !== 'empty' ? 'recovered' : actors.some(({ subject }) => subject) ? 'emptied' : 'deleted';
+      if (traffic === 'empty' && this.#mayRefill(entry, actors)) this.#undecided.add(key);
+      else this.#end(entry, entry.outage, how);
     }
-    if (!traffic) return void this.#services.delete(key);
-    const entry = last?.traffic === traffic ? last : this.#enter(traffic, last, first ? actors : []);
+    if (!traffic || !entry) return void this.#services.delete(key);
     this.#services.set(key, entry);
     const culprit = traffic === 'down' && this.culpritOf(key);
     if (!culprit || !entry.started) return;
@@ -158,7 +162,14 @@ export class OutageRecord {
     const before = newcomers.some(wasListed) ? 'unknown' : last?.traffic;
     const serves = traffic === 'serving' || traffic === 'degraded';
     const started = serves || last?.started === true || (before === 'unknown' && traffic === 'down');
-    return { traffic, before, since: this.#runtime.clock.now(), started };
+    return { ...last, traffic, before, since: this.#runtime.clock.now(), started };
+  }
+
+  /** Deleting a failed Pod ends no outage, and neither does the eviction of Pods that a lost Node cannot let go. */
+  #mayRefill({ since }: Entry, actors: readonly Actor[]): boolean {
+    const stranded = (actor: Actor): boolean =>
+      selectedPods(actor).length > 0 && this.causes.of(actor).cause.reason === 'NodeNotReady';
+    return this.#runtime.clock.now() - since < REFILL_MS || actors.some(stranded);
   }
 
   #begin(entry: Entry, culprit: Actor, covered: boolean): void {

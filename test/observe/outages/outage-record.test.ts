@@ -1,19 +1,18 @@
 import { expect, test } from 'vitest';
-import { createMachine } from 'xstate';
 import { endpointSliceType } from '../../../actors/endpointslice/index.ts';
 import { mirroringType } from '../../../actors/mirroring/index.ts';
 import { selectorType } from '../../../actors/selector/index.ts';
-import { defineActor, serviceKind } from '../../../src/index.ts';
 import { createLog } from '../../../src/observe/log/create-log.ts';
 import { logListeners } from '../../../src/observe/log/log-listeners.ts';
 import { runtimeMetrics } from '../../../src/observe/metrics/runtime-metrics.ts';
-import { KEPT_OUTAGES, START_MS } from '../../../src/observe/outages/outage-record.ts';
+import { KEPT_OUTAGES, REFILL_MS, START_MS } from '../../../src/observe/outages/outage-record.ts';
 import { aNode, anEndpoints, aPod, aService } from '../../../src/sim/builders.ts';
 import type { TestBed } from '../../../src/sim/test-bed.ts';
 import { CHECKED, startCatalog } from '../../actors/catalog/rig.ts';
 import { Metrics } from '../../cluster/harness/metrics.ts';
 import { refusing, start } from '../../define/rig.ts';
 import { failingPod } from './failing-pod.ts';
+import { standIn } from './stand-in.ts';
 
 /** The log's lines about Services, and the metrics, of the bed's present runtime. */
 function observe({ runtime }: TestBed) {
@@ -198,10 +197,23 @@ test('an outage outlasts a crash of its actor and a restart of troupe, and neith
   expect(bed.runtime.outages.services.get('default/web')?.outage?.since).toBe(since);
 });
 
+test('an outage is one while its Pods are replaced, or cannot leave a lost Node', async () => {
+  const { bed, apply, remove, told } = await serving();
+  await apply(failingPod('web-1', 'oom'));
+  await remove('Pod', 'web-1');
+  await apply(failingPod('web-2', 'init-slow'), aNode('node-1', { ready: false }));
+  await remove('Pod', 'web-2', 30);
+  await bed.clock.advance(59_960);
+  expect(bed.runtime.outages.services.get('default/web')?.traffic).toBe('empty');
+  await apply(aNode('node-1'), aPod('web-3'));
+  expect(told()).toMatchObject([{ msg: 'service down' }, { msg: 'service recovered', downSeconds: 60 }]);
+});
+
 test('an outage also ends when its Service is emptied or deleted, and few are kept', async () => {
   const { bed, apply, remove, said, metrics } = await serving();
   await apply(failingPod('web-1', 'oom'));
   await remove('Pod', 'web-1');
+  await bed.clock.advance(REFILL_MS + 1000);
   for (let n = 0; n <= KEPT_OUTAGES; n++) {
     await apply(aPod('web-1'));
     await apply(failingPod('web-1', 'oom'));
@@ -215,18 +227,6 @@ test('an outage also ends when its Service is emptied or deleted, and few are ke
 });
 
 test("an outage is covered while any actor with the Service's key is in a state tagged so", async () => {
-  const standIn = defineActor({
-    name: 'stand-in',
-    subject: serviceKind,
-    states: createMachine({
-      initial: 'off',
-      states: {
-        off: { on: { on: 'on' } },
-        on: { tags: 'covering', initial: 'a', states: { a: {} }, on: { off: 'off' } },
-      },
-    }),
-    desired: ({ subject, send }) => (send(subject.metadata.labels.cover ?? 'off'), {}),
-  });
   const { apply, told, metrics } = await serving({}, [standIn]);
   await apply(failingPod('web-1', 'oom'));
   for (const cover of ['on', 'off', 'on']) await apply(aService('web', { labels: { cover } }));
