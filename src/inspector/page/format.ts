@@ -26,13 +26,12 @@ export function elapsed(ms: number): string {
   return hours < 48 ? `${hours}\u00a0h\u00a0${minutes % 60}\u00a0min` : `${number(Math.floor(hours / 24))}\u00a0days`;
 }
 
-const TIME = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
 const DAY_MS = 86_400_000;
 
 /** With its date, if that is over a day before `now`. */
 export function timeOfDay(at: number, now = at): string {
   const date = now - at > DAY_MS ? `${new Date(at).toLocaleDateString('en-GB', { dateStyle: 'medium' })} ` : '';
-  return date + TIME.format(at);
+  return date + new Date(at).toTimeString().slice(0, 8);
 }
 
 export function kindsText(kinds: readonly string[]): string {

@@ -85,6 +85,8 @@ function scorer({ pool, record, history }: TypeView, sort: Sort): (actor: Actor)
   const scorers: Record<Sort, (actor: Actor) => number> = {
     unsettled: ({ unsettledSince }) => (unsettledSince === undefined ? 0 : 1 + now - unsettledSince),
     ready(actor) {
+      // Nearly all do, and counting them all would hold up the first view.
+      if (actor.ownState.includes('traffic.serving')) return 0;
       const { ready = 0, total = 0 } = history.readiness.of(actor) ?? {};
       // Those with no endpoints at all come between those that lack some and those that lack none.
       return total === 0 ? Number.MIN_VALUE : 1 - ready / total;

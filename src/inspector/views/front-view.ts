@@ -26,7 +26,9 @@ export function frontView(
   const counts = new Tally();
   const lasting: Outage[] = [];
   const ailing: { key: string; rank: number; share: number; total: number; since: number }[] = [];
-  for (const [key, record] of runtime.outages.services) {
+  const { services, notServing } = runtime.outages;
+  counts.add('serving', services.size - notServing.size);
+  for (const [key, record] of notServing) {
     const standing = summaries.standingOf(key, record);
     const emptied = standing === 'empty' && record.started && now - record.since < NEWLY_EMPTY_MS;
     counts.add(standing, 1);

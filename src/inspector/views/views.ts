@@ -99,7 +99,7 @@ export class Views {
     const pools = [...runtime.pools.values()];
     const awake = pools.map(({ type }) => type).filter((type) => !runtime.isAsleep(type));
     let down = 0;
-    for (const record of runtime.outages.services.values()) if (standingOf(record) === 'down') down++;
+    for (const record of runtime.outages.notServing.values()) if (standingOf(record) === 'down') down++;
     return {
       now: runtime.clock.now(),
       mode,

@@ -47,6 +47,7 @@ export class OutageRecord {
   readonly #runtime: Runtime;
   readonly #pools: readonly Pool[];
   readonly #services = new Map<string, Entry>();
+  readonly #notServing = new Map<string, Entry>();
   readonly #ended: Outage[] = [];
   /** By subject kind, the version of its first lists. */
   readonly #listedAt = new Map<Kind, string>();
@@ -90,6 +91,11 @@ export class OutageRecord {
   /** By `namespace/name`. */
   get services(): ReadonlyMap<string, ServiceRecord> {
     return this.#services;
+  }
+
+  /** The few of `services` that are in another state. */
+  get notServing(): ReadonlyMap<string, ServiceRecord> {
+    return this.#notServing;
   }
 
   /** The latest `KEPT_OUTAGES` that have ended, in the order of their ends. */
@@ -142,6 +148,8 @@ export class OutageRecord {
       if (traffic === 'empty' && this.#mayRefill(entry, actors)) this.#undecided.add(key);
       else this.#end(entry, entry.outage, how);
     }
+    if (entry && traffic && traffic !== 'serving') this.#notServing.set(key, entry);
+    else this.#notServing.delete(key);
     if (!traffic || !entry) return void this.#services.delete(key);
     this.#services.set(key, entry);
     const culprit = traffic === 'down' && this.culpritOf(key);

@@ -222,8 +222,8 @@ test('an outage also ends when its Service is emptied or deleted, and few are ke
   await remove('Service', 'web');
   await bed.settle();
   expect([said()[1], said().at(-1)]).toEqual(['service emptied', 'service deleted']);
-  const { ended, services } = bed.runtime.outages;
-  expect([ended.length, services.size, gauge(await metrics())]).toEqual([KEPT_OUTAGES, 0, []]);
+  const { ended, services, notServing } = bed.runtime.outages;
+  expect([ended.length, services.size + notServing.size, gauge(await metrics())]).toEqual([KEPT_OUTAGES, 0, []]);
 });
 
 test("an outage is covered while any actor with the Service's key is in a state tagged so", async () => {
