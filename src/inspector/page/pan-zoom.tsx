@@ -6,11 +6,11 @@ import type { Area } from '../chart/lay-out.ts';
 import { TYPE } from '../chart/typography.ts';
 
 const STEP = { zoom: 1.25, pan: 60 } as const;
-/** Labels are 9 px at this scale. */
-export const LEGIBLE_SCALE: number = 9 / TYPE.small;
+/** Labels are 8 px at this scale. */
+export const LEGIBLE_SCALE: number = 8 / TYPE.small;
 const LARGEST_FIT = 1.1;
-/** A chart is made a little smaller still if it then fits the window's height. */
-const SMALLEST_FIT = 8 / TYPE.small;
+/** For a chart that cannot fit the window's height anyway. */
+const SCROLLED_FIT = 10 / TYPE.small;
 /** The height of a pane that is too narrow for the whole chart, and the room that a focused state keeps from the edge. */
 const [WINDOW_PX, MARGIN_PX] = [460, 12];
 
@@ -44,7 +44,7 @@ export function PanZoom({ area, width, room, label, onFit, children }: Renderabl
   const whole = width >= area.width * LEGIBLE_SCALE;
   const byHeight = (room - MARGIN_PX) / area.height;
   const scale = whole
-    ? Math.min(LARGEST_FIT, width / area.width, byHeight >= SMALLEST_FIT ? byHeight : LEGIBLE_SCALE)
+    ? Math.min(LARGEST_FIT, width / area.width, byHeight >= LEGIBLE_SCALE ? byHeight : SCROLLED_FIT)
     : 1;
   const height = Math.ceil(whole ? area.height * scale : Math.min(area.height, WINDOW_PX));
   const fit = (): void => {
