@@ -13,8 +13,8 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   bug(
     'Slices are rewritten in any order',
     'src/endpoints/slices/ready-copies.ts',
-    '&& !kept.has(key)) return false;',
-    '&& !kept.has(key)) return true;',
+    '&& !kept?.has(route)) return false;',
+    '&& !kept?.has(route)) return true;',
   ),
   bug(
     'A refused create counts as made',

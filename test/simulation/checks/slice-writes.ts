@@ -122,13 +122,16 @@ export class SliceWrites {
     }
   }
 
-  #checkStaysReady({ before }: Write, told: Versions, mayHaveSeen: MayHaveSeen): void {
+  #checkStaysReady({ before, after }: Write, told: Versions, mayHaveSeen: MayHaveSeen): void {
     const { namespace, labels } = before.metadata;
     const siblings = slicesOf(this.#world.history.now, labels[MANAGED_BY], namespace, labels[SERVICE_NAME]);
     const left = routesOf(siblings.flatMap(entriesOf));
     let lost = [...routesOf(entriesOf(before))].filter(
       (route) => !left.has(route) && (this.#shakenAt.get(route) ?? 0) <= told.EndpointSlice,
     );
+    // An address that turns unready on these ports cannot be kept ready here for the sake of others.
+    const kept = String(before.ports?.map(portText)) === String(after?.ports?.map(portText)) ? entriesOf(after) : [];
+    lost = lost.filter((route) => !kept.some(({ endpoint }) => route.startsWith(`${endpoint.addresses[0]} of `)));
     if (lost.length === 0) return;
     const excused = mayHaveSeen((due) => {
       const routes = routesOf(due?.entries ?? []);
