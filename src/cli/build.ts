@@ -16,6 +16,7 @@ import { namespaceName, text } from './flags/value-types.ts';
 import { bundle } from './operator/bundle.ts';
 import { chartValues, DOCKERFILE, manifests, type Operator } from './operator/manifests.ts';
 import { toYaml } from './to-yaml.ts';
+import { writeOutput } from './standard-output.ts';
 
 const MARK = 'Written by "troupe build", which replaces it each time.';
 
@@ -64,7 +65,7 @@ export function define(command: Command): void {
       'deploy.yaml': `# ${MARK}\n${toYaml(manifests(operator))}`,
       'values.yaml': `# ${MARK}\n# For kube-troupe's Helm chart, in place of deploy.yaml.\n${toYaml([chartValues(operator)])}`,
     });
-    process.stdout.write(nextSteps(out, `${image.repository}:${image.tag}`, given !== undefined));
+    writeOutput(nextSteps(out, `${image.repository}:${image.tag}`, given !== undefined));
   });
 }
 

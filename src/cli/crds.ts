@@ -6,6 +6,7 @@ import { customResourceDefinitions } from './custom-resource-definitions.ts';
 import { listFlag } from './flags/flag.ts';
 import { text } from './flags/value-types.ts';
 import { toYaml } from './to-yaml.ts';
+import { writeOutput } from './standard-output.ts';
 
 const actorFlag = listFlag(
   '--actor',
@@ -21,6 +22,6 @@ export function define(command: Command): void {
     const crds = sources.length > 0 ? customResourceDefinitions(types) : CRDS;
     if (crds.length === 0)
       throw new InputError(`no kind in ${sources.join(' or ')} has a "spec" schema, so none has a CRD`);
-    process.stdout.write(toYaml(crds));
+    writeOutput(toYaml(crds));
   });
 }

@@ -1,9 +1,9 @@
-import { Console } from 'node:console';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '../base/printable.ts';
 import { readPatience } from '../kube/read-patience.ts';
 import { lossyOutput } from '../observe/log/lossy-output.ts';
 import { runCommandLine } from './command-line.ts';
+import { reserveOutput, writeOutput } from './standard-output.ts';
 
 /** These run until they are stopped. Every other command prints an answer and ends. */
 const SERVING = new Set(['run', 'demo']);
@@ -29,7 +29,7 @@ process.exitCode = await runCommandLine(process.argv.slice(2), (name) => {
 });
 
 const flushed = (stream: NodeJS.WriteStream) => new Promise<unknown>((resolve) => stream.write('', resolve));
-const failure = isServing ? undefined : await flushed(process.stdout);
+const failure = isServing ? undefined : await new Promise((resolve) => writeOutput('', resolve));
 if (!failure) {
   await Promise.race([Promise.all([process.stdout, process.stderr].map(flushed)), sleep(LOG_FLUSH_MS)]);
   // A timer or socket that an actor module left open must not keep the process.
@@ -45,8 +45,7 @@ function prepareToServe(): void {
 }
 
 function prepareToAnswer(): void {
-  // Standard output is for the answer alone.
-  Object.assign(console, new Console(process.stderr));
+  reserveOutput();
   let hasTold = false;
   readPatience.onWait = ({ message }, ms) => {
     if (!hasTold) process.stderr.write(`troupe: ${printable(message)}; trying again in ${Math.ceil(ms / 1000)} s\n`);

@@ -4,13 +4,14 @@ import { InputError } from '../base/input-error.ts';
 import { BUILT_IN_GROUPS } from './built-in-types.ts';
 import { namespaceName } from './flags/value-types.ts';
 import { starterTest, starterType, testCommand } from './starter-files.ts';
+import { writeOutput } from './standard-output.ts';
 
 export function define(command: Command): void {
   command.argument('<name>', 'names the type and its files, NAME.ts and NAME.test.ts');
   command.action(async (name: string) => {
     await checkName(name, command);
     writeAllOrNone({ [`${name}.ts`]: starterType(name), [`${name}.test.ts`]: starterTest(name) });
-    process.stdout.write(`Wrote ${name}.ts and ${name}.test.ts.
+    writeOutput(`Wrote ${name}.ts and ${name}.test.ts.
 
   test it    ${testCommand(name)}
   run it     troupe crds --actor ${name}.ts | kubectl apply -f -

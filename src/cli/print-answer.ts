@@ -1,4 +1,5 @@
 import { printable } from '../base/printable.ts';
+import { writeOutput } from './standard-output.ts';
 
 /** Writes `value` as JSON or YAML, or else `lines`, with no character that a terminal would obey. */
 export async function printAnswer(
@@ -7,7 +8,7 @@ export async function printAnswer(
   lines: () => string[],
 ): Promise<void> {
   const output = format === 'text' ? lines() : (await serialise(format, value)).trimEnd().split('\n');
-  process.stdout.write(`${output.map(printable).join('\n')}\n`);
+  writeOutput(`${output.map(printable).join('\n')}\n`);
 }
 
 /** Whatever `printable` escapes is left inside double quotes, where its escapes mean the same character. */

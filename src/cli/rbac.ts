@@ -9,6 +9,7 @@ import { addFlags, flag, readFlags, type ValueType } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { namespaceName } from './flags/value-types.ts';
 import { toYaml } from './to-yaml.ts';
+import { writeOutput } from './standard-output.ts';
 
 const serviceAccount: ValueType<ServiceAccountName> = {
   placeholder: 'namespace/name',
@@ -40,6 +41,6 @@ export function define(command: Command): void {
     const own =
       lease && grants.find(({ resource, resourceName }) => resource === 'leases' && resourceName === lease.name);
     if (own && readsCommonLease(types, lease.name)) grants.push({ ...own, resourceName: COMMON_LEASE, verbs: ['get'] });
-    process.stdout.write(toYaml(rbacObjects(grants, account)));
+    writeOutput(toYaml(rbacObjects(grants, account)));
   });
 }

@@ -14,6 +14,7 @@ const folder = new Folder().write({
   'web.json': '{"apiVersion":"v1","kind":"Service","metadata":{"name":"web"},"spec":{"ports":[{"port":80}]}}',
   'chatty.js': `import { defineActor, serviceKind } from 'kube-troupe';
     console.log('loading');
+    process.stdout.write('raw');
     export default defineActor({ name: 'chatty', subject: serviceKind, desired: () => (console.table(['planning']), {}) });`,
   // For each line of input, it prints 6 MB on each output and then makes a file of that name.
   'flood.js': `import { execSync } from 'node:child_process';
@@ -45,20 +46,21 @@ async function start(file, args) {
     await eventually(() => existsSync(join(folder.path, name)));
     return (await fetch(`${url}healthz`)).status;
   };
-  return { child, pid, exited, printed, flood };
+  return { child, url, pid, exited, printed, flood };
 }
 
 it('what an actor prints stays out of the answer', async () => {
   const { stdout, stderr } = await folder.troupe('plan', '-f', 'web.json', '-o', 'json', '--actor=chatty.js');
   expect(JSON.parse(stdout)).toMatchObject({ create: [] });
-  expect(stderr).toMatch(/loading.*planning/s);
+  expect(stderr).toMatch(/loading.*raw.*planning/s);
 });
 
 // util-linux's `script` makes the terminal.
 it.runIf(process.platform === 'linux')('a stopped terminal holds up neither /healthz nor the exit', async () => {
   const command = `exec "$NODE" "$EXECUTABLE" ${DEMO.join(' ')}`;
-  const { child, pid, exited, printed, flood } = await start('script', ['-qec', command, '/dev/null']);
+  const { child, url, pid, exited, printed, flood } = await start('script', ['-qec', command, '/dev/null']);
   expect(await flood(STOP, 'first')).toBe(200);
+  expect(await (await fetch(`${url}metrics`)).text()).toMatch(/^troupe_log_dropped_lines_total [1-9]/m);
   child.stdin.write(RESUME);
   expect(Number(await printed(/"lines":(\d+),"msg":"dropped lines/))).toBeGreaterThan(100);
   expect(Number(await printed(/troupe: dropped (\d+) lines/))).toBeGreaterThan(100);

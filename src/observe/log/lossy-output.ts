@@ -17,6 +17,11 @@ type Output = Writable & { _handle?: { setBlocking?(isBlocking: boolean): void }
 
 const outputs = new WeakMap<Writable, LossyOutput>();
 
+/** 0 for a stream that is not lossy. */
+export function droppedLines(stream: Writable): number {
+  return outputs.get(stream)?.dropped ?? 0;
+}
+
 /**
  * From now on, whoever writes to the stream, a full disk or a reader that has gone or stopped costs lines, and never
  * holds up the process. A reader that falls 4 MiB behind gets nothing more until it has caught up.
