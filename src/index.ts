@@ -45,6 +45,7 @@ export type { ObjectReference } from './kube/kinds/object-reference.ts';
 export { type Pod, podKind } from './kube/kinds/pod.ts';
 export { type Service, type ServicePort, serviceKind } from './kube/kinds/service.ts';
 export * from './library/index.ts';
+export type { Failure } from './runtime/actor/failure.ts';
 export type { Changes } from './runtime/actor/mailbox.ts';
 export type { ChangedEvent } from './runtime/actor/publisher.ts';
 export type { ActorScope, DesiredScope, MachineScope, Written } from './runtime/actor/scope.ts';

@@ -15,6 +15,7 @@ import { limits } from './benchmarks/limits.ts';
 import { race } from './benchmarks/race.ts';
 import { rollingUpdate } from './benchmarks/rolling-update.ts';
 import { secrets } from './benchmarks/secrets.ts';
+import { tenants } from './benchmarks/tenants.ts';
 import { zoneLoss } from './benchmarks/zone-loss.ts';
 import { SHAPES } from './cluster/layout.ts';
 import { CONTENDERS } from './measure/heat.ts';
@@ -28,6 +29,7 @@ const BENCHMARKS = {
   failover,
   limits,
   'zone-loss': zoneLoss,
+  tenants,
   catalog,
   check,
   explain,
