@@ -25,6 +25,7 @@ export { stockLeftovers } from './define/stock-leftovers.ts';
 export { zoneCapacity } from './define/zone-capacity.ts';
 export type { DesiredEndpoint } from './endpoints/desired-endpoint.ts';
 export type { Difference } from './endpoints/difference.ts';
+export type { Outage } from './endpoints/outage.ts';
 export { endpointsOfPod, type Refusal, refusalMessage } from './endpoints/pods/endpoints-of-pod.ts';
 export { familiesOf, isHeadless, podSelectorOf } from './endpoints/pods/service-traits.ts';
 export { zoneOf } from './endpoints/slices/hints/zone-capacity.ts';

@@ -24,7 +24,18 @@ export interface TroupeOptions {
 
 export type TroupeEvents = Pick<
   BusEvents,
-  'spawn' | 'transition' | 'region' | 'write' | 'crash' | 'trouble' | 'retire' | 'drift' | 'watch' | 'role' | 'warning'
+  | 'spawn'
+  | 'transition'
+  | 'region'
+  | 'write'
+  | 'crash'
+  | 'trouble'
+  | 'retire'
+  | 'drift'
+  | 'outage'
+  | 'watch'
+  | 'role'
+  | 'warning'
 >;
 
 export interface Troupe {
