@@ -7,8 +7,8 @@ export const MASK = '***';
 /** Shorter values, such as `true` or a port, turn up in any text. */
 const SHORTEST = 6;
 const LONGEST_MESSAGE = 4000;
-/** `JSON.parse` quotes a part of what it was given. */
-const PARSER_QUOTE = /Unexpected token .* is not valid JSON/s;
+/** `JSON.parse` quotes up to 40 characters of what it was given. Without a bound, the search would be quadratic. */
+const PARSER_QUOTE = /Unexpected token .{0,100} is not valid JSON/gs;
 
 type Secret = View & { readonly data?: Labels; readonly stringData?: Labels };
 

@@ -68,12 +68,14 @@ export class Credentials {
     return this.#source.isLocal ? this.reload() : (this.#latest ?? this.reload());
   }
 
-  /** After a 401: whether there is now another credential to try. */
+  /**
+   * After a 401: whether there is now another credential to try. Other requests go on with the old one meanwhile, as
+   * the 401 may be from one namespace's webhook.
+   */
   async replace(rejected: Credential): Promise<boolean> {
     const differs = (other: Credential): boolean =>
       other.authorization !== rejected.authorization || other.cert !== rejected.cert;
     if (this.#latest && differs(this.#latest)) return true;
-    this.#validUntil = 0;
     return differs(await this.reload());
   }
 

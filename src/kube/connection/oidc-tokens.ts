@@ -1,4 +1,13 @@
-import { accessSync, chownSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { readKubeconfig } from './read-kubeconfig.ts';
 import { readText } from './read-text.ts';
 import type { Section } from './section.ts';
@@ -25,22 +34,23 @@ export function storedTokens({ file, user, issuer, clientId }: OidcProvider): Oi
 }
 
 /** Puts the new tokens in the place of the old. The rest of the text stays, and so do the file's owner, mode and links. */
-export function storeTokens(kubeconfig: string, old: OidcTokens, renewed: OidcTokens): void {
-  const file = realpathSync(kubeconfig);
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new Error('it is not a regular file');
-  accessSync(file, constants.W_OK);
+export function storeTokens(file: string, old: OidcTokens, renewed: OidcTokens): void {
+  if (!statSync(file).isFile()) throw new Error('it is not a regular file');
   const before = readText(file, 'kubeconfig');
   const after = replaced(before, 'refresh-token', old.refreshToken, renewed.refreshToken);
   if (after === before) throw new Error('the old token is not in it');
-  const draft = `${file}.${process.pid}.tmp`;
+  const bytes = Buffer.from(replaced(after, 'id-token', old.idToken, renewed.idToken));
+  // In place, as kubectl does: a file that is mounted alone, or whose folder is read-only, cannot be replaced.
+  const fd = openSync(file, 'r+');
   try {
-    const text = replaced(after, 'id-token', old.idToken, renewed.idToken);
-    writeFileSync(draft, text, { mode: stats.mode, flag: 'wx', flush: true });
-    if (process.getuid?.() === 0) chownSync(draft, stats.uid, stats.gid);
-    renameSync(draft, file);
+    const { size } = fstatSync(fd);
+    // Growing comes first, so that a full disk costs none of the old text.
+    if (bytes.length > size) appendFileSync(file, '\n'.repeat(bytes.length - size));
+    writeFileSync(fd, bytes);
+    ftruncateSync(fd, bytes.length);
+    fsyncSync(fd);
   } finally {
-    rmSync(draft, { force: true });
+    closeSync(fd);
   }
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { InputError } from '../../../src/base/input-error.ts';
+import { Credentials } from '../../../src/kube/connection/credentials.ts';
 import { ConnectionError } from '../../../src/kube/connection/connection-error.ts';
 import { credentialSource } from '../../../src/kube/connection/credential-source.ts';
 import { echo, mockServer } from './mock-server.ts';
@@ -231,4 +232,14 @@ describe('unusable credentials get one line with no secret', () => {
     expect(error.message).toMatch(message);
     expect(error.message).not.toMatch(/secret|\n/);
   });
+});
+
+it("keeps the credential in use for other requests while one request's 401 has it loaded again", async () => {
+  const first = { authorization: 'Bearer first', expiresAt: Infinity };
+  const loads = [() => Promise.resolve(first), () => Promise.reject(new Error('the plugin failed'))];
+  const credentials = await Credentials.load({ isLocal: false, load: () => loads.shift()!() }, steppedClock());
+  const replacing = credentials.replace(first);
+  expect(credentials.fresh()).toBe(first);
+  await expect(replacing).rejects.toThrow('the plugin failed');
+  expect(credentials.fresh()).toBe(first);
 });

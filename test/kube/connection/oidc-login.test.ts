@@ -1,4 +1,13 @@
-import { lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { InputError } from '../../../src/base/input-error.ts';
@@ -48,6 +57,15 @@ describe('an oidc auth-provider', () => {
     expect(parse(read()).users[0].user['auth-provider'].config['refresh-token']).toBe('secret-2');
     expect([lstatSync(path('config')).isSymbolicLink(), statSync(path('real')).mode & 0o777]).toEqual([true, 0o700]);
     expect(readdirSync(path())).toEqual(['config', 'real']);
+  });
+
+  it('saves them in the very file, which keeps its other names and a mode that the umask would not give', async () => {
+    const { path, connect } = await setUp();
+    linkSync(path('real'), path('twin'));
+    chmodSync(path('real'), 0o666);
+    await connect();
+    expect(readFileSync(path('twin'), 'utf8')).toContain('secret-2');
+    expect(statSync(path('real')).mode & 0o777).toBe(0o666);
   });
 
   it('leaves the file alone if the refresh token still holds', async () => {
