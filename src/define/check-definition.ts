@@ -1,5 +1,7 @@
 import { isRecord } from '../base/json.ts';
 import { isDnsLabel } from '../base/label-selector.ts';
+import type { Kind } from '../kube/kind.ts';
+import { mayOverlap } from './may-overlap.ts';
 
 const FUNCTIONS = ['filter', 'inputs', 'context', 'desired', 'written', 'machine', 'finalize', 'explain'];
 const SETTINGS =
@@ -41,16 +43,23 @@ function problemOf(definition: Record<string, unknown>): string | undefined {
   ) {
     return 'needs whole numbers from 1 to 2,147,483,647 as "concurrency" and "timeoutMs"';
   }
-  const kinds = new Map<unknown, string>();
+  const earlier: [string, Record<string, unknown>][] = [];
   for (const [key, output] of Object.entries(owns ?? {})) {
     if (!has(output, 'plan'))
       return `needs children(...), fields(...), endpointSlices(...) or status(...) as owns.${key}`;
     if (output.borrowed || output.subjectsOf) continue;
-    const twin = output.kind !== subject && kinds.get(output.kind);
-    if (twin) return `owns one kind as both "${twin}" and "${key}": make them one entry`;
-    kinds.set(output.kind, key);
+    const [twin] = earlier.find(([, other]) => collide(output, other, subject)) ?? [];
+    const cure = output.label ? ', or give their kinds selectors that exclude each other, as "a=b" and "a=c"' : '';
+    if (twin) return `owns one kind as both "${twin}" and "${key}": make them one entry${cure}`;
+    earlier.push([key, output]);
   }
   return undefined;
+}
+
+/** Each would take the other's objects for its own, and delete them as not desired. */
+function collide(a: Record<string, unknown>, b: Record<string, unknown>, subject: unknown): boolean {
+  if (a.label && a.label === b.label) return mayOverlap(a.kind as Kind, b.kind as Kind);
+  return a.kind === b.kind && a.kind !== subject;
 }
 
 function durabilityProblemOf(definition: Record<string, unknown>, namespaced: unknown): string | undefined {

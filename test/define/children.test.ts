@@ -143,3 +143,40 @@ test("a Secret's stringData is repaired, loses its keys, and is not rewritten at
   await bed.restart();
   expect(await bed.settle()).toEqual([]);
 });
+
+const secrets = (more) => defineKind({ apiVersion: 'v1', kind: 'Secret', plural: 'secrets', ...more });
+const withTwo = (a, b, subject = widgetKind) =>
+  defineActor({
+    name: 'two',
+    subject,
+    owns: { password: children(a, { once: true }), config: children(b) },
+    desired: ({ subject }) => ({
+      password: [
+        { metadata: { name: 'password', labels: { role: 'password' } }, data: { a: btoa(subject.spec.text) } },
+      ],
+      config: [{ metadata: { name: 'config', labels: { role: 'config' } }, data: { a: btoa(subject.spec.text) } }],
+    }),
+  });
+
+test("two entries that could take each other's children are refused", () => {
+  const password = secrets({ labelSelector: 'role=password' });
+  for (const labelSelector of [undefined, 'tier=a', 'role', 'role in (config,password)', 'role!=config'])
+    expect(() => withTwo(password, secrets({ labelSelector }))).toThrow('selectors that exclude each other');
+  const nextVersion = defineKind({ apiVersion: 'example.com/v2', kind: 'Part', plural: 'parts' });
+  expect(() => withTwo(partKind, nextVersion)).toThrow('owns one kind as both');
+  expect(() => withTwo(partKind, partKind, partKind)).toThrow('owns one kind as both');
+  for (const labelSelector of ['!role', 'role!=password']) withTwo(secrets({ labelSelector }), password);
+  withTwo(secrets({ fieldSelector: 'type=Opaque' }), secrets({ fieldSelector: 'type!=Opaque' }));
+});
+
+test('two entries of one kind that are told apart by a label keep their own options', async () => {
+  const [password, config] = ['password', 'config'].map((role) => secrets({ labelSelector: { role } }));
+  const { bed, cluster } = start(withTwo(password, config));
+  for (const text of ['first', 'second']) {
+    cluster.apply(aWidget('w', { text }));
+    await bed.settle();
+    await bed.restart();
+  }
+  const valueOf = (name) => atob(cluster.get('Secret', 'default', name).data.a);
+  expect([await bed.settle(), valueOf('password'), valueOf('config')]).toEqual([[], 'first', 'second']);
+});
