@@ -51,6 +51,7 @@ export function fields<V extends View>(kind: Kind<V>): Output<V, readonly Child<
         const before = held.get(key) ?? (object && actor.lookUp(kind, actor.namespace ? object.name : key));
         const { after, conflicts } = before ? merged(kind, before, wanted, actor) : { after: before, conflicts: true };
         if (before) update.push(...futile.updates(kind, before, after));
+        else actor.event('Warning', 'FieldsWaiting', `the ${kind.kind} ${key}, whose fields it sets, does not exist`);
         incomplete ||= conflicts;
       }
       futile.keepOnly(desired);

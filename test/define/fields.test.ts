@@ -68,6 +68,8 @@ test('a type may have children of the same kind, but sets its fields in one entr
 test('an object is never created, and gets the fields whenever it comes', async () => {
   const { want, part, bed, cluster } = rig(setter(), null);
   expect(await want('w', { replicas: 0 })).toEqual([]);
+  const message = expect.stringContaining('Part default/p');
+  expect(cluster.list('Event')).toMatchObject([{ type: 'Warning', reason: 'FieldsWaiting', message }]);
   for (const _ of [1, 2]) {
     cluster.create(aPart());
     await bed.settle();
@@ -115,6 +117,19 @@ test("a Secret's earlier value is kept in no annotation", async () => {
   await wantAll('w', [{ metadata: { name: 's' }, stringData: { a: 'x' } }]);
   const stored = cluster.get('Secret', 'default', 's');
   expect([stored.data, JSON.stringify(stored).includes('aHVudGVy')]).toEqual([{ a: 'eA==' }, false]);
+});
+
+test('withdrawing from a Secret removes only the keys that actors have added', async () => {
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: { same: 'x', rotated: 'x' } };
+  const { wantAll, cluster } = rig(setter(defineKind({ apiVersion: 'v1', kind: 'Secret', plural: 'secrets' })), secret);
+  const setting = (value) => [{ metadata: { name: 's' }, stringData: { same: 'x', rotated: value, added: value } }];
+  await wantAll('a', setting('y'));
+  await wantAll('a', setting('z'));
+  await wantAll('b', setting('z'));
+  await wantAll('a', []);
+  await wantAll('b', []);
+  const { data, metadata } = cluster.get('Secret', 'default', 's');
+  expect([data, metadata.annotations]).toEqual([{ same: btoa('x'), rotated: btoa('z') }, undefined]);
 });
 
 test('with no room for the note, the fields are set all the same, with a warning', async () => {

@@ -8,6 +8,8 @@ import { holds, type Json, own, withFields } from './values.ts';
 export interface Claim {
   /** The value before any actor set it. Absent if there was none. */
   readonly was?: unknown;
+  /** There was a value, which may not be noted. What is there at the end stays in its place. */
+  readonly stays?: true;
   /** The map, list or item did not exist. */
   readonly made?: true;
   readonly fields?: Readonly<Record<string, Claim>>;
@@ -65,15 +67,17 @@ export function mergeFields(wanted: unknown, live: unknown, place: Place): Merge
     // An item, or a structure in one, goes whole: its defaults could not stand alone.
     return { value: made && theirs.length === 0 && (isEmpty || (isMap && place.inItem)) ? undefined : value };
   }
-  if (withdraws) return { value: ours && isSingle(ours) && theirs.length === 0 ? ours.was : live };
+  if (withdraws) return { value: ours && isSingle(ours) && theirs.length === 0 && !ours.stays ? ours.was : live };
   const isSet = holds(live, wanted);
   if (!isSet && theirs.length > 0) {
     place.onConflict(path);
     return { value: live };
   }
   const found = first ? mergeFields(undefined, live, { ...place, ours: first, theirs: [] }).value : live;
-  const was = place.remembers(path) ? found : undefined;
-  return { value: isSet ? live : (mergePatch({}, wanted) ?? undefined), claim: { was } };
+  const claim: Claim = place.remembers(path)
+    ? { was: found }
+    : { stays: first?.stays || found !== undefined || undefined };
+  return { value: isSet ? live : (mergePatch({}, wanted) ?? undefined), claim };
 }
 
 function isSingle({ fields, items }: Claim): boolean {
