@@ -23,6 +23,7 @@ export function stateSecret(type: string, subjectKind: Kind, home = 'kube-system
     kind: defineKind<{ data?: Labels }>({ ...SECRET, plural: 'secrets', labelSelector }),
     verbs: ['create', 'patch', 'delete'],
     owners: [],
+    home: subjectKind.namespaced ? undefined : home,
     query: () => ({ labelSelector }),
     subjectOf({ metadata: { namespace = '', labels, ownerReferences } }) {
       const owner = ownerReferences?.find(({ kind }) => kind === subjectKind.kind);

@@ -1,5 +1,6 @@
 import { children, defineActor, defineKind, fields, status } from 'kube-troupe';
 import { describe, expect, it } from 'vitest';
+import { createMachine } from 'xstate';
 import { parseAllDocuments } from 'yaml';
 import { endpointsType } from '../../actors/endpoints/index.ts';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
@@ -47,6 +48,17 @@ describe('the derived RBAC', () => {
   it('has no finalizers for objects without an owner, and no Lease without election', () => {
     const resources = Object.keys(rights('replace', [endpointsType()], { lease: undefined }));
     expect(resources).toEqual(['endpoints', 'events', 'pods', 'services']);
+  });
+
+  it('lets the state of cluster-scoped subjects be written in its namespace alone, which must be watched', () => {
+    const [subject, states] = [kind('db', false), createMachine({})];
+    const types = [defineActor({ name: 'db', subject, states, durable: { namespace: 'ops' }, desired: () => ({}) })];
+    expect(rights('alongside', types)).toMatchObject({ secrets: 'list watch', 'ops secrets': 'create patch delete' });
+    expect(rights('alongside', types, { namespaces: ['a', 'ops'] })).toMatchObject({
+      'a secrets': 'list watch',
+      'ops secrets': 'list watch create patch delete',
+    });
+    expect(() => rights('alongside', types, { namespaces: ['a'] })).toThrow('keeps its state in the namespace ops');
   });
 
   it('gives a status its subresource alone, and a finalizer a patch of the subject', () => {

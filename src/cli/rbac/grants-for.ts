@@ -1,5 +1,7 @@
+import { InputError } from '../../base/input-error.ts';
 import type { Resource } from '../../kube/kind.ts';
 import { apiGroupOf } from '../../kube/resource-name.ts';
+import type { StateOutput } from '../../runtime/actor/durable/stored-state.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { type Mode, writesIn } from '../../runtime/mode.ts';
 
@@ -24,11 +26,11 @@ export interface Grant {
   readonly verbs: readonly string[];
 }
 
-/** Every request that the process can make, and no other. Grants may overlap. */
+/** Every request that the process can make, and no other. Grants may overlap. Throws if a type could not work. */
 export function grantsFor({ mode, types, namespaces, lease }: Deployment): Grant[] {
   const scopes = namespaces.length > 0 ? namespaces : [''];
-  const on = (kind: Resource, verbs: readonly string[], subresource?: string): Grant[] =>
-    (kind.namespaced ? scopes : ['']).map((namespace) => ({
+  const on = (kind: Resource, verbs: readonly string[], subresource?: string, within = scopes): Grant[] =>
+    (kind.namespaced ? within : ['']).map((namespace) => ({
       namespace,
       apiGroup: apiGroupOf(kind),
       resource: subresource ? `${kind.plural}/${subresource}` : kind.plural,
@@ -37,10 +39,15 @@ export function grantsFor({ mode, types, namespaces, lease }: Deployment): Grant
 
   const grants = types.flatMap(({ kinds }) => kinds).flatMap((kind) => on(kind, ['list', 'watch']));
   const writers = types.filter((type) => writesIn(mode, type));
-  for (const { subject, owns } of writers) {
+  for (const { name, subject, owns } of writers) {
     for (const output of Object.values(owns)) {
       const { kind, subresource, verbs = ['create', 'update', 'delete'], owners = [subject] } = output;
-      grants.push(...on(kind, verbs, subresource));
+      const { home } = output as Partial<StateOutput>;
+      if (home && namespaces.length > 0 && !namespaces.includes(home)) {
+        const cure = 'add that to --namespace, or give the type "durable: { namespace }"';
+        throw new InputError(`the actor type "${name}" keeps its state in the namespace ${home}: ${cure}`);
+      }
+      grants.push(...on(kind, verbs, subresource, home ? [home] : scopes));
       if (output.patchesSubject) grants.push(...on(subject, ['patch']));
       // Some deletes, and the withdrawal of fields, wait for a live read to find the subject gone.
       if (verbs.includes('delete') || output.subjectsOf) grants.push(...on(subject, ['get']));

@@ -13,6 +13,8 @@ const LIMIT_KIB = 512;
 
 /** Where a subject's state is kept. It is desired as its text. */
 export interface StateOutput<V extends View = View> extends Output<V, string> {
+  /** The one namespace in which it writes. Undefined if that is each subject's own. */
+  readonly home: string | undefined;
   read(objects: readonly V[], subject: View): StateObject | undefined;
 }
 
