@@ -36,6 +36,25 @@ export function rangesOf(cidrs: Iterable<string>): Ranges {
   };
 }
 
+/** What `--allow-cidr` allows. */
+export interface Allowance {
+  readonly somewhere: Ranges;
+  in(namespace: string): Ranges;
+}
+
+/** Each entry is `CIDR` or `NAMESPACE=CIDR`. Throws `InputError` for anything else. */
+export function allowanceOf(entries: readonly string[]): Allowance {
+  const all = entries.map((entry) => {
+    const [, namespace, cidr = entry] = /^([a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?)=(.*)$/.exec(entry) ?? [];
+    return { namespace, cidr };
+  });
+  const rangesIn = (wanted: string | undefined): Ranges =>
+    rangesOf(all.flatMap(({ namespace = wanted, cidr }) => (namespace === wanted ? [cidr] : [])));
+  const byNamespace = new Map(all.map(({ namespace }) => [namespace, rangesIn(namespace)]));
+  const elsewhere = rangesIn(undefined);
+  return { somewhere: rangesOf(all.map(({ cidr }) => cidr)), in: (namespace) => byNamespace.get(namespace) ?? elsewhere };
+}
+
 /** "This host", multicast and broadcast, beyond what slices refuse. */
 const NO_HOST = rangesOf(['0.0.0.0/8', '224.0.0.0/4', '255.255.255.255/32', 'ff00::/8']);
 

@@ -44,6 +44,7 @@ export const CRDS: readonly object[] = [
     ['Addresses', condition('AddressesAccepted', 'reason')],
     ['Ports', condition('PortsMatched', 'reason')],
     ['Holding', condition('HoldingLastGood')],
+    ['Tier', '.status.servingTier'],
   ]),
   crd(workloadKind, 'catwl', [
     ['Health', '.status.health'],
@@ -60,6 +61,7 @@ export const CRDS: readonly object[] = [
     ['Target', '.spec.targetRef.name'],
     ['Type', '.spec.type'],
     ['Status', '.spec.status'],
+    ['Problem', '.status.conditions[?(@.status=="False")].reason'],
   ]),
   crd(serviceEndpointsKind, 'catep', [
     ['Ready', '.spec.ready', 'integer'],

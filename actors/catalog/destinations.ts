@@ -30,6 +30,8 @@ export interface Found {
   readonly problems: readonly Problem[];
 }
 
+export const NO_ANSWER_YET = 'no answer yet';
+
 const isSocket = (host: string): boolean => host.startsWith('unix://');
 
 export function isDnsName(host: string): boolean {
@@ -61,7 +63,7 @@ export function destinationsOf(
       continue;
     }
     const dnsName = isDnsName(host) ? host : undefined;
-    const { ips = [], error = 'no answer yet' } = dnsName
+    const { ips = [], error = NO_ANSWER_YET } = dnsName
       ? (resolved?.find((each) => each.host === host) ?? {})
       : { ips: [host] };
     const unresolved = isGone({ error }) ? 'NameNotFound' : ips.length === 0 && 'Unresolved';

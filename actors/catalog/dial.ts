@@ -1,6 +1,7 @@
 import { request as plainRequest } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { connect } from 'node:net';
+import { checkGrpc } from './grpc-check.ts';
 import { firstRequest, type HttpRequest, judgeReply } from './http-check.ts';
 import type { ProbeTarget } from './probe-targets.ts';
 
@@ -10,8 +11,9 @@ export type Dialer = (probe: ProbeTarget, done: (failure?: string) => void) => (
 /** Like the kubelet, it takes bare line feeds and large headers. A connection has one reply, so nothing can be smuggled. */
 const LENIENT = { insecureHTTPParser: true, maxHeaderSize: 2 ** 20, rejectUnauthorized: false, agent: false };
 
-/** It connects to `probe.ip` alone, after a redirect too: no name is resolved, no proxy used, and no body read. */
-export const dial: Dialer = ({ ip, port, http }, done) => {
+/** It connects to `probe.ip` alone, after a redirect too: no name is resolved, no proxy used, and no HTTP body read. */
+export const dial: Dialer = ({ ip, port, http, grpc }, done) => {
+  if (grpc) return checkGrpc(ip, port, grpc.service, done);
   // A message could quote the peer, so only the code is kept.
   const fail = (error: NodeJS.ErrnoException): void => done(error.code ?? 'the connection failed');
   if (!http) {

@@ -9,7 +9,7 @@ import {
   serviceKind,
   type View,
 } from 'kube-troupe';
-import { type AddressGuard, addressGuard, CLAIMS, rangesOf } from './address-guard.ts';
+import { type AddressGuard, addressGuard, allowanceOf, CLAIMS, rangesOf } from './address-guard.ts';
 import { storedRefusals } from './destinations.ts';
 
 type ServiceCidr = View & { readonly spec?: { readonly cidrs?: readonly string[] } };
@@ -33,9 +33,9 @@ export type GuardFor = (
  * Every type gets the same input, and so they share its indexes.
  */
 export function guardInput(allowCidrs: readonly string[]): <S extends View>(kit: InputKit<S>) => Input<View, GuardFor> {
-  const allowed = allowCidrs.length > 0 ? rangesOf(allowCidrs) : undefined;
+  const allowance = allowCidrs.length > 0 ? allowanceOf(allowCidrs) : undefined;
   const allowedOf = (ips: readonly string[]): string[] =>
-    allowed ? ips.flatMap((text) => parseIp(text)?.canonical ?? []).filter((ip) => allowed.has(ip)) : [];
+    allowance ? ips.flatMap((text) => parseIp(text)?.canonical ?? []).filter((ip) => allowance.somewhere.has(ip)) : [];
   const make = ({ derived, indexed, summed }: InputKit<View>): Input<View, GuardFor> =>
     derived(
       {
@@ -53,6 +53,7 @@ export function guardInput(allowCidrs: readonly string[]): <S extends View>(kit:
             ? CLAIMS.pod
             : undefined;
         };
+        const allowed = allowance?.in(subject?.metadata.namespace ?? '');
         return ({ status }, mayWrite) =>
           addressGuard({ allowed, claimOn, stored: mayWrite ? undefined : storedRefusals(status?.conditions) });
       },

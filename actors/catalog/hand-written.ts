@@ -2,6 +2,7 @@ import { type ActorType, defineActor, status } from 'kube-troupe';
 import { destinationsOf } from './destinations.ts';
 import { followName, latestResolutions, namesToFollow } from './follow-name.ts';
 import { type Resolution, type ServiceEndpoints, serviceEndpointsKind } from './kinds.ts';
+import { measureAddresses, metrics } from './metrics.ts';
 import type { Outside } from './outside.ts';
 import { addressesCondition } from './problem-condition.ts';
 
@@ -23,6 +24,7 @@ export function handWrittenType({ guard, veto, lookup }: Outside): ActorType {
     veto,
     subject: serviceEndpointsKind,
     filter: isHandWritten,
+    metrics: [metrics.refused, metrics.stale],
     inputs: (kit) => ({
       guard: guard(kit),
       dns: kit.external({
@@ -31,11 +33,13 @@ export function handWrittenType({ guard, veto, lookup }: Outside): ActorType {
       }),
     }),
     owns: { status: status(serviceEndpointsKind) },
-    desired({ subject, inputs, mayWrite }) {
+    desired(scope) {
+      const { subject, inputs, mayWrite } = scope;
       const guard = inputs.guard(subject, mayWrite);
       const resolved = latestResolutions(namesOf(subject), inputs.dns);
       const endpoints = subject.spec?.endpoints ?? [];
       const problems = endpoints.flatMap((endpoint) => destinationsOf(endpoint, resolved ?? [], guard).problems);
+      measureAddresses(scope, 'ServiceEndpoints', problems, resolved);
       return { status: { resolved, conditions: [addressesCondition(problems)] } };
     },
   });

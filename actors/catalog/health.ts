@@ -1,5 +1,5 @@
-import type { DesiredCondition } from 'kube-troupe';
-import type { Destination, Found } from './destinations.ts';
+import type { Condition, DesiredCondition } from 'kube-troupe';
+import { type Destination, type Found, NO_ANSWER_YET } from './destinations.ts';
 import type { CheckResult, Health, HealthStatus, Workload } from './kinds.ts';
 import { lastResults, PENDING } from './last-results.ts';
 import { isSilence } from './probe-failure.ts';
@@ -17,6 +17,8 @@ export interface WorkloadVerdict extends Verdict {
   readonly ready: ReadonlySet<string>;
   /** Some probe of it gets an answer, good or bad, so our own network works. */
   readonly reached: boolean;
+  /** A check or a DNS name of it has yet to give its first result. */
+  readonly pending: boolean;
   /** The addresses that would take traffic but for probes that passed and then fell silent: when each stopped, and the check's window. */
   readonly lost: ReadonlyMap<string, { readonly at: number; readonly windowMs: number }>;
 }
@@ -38,12 +40,24 @@ export function targetOf(kind: 'Workload' | 'CatalogNode'): (report: HealthStatu
   return ({ spec }) => (spec?.targetRef?.kind === kind ? spec.targetRef.name : undefined);
 }
 
+/** Its `Reporting` condition, unless there has been a report since. */
+export function reportingOf({ metadata, status }: HealthStatus): Condition | undefined {
+  return status?.conditions?.find((it) => it.type === 'Reporting' && it.observedGeneration === metadata.generation);
+}
+
+export function hasExpired(report: HealthStatus): boolean {
+  return Boolean(report.spec?.ttlSeconds) && reportingOf(report)?.status === 'False';
+}
+
 /** The worst of the reports. No report is passing. */
 export function reportedHealth(reports: readonly HealthStatus[]): Verdict {
   const sorted = reports.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
-  const verdicts = sorted.map(({ metadata, spec }) => {
+  const verdicts = sorted.map((report): Verdict => {
+    const { metadata, spec } = report;
     const health = spec?.status && HEALTHS.includes(spec.status) ? spec.status : 'Critical';
-    return { health, why: `the HealthStatus ${metadata.name} is ${health}` };
+    const told = { health, why: `the HealthStatus ${metadata.name} is ${health}` };
+    const why = `the HealthStatus ${metadata.name} has not been renewed for ${spec?.ttlSeconds} s`;
+    return hasExpired(report) ? worse({ health: 'Critical', why }, told) : told;
   });
   return verdicts.reduce(worse, PASSING);
 }
@@ -76,6 +90,7 @@ export function workloadHealth(
     why: all.flatMap(({ health, why }) => (health === 'Passing' ? [] : [why])).join('; '),
     ready: usable ? probed.ready : new Set(),
     reached: probed.reached,
+    pending: usable && (probed.pending || problems.some(({ message }) => message.endsWith(NO_ANSWER_YET))),
     lost: usable ? probed.lost : new Map(),
   };
 }
@@ -120,7 +135,8 @@ function probedHealth(
     if (last) for (const ip of unprobed) lost.set(ip, last);
     ready.clear();
   }
-  return { health: why === '' ? 'Passing' : ready.size > 0 ? 'Warning' : 'Critical', why, ready, reached, lost };
+  const health = why === '' ? 'Passing' : ready.size > 0 ? 'Warning' : 'Critical';
+  return { health, why, ready, reached, pending: pending !== '', lost };
 }
 
 function worse(a: Verdict, b: Verdict): Verdict {

@@ -6,11 +6,15 @@ import { handWrittenType } from './hand-written.ts';
 import { GROUP } from './kinds.ts';
 import { nodeType } from './node-type.ts';
 import { ProbeSlots } from './probe-slots.ts';
+import { reportType } from './report-type.ts';
 import { serviceType } from './service-type.ts';
 import { workloadType } from './workload-type.ts';
 
 export interface CatalogOptions {
-  /** Only addresses in these ranges are published or probed. Default: none, which never undoes what was published. */
+  /**
+   * Only addresses in these ranges are published or probed: `CIDR` for all namespaces, or `NAMESPACE=CIDR` for one.
+   * Default: none, which never undoes what was published.
+   */
   readonly allowCidrs?: readonly string[];
   /** `IP` or `IP:PORT`. Default: the system's. */
   readonly dnsServers?: readonly string[];
@@ -41,6 +45,7 @@ export function catalogTypes(options: CatalogOptions = {}): ActorType[] {
     serviceType(outside, maxEndpointsPerSlice),
     workloadType(outside),
     nodeType(outside),
+    reportType(outside),
     handWrittenType(outside),
   ];
 }

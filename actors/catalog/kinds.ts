@@ -47,10 +47,16 @@ export interface WorkloadSelector {
 export interface CatalogService extends View {
   readonly spec?: {
     readonly workloads?: WorkloadSelector;
+    readonly backups?: readonly WorkloadSelector[];
+    readonly failback?: { readonly policy?: 'Automatic' | 'Manual'; readonly holdSeconds?: number };
     readonly ports?: readonly CatalogPort[];
     readonly whenAllProbesFail?: 'KeepLastGood' | 'Withdraw';
   };
-  readonly status?: { readonly conditions?: readonly Condition[] };
+  readonly status?: {
+    readonly servingTier?: string;
+    readonly observedFailback?: string;
+    readonly conditions?: readonly Condition[];
+  };
 }
 
 export interface Check {
@@ -62,6 +68,7 @@ export interface Check {
     readonly scheme?: 'HTTP' | 'HTTPS';
     readonly httpHeaders?: readonly { readonly name: string; readonly value: string }[];
   };
+  readonly grpc?: { readonly port: number | string; readonly service?: string };
   readonly initialDelaySeconds?: number;
   readonly periodSeconds?: number;
   readonly timeoutSeconds?: number;
@@ -110,7 +117,9 @@ export interface HealthStatus extends View {
   readonly spec?: {
     readonly targetRef?: { readonly kind: 'Workload' | 'CatalogNode'; readonly name: string };
     readonly status?: Health;
+    readonly ttlSeconds?: number;
   };
+  readonly status?: { readonly lastReportTime?: string; readonly conditions?: readonly Condition[] };
 }
 
 export interface CatalogEndpoint extends Reachable {

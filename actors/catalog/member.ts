@@ -7,6 +7,7 @@ import type { PublishedPort } from './service-ports.ts';
 /** A Workload, or a hand-written endpoint, as one CatalogService sees it. */
 export interface Member {
   readonly name: string;
+  readonly tier: number;
   readonly verdict: WorkloadVerdict;
   /** For ServiceEndpoints; undefined if none of its addresses serves a port of the Service. */
   readonly entry: CatalogEndpoint | undefined;
@@ -23,7 +24,7 @@ export interface MemberFacts extends Found {
   readonly verdict: WorkloadVerdict;
 }
 
-export function memberOf(facts: MemberFacts, servicePorts: readonly PublishedPort[]): Member {
+export function memberOf(facts: MemberFacts, servicePorts: readonly PublishedPort[], tier = 0): Member {
   const { name, reachable, targetRef, verdict, destinations } = facts;
   const { offered, problems } = matchPorts(reachable, servicePorts);
   const kept = new Map(offered.map(({ target, port, protocol }) => [target, { port, protocol }]));
@@ -55,6 +56,7 @@ export function memberOf(facts: MemberFacts, servicePorts: readonly PublishedPor
   }
   return {
     name,
+    tier,
     verdict,
     entry: addresses.length > 0 ? entry : undefined,
     published,

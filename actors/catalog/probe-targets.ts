@@ -8,7 +8,8 @@ export interface ProbeTarget {
   readonly target: string;
   readonly ip: string;
   readonly port: number;
-  /** Undefined for a TCP check. */
+  /** A TCP check has neither this nor `http`. */
+  readonly grpc?: { readonly service: string };
   readonly http?: {
     readonly tls: boolean;
     readonly path: string;
@@ -28,7 +29,7 @@ export function probeTargets({ spec }: Workload, destinations: readonly Destinat
   const targets = new Map<string, ProbeTarget>();
   const served = new Set(addressesInUse(spec ?? {}).flatMap((address) => portsOf(address, spec?.ports)));
   for (const [at, check] of (spec?.checks ?? []).entries()) {
-    const given = (check.tcpSocket ?? check.httpGet)?.port;
+    const given = (check.tcpSocket ?? check.httpGet ?? check.grpc)?.port;
     const port = typeof given === 'string' ? spec?.ports?.[given]?.port : given;
     for (const destination of destinations) {
       if (!port || (typeof given === 'string' && served.has(given) && !destination.ports.has(given))) continue;
@@ -57,16 +58,19 @@ export function ipOfTarget(target: string): string {
 }
 
 function targetOf(check: Check, { ip, dnsName }: Destination, port: number): ProbeTarget {
-  const { name, httpGet, initialDelaySeconds = 0, periodSeconds = 10, timeoutSeconds = 1 } = check;
+  const { name, httpGet, grpc, initialDelaySeconds = 0, periodSeconds = 10, timeoutSeconds = 1 } = check;
   const { successThreshold = 1, failureThreshold = 3 } = check;
   const { path = '/', scheme = 'HTTP', httpHeaders: headers = [] } = httpGet ?? {};
   const authority = `${hostOf(ip)}:${port}`;
-  const url = httpGet ? `${scheme.toLowerCase()}://${authority}${path}` : `tcp://${authority}`;
+  const service = grpc?.service ?? '';
+  const plain = grpc ? `grpc://${authority}/${service}` : `tcp://${authority}`;
+  const url = httpGet ? `${scheme.toLowerCase()}://${authority}${path}` : plain;
   return {
     target: name ? `${name} ${url}` : url,
     ip,
     port,
     http: httpGet && { tls: scheme === 'HTTPS', path, dnsName, headers },
+    grpc: grpc && { service },
     initialDelayMs: initialDelaySeconds * 1000,
     periodMs: periodSeconds * 1000,
     timeoutMs: timeoutSeconds * 1000,

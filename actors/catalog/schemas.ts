@@ -1,4 +1,5 @@
 import type { Schema } from 'kube-troupe';
+import { DEFAULT_HOLD_SECONDS } from '../service/hold.ts';
 import {
   conditions,
   flag,
@@ -40,8 +41,9 @@ const labelSelector = object({
   ),
 });
 
-const serviceSpec = object({
-  workloads: object(
+const namesSome = (at: string): string =>
+  `has(${at}.names) && size(${at}.names) > 0 || has(${at}.prefixes) && size(${at}.prefixes) > 0`;
+const workloadSelector = object(
     {
       names: list(objectName, 1000),
       prefixes: list(text(253), 100, { description: '"" matches every Workload of the namespace.' }),
@@ -52,10 +54,28 @@ const serviceSpec = object({
     },
     [],
     rules([
-      '!has(self.selector) || has(self.names) && size(self.names) > 0 || has(self.prefixes) && size(self.prefixes) > 0',
+      `!has(self.selector) || ${namesSome('self')}`,
       'a selector needs a name or a prefix; the prefix "" matches all',
       '.selector',
     ]),
+  );
+
+const serviceFields = {
+  workloads: workloadSelector,
+  backups: list(workloadSelector, 8, {
+    description: 'Further tiers, in order. One serves only while no earlier one has a ready Workload.',
+  }),
+  failback: object(
+    {
+      policy: oneOf(['Automatic', 'Manual'], {
+        description: 'Manual waits for a new value of the annotation kube-troupe.dev/failback. Default: Automatic.',
+      }),
+      holdSeconds: integer(0, 86_400, {
+        description: `How long the earlier tier must have stayed ready. Default: ${DEFAULT_HOLD_SECONDS}.`,
+      }),
+    },
+    [],
+    { description: 'The way back from a backup to an earlier tier.' },
   ),
   ports: list(
     object(
@@ -75,6 +95,23 @@ const serviceSpec = object({
     ]),
   ),
   whenAllProbesFail: oneOf(['KeepLastGood', 'Withdraw'], { description: 'Default: KeepLastGood.' }),
+};
+const serviceSpec = object(
+  serviceFields,
+  [],
+  rules(
+    [
+      `!has(self.backups) || size(self.backups) == 0 || has(self.workloads) && (${namesSome('self.workloads')})`,
+      'backups need a name or a prefix in workloads',
+      '.backups',
+    ],
+    [`!has(self.backups) || self.backups.all(b, ${namesSome('b')})`, 'each needs a name or a prefix', '.backups'],
+  ),
+);
+const serviceStatus = object({
+  servingTier: text(16, { description: 'With backups: workloads or backups[N], whichever has the traffic or had it last.' }),
+  observedFailback: { type: 'string', description: 'The value of kube-troupe.dev/failback that was last acted on.' },
+  conditions,
 });
 
 const checkPort = {
@@ -103,6 +140,7 @@ const check = object(
       },
       ['port'],
     ),
+    grpc: object({ port: checkPort, service: text(127, { pattern: '^[!-~]*$' }) }, ['port']),
     initialDelaySeconds: seconds(0, 0),
     periodSeconds: seconds(1, 10),
     timeoutSeconds: seconds(1, 1),
@@ -110,7 +148,7 @@ const check = object(
     failureThreshold: threshold(3),
   },
   [],
-  rules(['has(self.tcpSocket) != has(self.httpGet)', 'give either tcpSocket or httpGet']),
+  rules(['[has(self.tcpSocket), has(self.httpGet), has(self.grpc)].exists_one(given, given)', 'give one of tcpSocket, httpGet and grpc']),
 );
 
 const namesAPort = (action: string): string =>
@@ -126,7 +164,7 @@ const workloadSpec = object(
   },
   ['addresses', 'ports'],
   rules(...parts.rules, portKeysRule, [
-    `!has(self.checks) || self.checks.all(c, ${namesAPort('tcpSocket')} && ${namesAPort('httpGet')})`,
+    `!has(self.checks) || self.checks.all(c, ${['tcpSocket', 'httpGet', 'grpc'].map(namesAPort).join(' && ')})`,
     "a check's port must be a number or a key of ports",
     '.checks',
   ]),
@@ -162,9 +200,13 @@ const healthSpec = object(
     status: health,
     description: text(4096),
     output: text(16_384),
+    ttlSeconds: integer(1, 31_536_000, { description: 'It counts as Critical once the spec has not changed for this long.' }),
+    reportedAt: text(64, { description: 'Any text that is new with each report, such as the time. It renews ttlSeconds.' }),
   },
   ['targetRef', 'type', 'status'],
 );
+
+const lastReportTime = { type: 'string', format: 'date-time', description: 'With ttlSeconds: when troupe saw the spec change.' };
 
 const endpoint = object(
   {
@@ -190,7 +232,7 @@ export const SCHEMAS = {
     {
       metadata: object({ name: text(63, { pattern: '^[a-z]([a-z0-9-]*[a-z0-9])?$' }) }),
       spec: serviceSpec,
-      status: object({ conditions }),
+      status: serviceStatus,
     },
     [],
     { description: 'Workloads outside the cluster, published as the Service of this name.' },
@@ -203,7 +245,7 @@ export const SCHEMAS = {
   CatalogNode: object({ spec: nodeSpec, status: object({ health, conditions }) }, ['spec'], {
     description: 'A machine whose health counts for all of its Workloads.',
   }),
-  HealthStatus: object({ spec: healthSpec, status: object({ conditions }) }, ['spec'], {
+  HealthStatus: object({ spec: healthSpec, status: object({ lastReportTime, conditions }) }, ['spec'], {
     description: 'The latest result of a check that someone else runs.',
   }),
   ServiceEndpoints: object({ spec: endpointsSpec, status: object({ resolved, conditions }) }, [], {

@@ -1,4 +1,4 @@
-import { type ActorScope, type Input, type InputKit, matchesSelector, serviceKind, type View } from 'kube-troupe';
+import { type ActorScope, type Input, type InputKit, serviceKind, type View } from 'kube-troupe';
 import { destinationsOf } from './destinations.ts';
 import type { GuardFor } from './guard-input.ts';
 import { isHandWritten } from './hand-written.ts';
@@ -14,11 +14,15 @@ import {
   workloadKind,
 } from './kinds.ts';
 import type { MemberFacts } from './member.ts';
+import { tierOf, tiersOf } from './tiers.ts';
 
 // oxlint-disable-next-line typescript/explicit-module-boundary-types -- the inferred type is the declaration
 export function serviceInputs(kit: InputKit<CatalogService>, guard: Input<View, GuardFor>) {
   const { prefixed, referringToEach, referenced, named } = kit;
-  const from = prefixed(workloadKind, ({ spec }: CatalogService) => spec?.workloads);
+  const from = prefixed(workloadKind, (service: CatalogService) => ({
+    names: tiersOf(service).flatMap(({ names = [] }) => names),
+    prefixes: tiersOf(service).flatMap(({ prefixes = [] }) => prefixes),
+  }));
   const nodeName = ({ spec }: Workload): string | undefined => spec?.nodeName;
   return {
     guard,
@@ -37,8 +41,8 @@ export function serviceInputs(kit: InputKit<CatalogService>, guard: Input<View, 
 export type Values = ActorScope<CatalogService, ReturnType<typeof serviceInputs>>['inputs'];
 
 /** It chooses Workloads. Otherwise its ServiceEndpoints is written by hand. */
-export function isManaged({ spec }: CatalogService): boolean {
-  return Boolean(spec?.workloads?.names?.length || spec?.workloads?.prefixes?.length);
+export function isManaged(service: CatalogService): boolean {
+  return tiersOf(service).length > 0;
 }
 
 /** It chooses Workloads, and the ServiceEndpoints that would list them was written by hand. */
@@ -46,8 +50,8 @@ export function clashesWith(service: CatalogService, listing: ServiceEndpoints |
   return isManaged(service) && listing !== undefined && isHandWritten(listing);
 }
 
-export function passesSelector({ spec }: CatalogService, { metadata }: Workload): boolean {
-  return matchesSelector(spec?.workloads?.selector ?? {}, metadata.labels);
+export function passesSelector(service: CatalogService, workload: Workload): boolean {
+  return tierOf(service, workload) !== undefined;
 }
 
 export function workloadFacts(workload: Workload, inputs: Values, mayWrite: boolean): MemberFacts {
@@ -71,7 +75,7 @@ export function handWrittenFacts({ spec, status }: ServiceEndpoints, inputs: Val
     const health = endpoint.healthStatus ?? 'Passing';
     const ready = new Set(isReady(health) ? found.destinations.map(({ ip }) => ip) : []);
     const why = health === 'Passing' ? '' : `its healthStatus is ${health}`;
-    const verdict = { health, why, ready, reached: false, lost: new Map() };
+    const verdict = { health, why, ready, reached: false, pending: false, lost: new Map() };
     return { name: `endpoints[${at}]`, reachable: endpoint, targetRef: undefined, verdict, ...found };
   });
 }

@@ -1,8 +1,8 @@
-import { type DesiredCondition, type EndpointSlice, familiesOf } from 'kube-troupe';
+import { type DesiredCondition, type DesiredStatus, type EndpointSlice, familiesOf } from 'kube-troupe';
 import type { Problem } from './destinations.ts';
 import { type Front, frontOf } from './front.ts';
 import { isHandWritten } from './hand-written.ts';
-import type { CatalogService, ServiceEndpoints, Workload } from './kinds.ts';
+import type { CatalogService, ServiceEndpoints } from './kinds.ts';
 import { memberOf } from './member.ts';
 import { problemCondition } from './problem-condition.ts';
 import { Members } from './members.ts';
@@ -10,16 +10,19 @@ import {
   clashesWith,
   handWrittenFacts,
   isManaged,
-  passesSelector,
   type Values,
   workloadFacts,
 } from './service-inputs.ts';
+import { chooseTier, FAILBACK_ANNOTATION, failedOverCondition, type TierChoice, tierName, tierNamed, tierOf, tiersOf } from './tiers.ts';
 
 /** What the actor owns, as far as that bears on what it should publish. */
 export interface Written {
   readonly listing: readonly ServiceEndpoints[];
   readonly slices: readonly EndpointSlice[];
+  readonly status: readonly CatalogService[];
 }
+
+const ONE_TIER: TierChoice = { current: 0, serving: 0, awaited: undefined, manual: false };
 
 const isAboutPorts = ({ reason }: Problem): boolean => reason === 'ProtocolMismatch' || reason === 'PortNotFound';
 
@@ -30,33 +33,51 @@ export class ServiceView {
   readonly mayWrite: boolean;
   /** Its ServiceEndpoints is written by hand, and so cannot list the Workloads. */
   readonly listingClashes: boolean;
+  choice: TierChoice = ONE_TIER;
   readonly #service: CatalogService;
+  readonly #tiers: number;
   /** Of the Service, once there is one. */
   readonly #families: readonly string[] | undefined;
   #judged: { problems: readonly Problem[]; conditions: DesiredCondition[] } | undefined;
 
-  constructor(service: CatalogService, inputs: Values, { listing: [listing], slices }: Written, mayWrite: boolean) {
+  /** `due` is the tier that has stayed ready for the hold, if any. */
+  constructor(service: CatalogService, inputs: Values, written: Written, mayWrite: boolean, due?: number) {
+    const [listing] = written.listing;
+    this.#tiers = Math.max(1, tiersOf(service).length);
     this.mayWrite = mayWrite;
     this.listingClashes = clashesWith(service, listing);
     this.#service = service;
     this.front = frontOf(service, inputs.service);
-    this.members = new Members(this.front.headless);
+    this.members = new Members(this.front.headless, this.#tiers);
     this.#families = inputs.service && familiesOf(inputs.service);
     const byHand =
       !isManaged(service) && listing && isHandWritten(listing) ? handWrittenFacts(listing, inputs, mayWrite) : [];
     for (const facts of byHand) this.members.set(facts.name, memberOf(facts, this.front.ports));
     const names = inputs.workloads.all().map(({ metadata }) => metadata.name);
-    this.update(names.sort(), inputs, slices);
+    this.update(names.sort(), inputs, written, due);
   }
 
   /** These Workloads, their reports or their nodes may have changed. */
-  update(names: Iterable<string>, inputs: Values, slices: Written['slices']): void {
+  update(names: Iterable<string>, inputs: Values, written: Written, due: number | undefined): void {
     for (const name of names) {
       const workload = inputs.workloads.get(name);
-      const facts = workload && this.#chooses(workload) ? workloadFacts(workload, inputs, this.mayWrite) : undefined;
-      this.members.set(name, facts && memberOf(facts, this.front.ports));
+      const tier = workload && !workload.metadata.deletionTimestamp ? tierOf(this.#service, workload) : undefined;
+      const facts = workload && tier !== undefined ? workloadFacts(workload, inputs, this.mayWrite) : undefined;
+      this.members.set(name, facts && memberOf(facts, this.front.ports, tier));
     }
-    this.members.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', slices);
+    if (this.#tiers > 1) this.choice = this.#choose(written, due);
+    this.members.serve(this.choice.serving);
+    this.members.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', written.slices);
+  }
+
+  get status(): DesiredStatus<CatalogService> {
+    const { serving } = this.choice;
+    const tiered = this.#tiers > 1;
+    return {
+      servingTier: tiered && serving !== undefined ? tierName(serving) : null,
+      observedFailback: (tiered && this.#failback) || null,
+      conditions: this.conditions,
+    };
   }
 
   /** They hold no counts: a write to the status costs a plan from scratch. */
@@ -70,7 +91,7 @@ export class ServiceView {
       ];
       this.#judged = { problems, conditions };
     }
-    const readiness = this.#readiness;
+    const [readiness, failedOver] = [this.#readiness, failedOverCondition(this.choice)];
     const holding =
       'no probe gets an answer, which may be a fault of our own network, so the last good endpoints stay ready';
     return [
@@ -84,6 +105,7 @@ export class ServiceView {
         reason: isHolding ? 'AllProbesFailing' : 'FollowingHealth',
         message: isHolding ? holding : '',
       },
+      ...(this.#tiers > 1 || this.#service.status?.conditions?.some(({ type }) => type === failedOver.type) ? [failedOver] : []),
     ];
   }
 
@@ -101,7 +123,24 @@ export class ServiceView {
     return readyFamilies.some((family) => this.#families?.includes(family) ?? true) ? 'EndpointsReady' : 'WrongFamily';
   }
 
-  #chooses(workload: Workload): boolean {
-    return !workload.metadata.deletionTimestamp && passesSelector(this.#service, workload);
+  get #failback(): string | undefined {
+    return this.#service.metadata.annotations?.[FAILBACK_ANNOTATION];
+  }
+
+  /** The slices know best which tier serves, as the status is written after them. It remembers while none is ready. */
+  #choose({ slices, status: [latest] }: Written, due: number | undefined): TierChoice {
+    const { metadata, spec } = this.#service;
+    const { status } = latest?.metadata.uid === metadata.uid ? latest : this.#service;
+    const named = tierNamed(status?.servingTier);
+    const stored = named !== undefined && named < this.#tiers ? named : undefined;
+    // A predecessor's slices say nothing of this CatalogService.
+    const own = slices.filter((slice) => slice.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid));
+    return chooseTier({
+      ...this.members.tiers,
+      current: this.members.publishedTier(own, stored) ?? stored,
+      manual: spec?.failback?.policy === 'Manual',
+      asked: Boolean(this.#failback) && this.#failback !== status?.observedFailback,
+      due,
+    });
   }
 }

@@ -11,6 +11,7 @@ import {
   serviceKind,
 } from 'kube-troupe';
 import { DEFAULT_HOLD_SECONDS, type Recovered } from '../service/hold.ts';
+import { SELECTOR_ANNOTATION } from '../service/stock-source.ts';
 import { fallbackNameOf, holdMsOf } from './annotations.ts';
 import { chainOf } from './chain.ts';
 import { canServe, coverFor, hasReady, isCover, MANAGER, type SlicesOf } from './cover.ts';
@@ -46,7 +47,7 @@ export function fallbackType({ maxEndpointsPerSlice: limit = 100 }: FallbackOpti
     context: (): { warned: readonly string[] } => ({ warned: [] }),
     desired(scope) {
       const { subject, context, send, event } = scope;
-      const { misfits, serves, covered, endpoints, from } = survey(scope, scope.owned.slices);
+      const { misfits, serves, unlisted, covered, endpoints, from } = survey(scope, scope.owned.slices);
       for (const { reason, message } of misfits) if (!context.warned.includes(message)) event('Warning', reason, message);
       context.warned = misfits.map(({ message }) => message);
 
@@ -54,7 +55,7 @@ export function fallbackType({ maxEndpointsPerSlice: limit = 100 }: FallbackOpti
       const recovered: Recovered = { type: 'recovered', holdMs: holdMsOf(subject) ?? DEFAULT_HOLD_SECONDS * 1000 };
       if (endpoints.length === 0) send(serves ? 'notNeeded' : 'noneReady');
       else if (serves) send(recovered);
-      else send(covered ? 'published' : 'needed');
+      else if (!unlisted || !(before === 'bridging' || send('unlisted'))) send(covered ? 'published' : 'needed');
 
       const state = scope.state.fallback;
       if (before === 'switching' && state === 'covering')
@@ -84,9 +85,12 @@ function survey(
   const chain = chainOf(subject, (name) => lookUp(serviceKind, name));
   const own = followed(subject);
   const serves = own.some((slice) => canServe(subject, slice));
+  // Whoever publishes a Service's Pods writes a slice even for none.
+  const selects = subject.spec.selector ?? subject.metadata.annotations?.[SELECTOR_ANNOTATION];
+  const unlisted = selects !== undefined && own.every(isCover);
   // By its own last write, or by the watch, which may have yet to show that.
   const covered = [...owned, ...own.filter(isCover)].some(hasReady);
   const needed = subject.spec.type !== 'ExternalName' && (covered || !serves);
   const cover = coverFor(subject, needed ? chain.links : [], followed);
-  return { misfits: misfitsOf(subject, chain, listed), serves, covered, ...cover };
+  return { misfits: misfitsOf(subject, chain, listed), serves, unlisted, covered, ...cover };
 }

@@ -10,11 +10,15 @@ export const fallbackMachine: AnyStateMachine = machineWithHold('fallback', {
     states: {
       starting: {
         description: 'It has yet to look at the slices.',
-        on: { notNeeded, needed, published, noneReady, recovered: 'holding' },
+        on: { notNeeded, needed, published, noneReady, recovered: 'holding', unlisted: 'bridging' },
+      },
+      bridging: {
+        description: 'No slice lists its Pods yet, ready or not. The fallback fills in, and nothing has failed that calls for a hold.',
+        on: { notNeeded, needed, published, noneReady, recovered: 'returning' },
       },
       standingBy: {
         description: 'The Service has a ready endpoint of its own, and nothing is added.',
-        on: { needed, published, noneReady },
+        on: { needed, published, noneReady, unlisted: 'bridging' },
       },
       switching: {
         description: "It has none, and the fallback's endpoints are yet to be published.",
@@ -38,7 +42,7 @@ export const fallbackMachine: AnyStateMachine = machineWithHold('fallback', {
       },
       uncovered: {
         description: 'Neither the Service nor a fallback has a ready endpoint.',
-        on: { notNeeded, needed, published },
+        on: { notNeeded, needed, published, unlisted: 'bridging' },
       },
     },
   },

@@ -3,7 +3,9 @@ import {
   defineActor,
   endpointSlices,
   explainPods,
+  legacyEndpoints,
   podSelectorOf,
+  provenanceOf,
   refusalMessage,
   serviceKind,
   stockLeftovers,
@@ -11,7 +13,7 @@ import {
 import { serviceMachine } from '../service/machine.ts';
 import { followPods, podInputs, tellFrozenTraffic } from '../service/pods.ts';
 import { tellTraffic } from '../service/traffic.ts';
-import { isAnnotated, mistakeOf, obstacleOf, selectorOf } from './selector-of.ts';
+import { isAnnotated, LEGACY_ANNOTATION, mistakeOf, obstacleOf, selectorOf, wantsLegacyEndpoints } from './selector-of.ts';
 import { stockHasTakenOver } from './stock-has-taken-over.ts';
 
 export interface SelectorOptions {
@@ -20,6 +22,8 @@ export interface SelectorOptions {
 }
 
 const FAILED = 'FailedToUpdateEndpointSlices';
+const TAKEN = `${LEGACY_ANNOTATION} has no effect, as the Endpoints object of its name is someone else's: delete that`;
+const managedBy = 'selector.kube-troupe.dev';
 
 /** Publishes the Pods that a selectorless Service chooses by annotation, in the full label-selector grammar. */
 export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOptions = {}): ActorType {
@@ -30,8 +34,9 @@ export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOpti
     lingers: true,
     inputs: (kit) => podInputs(kit, selectorOf),
     owns: {
-      slices: endpointSlices({ managedBy: 'selector.kube-troupe.dev', limit, placeholders: true }),
-      ...stockLeftovers(),
+      slices: endpointSlices({ managedBy, limit, placeholders: true }),
+      ...stockLeftovers({ besides: managedBy }),
+      legacy: legacyEndpoints({ managedBy }),
     },
     states: serviceMachine,
     desired(scope) {
@@ -44,6 +49,8 @@ export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOpti
       else if (podSelectorOf(subject) && !stockHasTakenOver(scope, inputs.nodes, owned)) scope.send('successorNamed');
       else scope.send('letGo');
 
+      const [other] = owned.stockEndpoints;
+      const kept = wantsLegacyEndpoints(subject) ? 'frozen' : 'removed';
       switch (scope.state.source) {
         case 'selecting': {
           const { endpoints, changedAt, refusals } = followPods(scope, inputs);
@@ -52,20 +59,26 @@ export function selectorType({ maxEndpointsPerSlice: limit = 100 }: SelectorOpti
           const slices = { endpoints, changedAt, capacity: inputs.capacity };
           // No slice can be added to a Service that is being deleted, so ours may be incomplete.
           const leftovers = subject.metadata.deletionTimestamp ? 'frozen' : 'removed';
-          return { slices, stockSlices: leftovers, stockEndpoints: leftovers };
+          const keeps = kept === 'frozen' && leftovers === 'removed';
+          if (keeps && other && provenanceOf(other) !== 'controller' && (changes.subject || changes.owned))
+            scope.event('Warning', 'NameTaken', TAKEN);
+          const legacy = keeps && !other ? { endpoints, changedAt } : kept;
+          return { slices, stockSlices: leftovers, stockEndpoints: leftovers, legacy };
         }
         case 'frozen':
           tellFrozenTraffic(scope, [...owned.slices, ...owned.stockSlices]);
-          return { slices: 'frozen', stockSlices: 'frozen', stockEndpoints: 'frozen' };
+          return { slices: 'frozen', stockSlices: 'frozen', stockEndpoints: 'frozen', legacy: kept };
         case 'handingOver':
           tellFrozenTraffic(scope, owned.slices);
-          return { slices: 'frozen' };
+          return { slices: 'frozen', legacy: 'frozen' };
         default:
           tellTraffic(scope, []);
-          return { slices: 'removed' };
+          return { slices: 'removed', legacy: 'removed' };
       }
     },
-    written(scope, { result, failures: [failure] }) {
+    written(scope, { result, made, failures: [failure] }) {
+      // The stock controller's Endpoints object may just have made room for ours.
+      if (wantsLegacyEndpoints(scope.subject) && made.some(({ verb }) => verb === 'delete')) scope.requeueAfter(0);
       if (result === 'failed' && failure) scope.event('Warning', FAILED, failure.error.message);
     },
     explain: ({ subject, inputs }, surroundings) =>

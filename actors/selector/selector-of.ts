@@ -7,6 +7,12 @@ export function isAnnotated(service: Service): boolean {
   return textOf(service) !== undefined;
 }
 
+export const LEGACY_ANNOTATION = 'kube-troupe.dev/legacy-endpoints';
+
+export function wantsLegacyEndpoints({ metadata }: Service): boolean {
+  return metadata.annotations?.[LEGACY_ANNOTATION] === 'true';
+}
+
 /** Why the annotation has no effect on this Service, if it has none. */
 export function obstacleOf(service: Service): string | undefined {
   const { type, selector } = service.spec;

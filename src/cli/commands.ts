@@ -18,4 +18,5 @@ export const COMMANDS: Readonly<Record<string, CommandEntry>> = {
   build: { summary: 'Bundle your types as an operator, with its deployment', load: () => import('./build.ts') },
   rbac: { summary: 'Print the least RBAC that a run with these flags needs', load: () => import('./rbac.ts') },
   crds: { summary: "Print the CustomResourceDefinitions of the types' kinds", load: () => import('./crds.ts') },
+  uninstall: { summary: 'Show what troupe leaves in a cluster, and remove it', load: () => import('./uninstall.ts') },
 };

@@ -1,3 +1,4 @@
+import { isLabelValue } from '../base/label-selector.ts';
 import type { DesiredEndpoints } from '../endpoints/desired-endpoint.ts';
 import { AddressBook } from '../endpoints/subsets/address-book.ts';
 import { ENDPOINTS_MANAGER } from '../endpoints/subsets/endpoints-labels.ts';
@@ -5,6 +6,7 @@ import {
   type EndpointsChangeset,
   frozenEndpoints,
   isLabelled,
+  managerOf,
   provenanceOf,
   withSubsets,
 } from '../endpoints/subsets/frozen-endpoints.ts';
@@ -27,17 +29,24 @@ interface Memory {
   edited: boolean;
 }
 
-/** The Endpoints object of a Service, whoever wrote it. It is the stock controller's, so the type needs `replaces`. */
-export function legacyEndpoints(): Output<
+/**
+ * The Endpoints object of a Service, whoever wrote it. It is the stock controller's, so the type needs `replaces`. With
+ * `managedBy` it is the type's own instead, for a Service without a selector: one that lacks that label is never written.
+ */
+export function legacyEndpoints({ managedBy = ENDPOINTS_MANAGER }: { readonly managedBy?: string } = {}): Output<
   Endpoints,
   DesiredEndpoints | Publication | Withdrawal,
   { readonly truncated: boolean }
 > {
+  if (!managedBy || !isLabelValue(managedBy))
+    throw new TypeError(`"managedBy" must be a label value, not "${managedBy}"`);
+  const isStock = managedBy === ENDPOINTS_MANAGER;
   return {
     ...byName,
     kind: endpointsKind,
-    manager: ENDPOINTS_MANAGER,
-    owners: [],
+    ...(isStock
+      ? { manager: ENDPOINTS_MANAGER, owners: [] }
+      : { subjectOf: (object, type) => (managerOf(object) === managedBy ? byName.subjectOf(object, type) : undefined) }),
     check(type) {
       if (type.subject !== serviceKind) throw new TypeError('an Endpoints object needs serviceKind as the subject');
     },
@@ -53,15 +62,16 @@ export function legacyEndpoints(): Output<
         book?.stop?.();
         memory.book = undefined;
       }
-      if (typeof want === 'string') return withdraw(want, scope);
+      if (typeof want === 'string') return isStock ? withdraw(want, scope) : withdrawOwn(want, scope);
       memory.book ??= new AddressBook(service, want.endpoints);
       const time = memory.trigger.of(want, service);
-      const { truncated, ...changeset } = planEndpoints(service, yield* memory.book.subsets(), stored, time);
-      const ifSubjectAt = memory.edited && stored ? service.metadata.resourceVersion : undefined;
+      const { truncated, ...changeset } = planEndpoints(service, yield* memory.book.subsets(), stored, time, managedBy);
+      const ifSubjectAt = isStock && memory.edited && stored ? service.metadata.resourceVersion : undefined;
       return { ...changeset, ifSubjectAt, summary: { truncated } };
     },
     /** One that waits for its Service to be applied is left alone. */
     release([stored], actor) {
+      if (!isStock) return { ...removalOf(stored), ifSubjectGone: !actor.subject };
       if (!stored || !actor.abandoned || (stored.metadata.deletionTimestamp && stored.subsets.length === 0)) return {};
       const belonged = isLabelled(stored) || actor.wentAfter(stored);
       return belonged ? { delete: [stored], leftover: [stored], ifSubjectGone: true } : {};
@@ -76,6 +86,16 @@ export function legacyEndpoints(): Output<
 
 function memoryOf({ remember, subject }: OutputScope): Memory {
   return remember(() => ({ trigger: new Trigger(subject), edited: true }));
+}
+
+function removalOf(stored: Endpoints | undefined): EndpointsChangeset {
+  const spent = !stored || (stored.metadata.deletionTimestamp && stored.subsets.length === 0);
+  return spent ? {} : { delete: [stored], leftover: [stored] };
+}
+
+function withdrawOwn(how: Withdrawal, scope: OutputScope<Endpoints>): EndpointsChangeset {
+  const [stored] = scope.objects;
+  return stored && how === 'frozen' ? frozenEndpoints(...requirePods(scope), stored) : removalOf(stored);
 }
 
 function withdraw(how: Withdrawal, scope: OutputScope<Endpoints>): EndpointsChangeset {

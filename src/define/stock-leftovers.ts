@@ -1,6 +1,7 @@
 import { stepsOf } from '../base/steps.ts';
 import { POD_SLICES_MANAGER } from '../endpoints/slices/slice-labels.ts';
 import { podSelectorOf } from '../endpoints/pods/service-traits.ts';
+import { managerOf } from '../endpoints/subsets/frozen-endpoints.ts';
 import type { View } from '../kube/kind.ts';
 import type { EndpointSlice } from '../kube/kinds/endpoint-slice.ts';
 import type { Endpoints } from '../kube/kinds/endpoints.ts';
@@ -15,14 +16,19 @@ const ANY_LIMIT = 1000;
 /**
  * What the stock controllers left when the Service lost its selector, for a type that publishes in their place. It is
  * removed only after the plan's earlier writes are made, and a live read has shown that there is still no selector.
+ * `besides` is the `managedBy` of the type's own `legacyEndpoints`, whose object is no leftover.
  */
-export function stockLeftovers(): {
+export function stockLeftovers({ besides }: { readonly besides?: string } = {}): {
   readonly stockSlices: Output<EndpointSlice, Withdrawal>;
   readonly stockEndpoints: Output<Endpoints, Withdrawal>;
 } {
+  const endpoints = borrow(legacyEndpoints());
   return {
     stockSlices: borrow(endpointSlices({ managedBy: POD_SLICES_MANAGER, limit: ANY_LIMIT })),
-    stockEndpoints: borrow(legacyEndpoints()),
+    stockEndpoints: {
+      ...endpoints,
+      subjectOf: (object, type) => (managerOf(object) === besides ? undefined : endpoints.subjectOf(object, type)),
+    },
   };
 }
 

@@ -11,6 +11,7 @@ import {
   type Write,
   type WriteSequence,
 } from '../../kube/changeset.ts';
+import { isReady } from './endpoint-identity.ts';
 import { inPlace } from './in-place.ts';
 import { ReadyCopies } from './ready-copies.ts';
 import {
@@ -51,12 +52,15 @@ function sequencesOf(changeset: SliceChangeset, rules: SliceRules): Sequence[] {
   const families = new Set(written.map(({ addressType }) => addressType));
   const sequences = [...families].map((family) => {
     const inFamily = ({ addressType }: SliceManifest): boolean => addressType === family;
-    const updates = update.filter(({ after }) => inFamily(after));
+    // Those that leave nothing ready go last, so that a switch from one slice's endpoints to another's has no gap.
+    const updates = update.filter(({ after }) => inFamily(after)).sort((a, b) => serves(b.after) - serves(a.after));
     return inSafeOrder(create.filter(inFamily), updates, remove.filter(inFamily), !withoutAdding, rules);
   });
   const rest = remove.filter(({ addressType }) => !families.has(addressType));
   return [...sequences, ...rest.map((slice) => inPlainOrder<EndpointSlice, SliceManifest>({ delete: [slice] }))];
 }
+
+const serves = ({ endpoints }: SliceManifest): number => Number(endpoints.some(isReady));
 
 function* alone({ before, after }: Update<EndpointSlice, SliceManifest>, rules: SliceRules): Sequence {
   if (!(yield { verb: 'update', before, after })) yield* salvage([after], new Map([[before, after]]), rules);

@@ -15,6 +15,11 @@ export interface EndpointsManifest extends Manifest {
 
 export type EndpointsChangeset = Changeset<Endpoints, EndpointsManifest>;
 
+/** Kubernetes before 1.33 sets no label. */
+export function managerOf({ metadata }: Manifest | Endpoints): string {
+  return metadata.labels?.[ENDPOINTS_MANAGED_BY_LABEL] ?? ENDPOINTS_MANAGER;
+}
+
 /** It carries the controller's label, and is not in use as a lock. */
 export function isLabelled({ metadata: { labels, annotations } }: Endpoints): boolean {
   return labels[ENDPOINTS_MANAGED_BY_LABEL] === ENDPOINTS_MANAGER && annotations?.[LEADER_ANNOTATION] === undefined;
@@ -25,6 +30,8 @@ export function isLabelled({ metadata: { labels, annotations } }: Endpoints): bo
  * object over, and Kubernetes before 1.33 sets none. `mixed` is the controller's with addresses added by hand.
  */
 export function provenanceOf(endpoints: Endpoints): 'controller' | 'mixed' | 'hand' {
+  // Another manager's is no more the controller's than one that was written by hand.
+  if (managerOf(endpoints) !== ENDPOINTS_MANAGER) return 'hand';
   const addresses = addressesOf(endpoints.subsets);
   const pods = addresses.filter(({ targetRef }) => targetRef?.kind === 'Pod').length;
   const byStock =
@@ -55,9 +62,9 @@ export function frozenEndpoints(service: Service, pods: PodLookup, before: Endpo
   return changed ? { update: [{ before, after: withSubsets(before, subsets) }] } : {};
 }
 
-/** The label keeps it known as the controller's. The trigger time was that of an earlier change. */
+/** The label keeps it known as its manager's. The trigger time was that of an earlier change. */
 export function withSubsets(before: Endpoints, subsets: readonly EndpointSubset[]): EndpointsManifest {
-  const labels = withLabels(before.metadata.labels, { [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER });
+  const labels = withLabels(before.metadata.labels, { [ENDPOINTS_MANAGED_BY_LABEL]: managerOf(before) });
   const metadata = annotated({ ...before.metadata, labels }, { [TRIGGER_TIME_ANNOTATION]: undefined });
   return { ...before, metadata, subsets };
 }

@@ -1,31 +1,39 @@
 import { annotated, sameLabels } from '../../base/labels.ts';
+import { controllerReference } from '../../kube/controller-reference.ts';
 import type { EndpointAddress, EndpointSubset, Endpoints } from '../../kube/kinds/endpoints.ts';
-import type { Service } from '../../kube/kinds/service.ts';
+import { type Service, serviceKind } from '../../kube/kinds/service.ts';
 import { portSetKey } from '../slices/port-set.ts';
 import { sameReferent } from '../slices/endpoint-identity.ts';
 import { serviceLabels } from '../slices/service-template.ts';
 import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
+import { isOwnedBy } from '../slices/slice-template.ts';
 import { addressOrder } from './address-order.ts';
-import { ENDPOINTS_MANAGED_BY_LABEL, ENDPOINTS_MANAGER, OVER_CAPACITY_ANNOTATION } from './endpoints-labels.ts';
+import { ENDPOINTS_MANAGED_BY_LABEL, ENDPOINTS_MANAGER, OVER_CAPACITY_ANNOTATION, SKIP_MIRROR_LABEL } from './endpoints-labels.ts';
 import type { EndpointsChangeset, EndpointsManifest } from './frozen-endpoints.ts';
 import { truncate } from './truncate.ts';
 
-/** The write, if any, that makes the Service's Endpoints object hold these packed subsets. */
+/**
+ * The write, if any, that makes the Service's Endpoints object hold these packed subsets. Under another `manager` than
+ * the stock one, the Service has no selector: so the object opts out of mirroring, and the Service owns it.
+ */
 export function planEndpoints(
   service: Service,
   packed: readonly EndpointSubset[],
   before: Endpoints | undefined,
   triggerTime?: string,
+  manager: string = ENDPOINTS_MANAGER,
 ): EndpointsChangeset & { readonly truncated: boolean } {
   const ordered = inOrderOf(before?.subsets ?? [], packed);
   const cut = truncate(ordered);
   const [subsets, truncated, overCapacity] = [cut ?? ordered, cut !== undefined, cut && 'truncated'];
-  const labels = { ...serviceLabels(service), [ENDPOINTS_MANAGED_BY_LABEL]: ENDPOINTS_MANAGER };
+  const owner = manager === ENDPOINTS_MANAGER ? undefined : controllerReference(serviceKind, service);
+  const labels = { ...serviceLabels(service), [ENDPOINTS_MANAGED_BY_LABEL]: manager, ...(owner && { [SKIP_MIRROR_LABEL]: 'true' }) };
+  const adopts = owner && !(before && isOwnedBy(before, owner));
   const { namespace, name } = service.metadata;
   const edits = { [TRIGGER_TIME_ANNOTATION]: triggerTime, [OVER_CAPACITY_ANNOTATION]: overCapacity };
-  const metadata = annotated({ ...before?.metadata, namespace, name, labels }, edits);
+  const metadata = annotated({ ...before?.metadata, namespace, name, labels, ...(adopts && { ownerReferences: [owner] }) }, edits);
   const [was, is] = [before?.metadata, metadata].map((it) => it?.annotations?.[OVER_CAPACITY_ANNOTATION]);
-  const sameMetadata = sameLabels(before?.metadata.labels, labels) && was === is;
+  const sameMetadata = sameLabels(before?.metadata.labels, labels) && was === is && !adopts;
   if (before && sameMetadata && pairwise(before.subsets, subsets, sameSubset)) return { truncated };
   const after: EndpointsManifest = { apiVersion: 'v1', kind: 'Endpoints', metadata, subsets };
   return before ? { update: [{ before, after }], truncated } : { create: [after], truncated };

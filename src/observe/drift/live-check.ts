@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { ApiClient } from '../../kube/api-client.ts';
+import { ApiError } from '../../kube/api-error.ts';
 import type { Kind, View } from '../../kube/kind.ts';
 import { isAtLeast, newestOf } from '../../kube/resource-version.ts';
 import type { Store } from '../../kube/store.ts';
@@ -84,7 +85,10 @@ export class LiveCheck {
       for (const { metadata } of items) live.add(metadata.uid);
       newest = newestOf([newest, ...items.map(({ metadata }) => metadata.resourceVersion)]);
     };
-    const version = await this.#client.scan(store.kind, { namespace }, note, this.#stopped.signal);
+    const version = await this.#client.scan(store.kind, { namespace }, note, this.#stopped.signal).catch((error: unknown) => {
+      if (store.kind.emptyIfUnserved && error instanceof ApiError && error.status === 404) return '';
+      throw error;
+    });
     const deleted = [...store.in(namespace).values()]
       .map(({ metadata }) => metadata)
       .filter(({ uid, resourceVersion }) => !live.has(uid) && isAtLeast(version, resourceVersion));

@@ -1,6 +1,7 @@
 import type { ApiClient } from '../../kube/api-client.ts';
 import { type ActorId, type BusEvents } from '../../runtime/bus.ts';
 import { asError } from '../../base/as-error.ts';
+import type { ActorType } from '../../runtime/actor-type.ts';
 import { writesIn } from '../../runtime/mode.ts';
 import type { Pool } from '../../runtime/root/pool.ts';
 import type { Runtime } from '../../runtime/root/runtime.ts';
@@ -19,7 +20,12 @@ const RETRY_MS = 5000;
 
 type Observed = Pick<Runtime, 'mode' | 'clock' | 'bus' | 'caches' | 'pools'>;
 
-/** One stock controller under watch. */
+/** A user's type may go by what only a writer knows, such as its external inputs. */
+function isWatched({ replaces, owns }: ActorType): boolean {
+  return replaces !== undefined || Object.values(owns).some(({ manager }) => manager?.endsWith('.kube-troupe.dev'));
+}
+
+/** One controller under watch. */
 interface WatchedType {
   readonly pool: Pool;
   /** By subject. Only those with differences. */
@@ -37,7 +43,8 @@ interface Case {
 }
 
 /**
- * Holds the stock controllers to the plans that the mode withholds. A difference that outlasts the grace period, and
+ * Holds the stock controllers, and whichever troupe writes the selector's, the fallback's and the catalog's slices, to
+ * the plans that the mode withholds. A difference that outlasts the grace period, and
  * remains once the caches have caught up with a live read, is drift, which goes out on the bus. A standby's withheld
  * plans say nothing of the stock controllers, and are ignored.
  */
@@ -54,7 +61,7 @@ export class Watchdog {
     this.#graceMs = graceMs;
     this.#live = new LiveCheck(client, runtime.clock);
     for (const [name, pool] of runtime.pools) {
-      if (!pool.type.replaces || writesIn(runtime.mode, pool.type)) continue;
+      if (!isWatched(pool.type) || writesIn(runtime.mode, pool.type)) continue;
       this.#watched.set(name, { pool, cases: new Map(), count: 0 });
     }
     if (this.#watched.size === 0) return;
@@ -86,7 +93,10 @@ export class Watchdog {
 
   #onPlan({ actor, plan, changes, error }: Parameters<BusEvents['plan']>[0]): void {
     const live = this.#watched.get(actor.type)?.pool.actors.get(actor.key);
-    if (live && !error) this.#update(actor, differencesOf(plan, live.owned), changes.owned);
+    if (!live || error) return;
+    // What it borrows is reported for the controller whose it is.
+    const own = Object.entries(plan).filter(([name]) => !live.type.owns[name]?.borrowed);
+    this.#update(actor, differencesOf(Object.fromEntries(own), live.owned), changes.owned);
   }
 
   #update(actor: ActorId, differences: readonly Difference[], afterWrite: boolean): void {
@@ -95,7 +105,7 @@ export class Watchdog {
     if (!watched || (differences.length === 0 && !watched.cases.has(actor.key))) return;
     const found = watched.cases.get(actor.key) ?? { actor, ledger: new DriftLedger(), confirmedUpTo: -Infinity };
     const { healed, endedAfterMs } = found.ledger.update(differences, clock.monotonic());
-    if (afterWrite && endedAfterMs !== undefined) {
+    if (afterWrite && watched.pool.type.replaces && endedAfterMs !== undefined) {
       bus.emit('measure', { metric: driftMetrics.lag, value: endedAfterMs / 1000, labels: { type: actor.type } });
     }
     if (found.ledger.isEmpty) watched.cases.delete(actor.key);

@@ -196,7 +196,7 @@ test('once all is deleted, no actor, index entry, probe or timer remains', async
   await bed.clock.advance(2000);
   const { status, router } = bed.runtime;
   expect([status.types.map(({ actors }) => actors), router.entries, bed.clock.pendingTimers]).toEqual([
-    [0, 0, 0, 0],
+    [0, 0, 0, 0, 0],
     0,
     idle,
   ]);

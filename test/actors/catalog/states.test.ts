@@ -12,11 +12,11 @@ test('a Workload shows its health and its probes, and its CatalogService its tra
   };
   service();
   workload('db-1', '192.0.2.1', { checks: [{ ...CHECKED.checks[0], initialDelaySeconds: 5 }] });
-  expect(await after(1000)).toEqual(['health.critical,probes.pending', 'traffic.down']);
-  expect(await after(5000)).toEqual(['health.passing,probes.passing', 'traffic.serving']);
+  expect(await after(1000)).toEqual(['health.critical,probes.pending', 'traffic.down,tier.primary']);
+  expect(await after(5000)).toEqual(['health.passing,probes.passing', 'traffic.serving,tier.primary']);
   workload('db-2', '192.0.2.2');
   network.down.add('192.0.2.1');
-  expect(await after(40_000)).toEqual(['health.critical,probes.failing', 'traffic.degraded']);
+  expect(await after(40_000)).toEqual(['health.critical,probes.failing', 'traffic.degraded,tier.primary']);
   workload('db-1', '192.0.2.1', { maintenance: true });
-  expect(await after(1000)).toEqual(['health.maintenance,probes.none', 'traffic.serving']);
+  expect(await after(1000)).toEqual(['health.maintenance,probes.none', 'traffic.serving,tier.primary']);
 });
