@@ -14,6 +14,7 @@ export const BUILT_IN_GROUP_NAMES: readonly string[] = [
   'mirroring',
   'endpoints',
   'selector',
+  'fallback',
   'catalog',
 ];
 

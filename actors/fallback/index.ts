@@ -55,7 +55,8 @@ export function fallbackType({ maxEndpointsPerSlice: limit = 100 }: FallbackOpti
       const recovered: Recovered = { type: 'recovered', holdMs: holdMsOf(subject) ?? DEFAULT_HOLD_SECONDS * 1000 };
       if (endpoints.length === 0) send(serves ? 'notNeeded' : 'noneReady');
       else if (serves) send(recovered);
-      else if (!unlisted || !(before === 'bridging' || send('unlisted'))) send(covered ? 'published' : 'needed');
+      else if (unlisted) send('unlisted');
+      else send(covered ? 'published' : 'needed');
 
       const state = scope.state.fallback;
       if (before === 'switching' && state === 'covering')

@@ -22,7 +22,7 @@ export const fallbackMachine: AnyStateMachine = machineWithHold('fallback', {
       },
       switching: {
         description: "It has none, and the fallback's endpoints are yet to be published.",
-        on: { notNeeded, published, noneReady, recovered: 'holding' },
+        on: { notNeeded, published, noneReady, recovered: 'holding', unlisted: 'bridging' },
       },
       covering: {
         description: "The fallback's endpoints take its traffic.",
@@ -34,11 +34,12 @@ export const fallbackMachine: AnyStateMachine = machineWithHold('fallback', {
         needed,
         published,
         noneReady,
+        unlisted: 'covering',
       }),
       returning: {
         description:
           "The fallback's endpoints are terminating, and so still a last resort. They go once the watch shows that, which proves that it is not behind.",
-        on: { notNeeded, needed, published, noneReady },
+        on: { notNeeded, needed, published, noneReady, unlisted: 'bridging' },
       },
       uncovered: {
         description: 'Neither the Service nor a fallback has a ready endpoint.',

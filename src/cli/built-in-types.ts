@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type ActorType, DEFAULT_CONCURRENCY } from '../runtime/actor-type.ts';
 import { markBuiltIn } from '../runtime/actor/user-code.ts';
 import { booleanFlag, type Flag, type FlagValues, flag, listFlag, readFlags } from './flags/flag.ts';
-import { cidr, duration, integer, ipAndPort } from './flags/value-types.ts';
+import { allowedRange, duration, integer, ipAndPort } from './flags/value-types.ts';
 
 export interface BuiltInGroup {
   /** The name in `--controllers`, which is the `group` of its types. */
@@ -79,13 +79,18 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
     types: async (options) => [(await import('../../actors/selector/index.ts')).selectorType(options)],
   }),
   group({
+    name: 'fallback',
+    flags: { maxEndpointsPerSlice },
+    types: async (options) => [(await import('../../actors/fallback/index.ts')).fallbackType(options)],
+  }),
+  group({
     name: 'catalog',
     flags: {
       maxEndpointsPerSlice,
       allowCidrs: listFlag(
         '--allow-cidr',
-        cidr,
-        'the catalog publishes and probes only these addresses; repeatable (default: none; plan, explain and shadow mode then go by the stored conditions)',
+        allowedRange,
+        'the catalog publishes and probes only these addresses, for all namespaces or for one; repeatable (default: none; plan, explain and shadow mode then go by the stored conditions)',
         ',',
       ),
       dnsServers: listFlag(

@@ -22,12 +22,18 @@ export interface Due {
   readonly entries: readonly { ports: Json[]; endpoint: Json }[];
   /** Where the past decides between the entries and these. */
   readonly alsoAllowed?: Due['entries'];
+  /** What may be written besides, as during a hold, but is gone at rest. */
+  readonly meanwhile?: Due['entries'];
+  /** It follows from slices or a status, which a fault-free run does not start from. */
+  readonly unrepeatable?: boolean;
 }
 
 export interface SliceModel {
   readonly managedBy: string;
   /** Which ports share a slice is left to the type. */
   readonly anyPortSets?: boolean;
+  /** Other managers' slices are its input. */
+  readonly readsSlices?: boolean;
   /** Its slices carry nobody else's annotations. */
   readonly exactAnnotations?: boolean;
   /** Whether no Pod may join this Service's slices, which then only follow the Pods that they list. */

@@ -163,5 +163,18 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
     'fallback ? [inPlainOrder(fallback)] : sequences',
     'sequences',
   ),
+  bug(
+    'A fallback copies the copies of other fallbacks',
+    'actors/fallback/cover.ts',
+    'fits && !isCover(slice) &&',
+    'fits &&',
+  ),
+  bug('A hold of a failover is cut short', 'actors/service/hold.ts', '=> event.holdMs },', '=> event.holdMs / 2 },'),
+  bug(
+    'A manual failover goes back by itself',
+    'actors/catalog/service-view.ts',
+    "spec?.failback?.policy === 'Manual'",
+    'false',
+  ),
   bug('Old bindings are never released', 'src/runtime/actor/actor.ts', 'old?.release();', ''),
 ];

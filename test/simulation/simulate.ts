@@ -1,4 +1,5 @@
 import { comeToRest, expectSilence } from './checks/come-to-rest.ts';
+import { failOverAndBack } from './checks/failover.ts';
 import { compareWithFaultFreeRun } from './checks/fault-free-run.ts';
 import { checkNothingRemains } from './checks/nothing-remains.ts';
 import { PROBES } from './checks/probes.ts';
@@ -58,6 +59,7 @@ async function live(world: World, fleet: Fleet): Promise<void> {
     world.count(name);
     await PROBES[name](world, fleet);
   }
+  if (dice.chance(0.3)) await failOverAndBack(world, fleet);
   if (dice.chance(0.2)) {
     await fleet.stop();
     world.settings.flags = drawFlags(dice);

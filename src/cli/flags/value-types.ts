@@ -50,10 +50,13 @@ export const namespaceName: ValueType<string> = {
   parse: (value) => (isDnsLabel(value) ? value : undefined),
 };
 
-export const cidr: ValueType<string> = {
-  placeholder: 'range',
-  expected: 'a range such as 192.0.2.0/24 or 2001:db8::/32',
-  parse: (value) => parseCidr(value) && value,
+export const allowedRange: ValueType<string> = {
+  placeholder: '[namespace=]range',
+  expected: 'a range such as 192.0.2.0/24 or 2001:db8::/32, or one for a namespace, such as shop=192.0.2.0/24',
+  parse(value) {
+    const at = value.indexOf('=');
+    return (at < 0 || isDnsLabel(value.slice(0, at))) && parseCidr(value.slice(at + 1)) ? value : undefined;
+  },
 };
 
 export const ipAndPort: ValueType<string> = {

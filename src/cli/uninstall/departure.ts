@@ -100,7 +100,7 @@ function isSpent(object: EndpointSlice | Endpoints): boolean {
 }
 
 function isTroupes({ metadata: { name, annotations = {} } }: Lease): boolean {
-  return name === ELECTION_DEFAULTS.name || Object.keys(annotations).some((key) => key.startsWith('kube-troupe.dev/'));
+  return name.startsWith(ELECTION_DEFAULTS.name) || Object.keys(annotations).some((key) => key.startsWith('kube-troupe.dev/'));
 }
 
 function isLive({ spec: { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = {} }: Lease, now: number): boolean {

@@ -3,6 +3,7 @@ import { type Json, MANAGED_BY, SERVICE_NAME } from '../../oracle/snapshot.ts';
 import type { Call } from '../faults/call.ts';
 import type { Fleet } from '../fleet.ts';
 import { addressesFor, isPodReady, setReady } from '../operations/pods.ts';
+import { COVERS } from '../parts/fallback.ts';
 import { Violation } from '../violation.ts';
 import type { World } from '../world.ts';
 import { comeToRest } from './come-to-rest.ts';
@@ -27,6 +28,8 @@ async function flipReadiness(world: World, fleet: Fleet): Promise<void> {
     const service = kind === 'EndpointSlice' && now.get('Service', namespace, labels?.[SERVICE_NAME]);
     if (!service || isClosing(now, service) || service.metadata.annotations?.['service.kubernetes.io/topology-mode'])
       continue;
+    // A failover moves all of a Service's endpoints.
+    if (labels[MANAGED_BY] === COVERS) continue;
     const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType}`;
     if (seen.has(family)) throw new Violation('one-write', `${pod.metadata.name} has cost a second write: ${text}`);
     seen.add(family);

@@ -51,7 +51,7 @@ export class SliceWrites {
     if (!part || taken) throw new Violation('ownership', `${slice} belongs to ${labels[MANAGED_BY]} and ${name}`);
 
     const told = write.told(part.name, namespace, name);
-    const inputs = part.reads.filter((kind) => kind !== 'EndpointSlice');
+    const inputs = part.reads.filter((kind) => kind !== 'EndpointSlice' || part.slices.readsSlices);
     const dueIn = (sight: Sight) => part.slices.due(sight, namespace, name, settings.flags);
     const mayHaveSeen: MayHaveSeen = (test) => history.some(inputs, told, namespace, (sight) => test(dueIn(sight)));
     if (write.call.verb !== 'delete' && (after.endpoints?.length ?? 0) > settings.flags.limit) {
@@ -111,7 +111,7 @@ export class SliceWrites {
       String(before?.ports?.map(portText) ?? []) === String(after.ports?.map(portText) ?? []) &&
       entries.every(({ endpoint }) => held.has(endpoint.addresses[0]));
     const founded = mayHaveSeen((due) => {
-      const allowed = [...(due?.entries ?? []), ...(due?.alsoAllowed ?? [])];
+      const allowed = [...(due?.entries ?? []), ...(due?.alsoAllowed ?? []), ...(due?.meanwhile ?? [])];
       const inPlace = mended ? allowed.map(({ endpoint }) => ({ ports: after.ports ?? [], endpoint })) : [];
       const facts = new Set(factsOf([...allowed, ...inPlace], model));
       unfounded = unfounded.filter((fact) => !facts.has(fact));

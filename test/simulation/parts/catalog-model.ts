@@ -4,6 +4,7 @@ import type { Due } from '../part.ts';
 
 export const CATALOG = 'catalog.kube-troupe.dev';
 export const JOIN = 'kube-troupe.dev/catalog';
+export const FAILBACK = 'kube-troupe.dev/failback';
 const HEALTHS = ['Passing', 'Warning', 'Critical', 'Maintenance'];
 
 const worst = (healths: string[]) => HEALTHS[Math.max(0, ...healths.map((health) => HEALTHS.indexOf(health)))];
@@ -27,10 +28,15 @@ export function checkOf({ metadata, spec, status }: Json, ip: string): Json {
   return status?.checks?.find((check) => check.target === target);
 }
 
+export const hasExpired = ({ metadata, spec, status }: Json): boolean =>
+  Boolean(spec.ttlSeconds && status?.conditions?.some((it) => it.reason === 'Expired' && it.observedGeneration === metadata.generation));
+
 export function reportedHealth(sight: Sight, { kind, metadata: { namespace, name } }: Json): string {
-  const reports = sight.list('HealthStatus', namespace).map(({ spec }) => spec);
+  const reports = sight.list('HealthStatus', namespace);
   return worst(
-    reports.filter(({ targetRef }) => targetRef.kind === kind && targetRef.name === name).map(({ status }) => status),
+    reports
+      .filter(({ spec: { targetRef } }) => targetRef.kind === kind && targetRef.name === name)
+      .flatMap((report) => [report.spec.status, hasExpired(report) ? 'Critical' : 'Passing']),
   );
 }
 
@@ -45,12 +51,32 @@ export function healthOf(sight: Sight, workload: Json): { health: string; ready:
   return { health: worst([told, probed]), ready: takesTraffic(told) ? passing : [] };
 }
 
-export function chosenBy(sight: Sight, { metadata, spec: { workloads } }: Json): Json[] {
-  const { prefixes = [], names = [], selector } = workloads ?? {};
-  return sight
-    .list('Workload', metadata.namespace)
-    .filter(({ metadata: { name } }) => names.includes(name) || prefixes.some((prefix) => name.startsWith(prefix)))
-    .filter(({ metadata: { labels } }) => !selector || labels?.tier === selector.matchLabels.tier);
+const tiersOf = ({ spec }: Json): Json[] => (spec.workloads ? [spec.workloads, ...(spec.backups ?? [])] : []);
+
+function tierOf(owner: Json, { metadata: { name, labels } }: Json): number {
+  return tiersOf(owner).findIndex(
+    ({ prefixes = [], names = [], selector }) =>
+      (names.includes(name) || prefixes.some((prefix) => name.startsWith(prefix))) &&
+      (!selector || labels?.tier === selector.matchLabels.tier),
+  );
+}
+
+export function chosenBy(sight: Sight, owner: Json): Json[] {
+  return sight.list('Workload', owner.metadata.namespace).filter((workload) => tierOf(owner, workload) >= 0);
+}
+
+export const TIER_NAMES = ['workloads', 'backups[0]', 'backups[1]'];
+
+/** The tier that serves at rest: the first ready one, but with a manual way back none before the status' own. -1 for none. */
+export function servingTier(sight: Sight, owner: Json): number {
+  const { metadata, spec, status } = owner;
+  const asked = metadata.annotations?.[FAILBACK] && metadata.annotations[FAILBACK] !== status?.observedFailback;
+  const stored = TIER_NAMES.slice(0, tiersOf(owner).length).indexOf(status?.servingTier);
+  const least = spec.failback?.policy === 'Manual' && !asked ? stored : 0;
+  const ready = chosenBy(sight, owner)
+    .filter((it) => spec.ports.some(({ targetPort }) => it.spec.ports[targetPort]) && healthOf(sight, it).ready[0])
+    .map((it) => tierOf(owner, it));
+  return ready.sort((a, b) => a - b).find((tier) => tier >= least) ?? -1;
 }
 
 export const isOwnService = (service?: Json) =>
@@ -92,13 +118,16 @@ export function catalogDue(sight: Sight, namespace: string, name: string): Due |
   const workloads = chosenBy(sight, owner);
   const entriesIf = (isReady: (workload: Json, ip: string) => boolean) =>
     workloads.flatMap((it) => ipsOf(it).flatMap((ip) => entriesFor(it.spec, ip, isReady(it, ip), it.metadata)));
-  const entries = entriesIf((workload, ip) => healthOf(sight, workload).ready.includes(ip));
+  const isHealthy = (workload: Json, ip: string) => healthOf(sight, workload).ready.includes(ip);
+  const serving = servingTier(sight, owner);
+  const entries = entriesIf((workload, ip) => tierOf(owner, workload) === serving && isHealthy(workload, ip));
+  const meanwhile = owner.spec.backups && [...entriesIf(isHealthy), ...entriesIf(() => false)];
   const verdicts = workloads.flatMap((it) => (it.spec.checks ? ipsOf(it).flatMap((ip) => checkOf(it, ip) ?? []) : []));
   const dark =
-    entries.every(({ endpoint }) => !endpoint.conditions.ready) &&
+    entriesIf(isHealthy).every(({ endpoint }) => !endpoint.conditions.ready) &&
     verdicts.every(({ message }) => message?.startsWith('no answer'));
   // Which endpoints were the last good ones depends on the past.
   const held =
     dark && owner.spec.whenAllProbesFail !== 'Withdraw' ? entriesIf(({ spec }) => Boolean(spec.checks)) : undefined;
-  return { ...due, entries, alsoAllowed: held };
+  return { ...due, entries, alsoAllowed: held, meanwhile, unrepeatable: owner.spec.failback?.policy === 'Manual' };
 }

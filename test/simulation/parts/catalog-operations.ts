@@ -2,7 +2,7 @@ import { aService } from '../../../src/sim/builders.ts';
 import type { Json } from '../../oracle/snapshot.ts';
 import type { Operation } from '../part.ts';
 import type { World } from '../world.ts';
-import { CATALOG, JOIN } from './catalog-model.ts';
+import { CATALOG, FAILBACK, JOIN } from './catalog-model.ts';
 
 export const DNS_NAME = 'db.example';
 const NAMES = ['vm-1', 'vm-2', 'vm-3', 'vm-4', 'legacy'];
@@ -11,6 +11,11 @@ const CHOICES = [
   { prefixes: ['vm-'], names: ['legacy'] },
   { prefixes: [''], selector: { matchLabels: { tier: 'a' } } },
 ];
+const TIERS = [
+  { workloads: { names: ['vm-1', 'vm-2'] }, backups: [{ prefixes: ['vm-'] }, { names: ['legacy'] }] },
+  { workloads: CHOICES[2], backups: [{ prefixes: [''] }] },
+];
+const FAILBACKS = [undefined, { holdSeconds: 2 }, { policy: 'Manual' }];
 // No Service of the other operations has one of these numbers, so a joined one renames no port.
 const [SQL, ADMIN] = [
   { targetPort: 'sql', virtualPort: 5432 },
@@ -61,7 +66,7 @@ export function applyWorkload(world: World, name = world.dice.pick(NAMES)): void
 export function applyCatalogService(world: World): void {
   const { dice } = world;
   const spec = {
-    workloads: dice.pick(CHOICES),
+    ...(dice.chance(0.5) ? { workloads: dice.pick(CHOICES) } : { ...dice.pick(TIERS), failback: dice.pick(FAILBACKS) }),
     ports: dice.pick(PORTS),
     whenAllProbesFail: dice.pick(['Withdraw', undefined]),
   };
@@ -84,6 +89,8 @@ export const CATALOG_OPERATIONS: Record<string, Operation> = {
     world.delete(world.any('CatalogService'));
     world.later(world.dice.duration(3000), () => applyCatalogService(world));
   },
+  'ask for the way back': (world) =>
+    world.patch(world.any('CatalogService'), { metadata: { annotations: { [FAILBACK]: String(world.serial()) } } }),
   'report health'(world) {
     const { dice } = world;
     const targetRef = dice.chance(0.3)
@@ -93,7 +100,7 @@ export const CATALOG_OPERATIONS: Record<string, Operation> = {
       world,
       'HealthStatus',
       { name: `report-${dice.between(1, 3)}` },
-      { targetRef, type: 'disk', status: dice.pick(HEALTHS) },
+      { targetRef, type: 'disk', status: dice.pick(HEALTHS), ttlSeconds: dice.pick([undefined, undefined, 5]) },
     );
   },
   'withdraw a report': remove('HealthStatus'),
@@ -115,7 +122,7 @@ export const CATALOG_OPERATIONS: Record<string, Operation> = {
   'break DNS': (world) => (world.outside.dnsFailsUntil = world.now + world.dice.duration(20_000)),
   'write ServiceEndpoints by hand'(world) {
     const entry = () => ({ ...reachable(world, [newAddress(world)]), healthStatus: world.dice.pick(HEALTHS) });
-    world.patch(world.any('CatalogService'), { spec: { workloads: null } });
+    world.patch(world.any('CatalogService'), { spec: { workloads: null, backups: null } });
     apply(world, 'ServiceEndpoints', { name: 'vms' }, { endpoints: [entry(), entry()] });
   },
   'remove ServiceEndpoints': remove('ServiceEndpoints'),

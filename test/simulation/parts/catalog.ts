@@ -11,11 +11,14 @@ import {
   catalogDue,
   checkOf,
   chosenBy,
+  hasExpired,
   healthOf,
   ipsOf,
   isAllowed,
   isOwnService,
   reportedHealth,
+  servingTier,
+  TIER_NAMES,
 } from './catalog-model.ts';
 import { addRack, applyCatalogService, applyWorkload, CATALOG_OPERATIONS, DNS_NAME } from './catalog-operations.ts';
 
@@ -55,7 +58,9 @@ function serviceFaults({ history: { now } }: World, owner: Json): string[] {
   // A headless Service is declared without ports, so those that an outsider adds stay.
   const numbered = owner.spec.ports.some(({ virtualPort }) => virtualPort);
   const own = isOwnService(service) && !isClosing(now, service);
+  const tier = owner.spec.backups && TIER_NAMES[servingTier(now, owner)];
   return [
+    ...(tier && tier !== owner.status?.servingTier ? [`does not name ${tier} as serving`] : []),
     ...(own && service.metadata.ownerReferences[0].uid !== uid ? ["has its predecessor's Service"] : []),
     ...mismatches(
       own && numbered ? (service.spec.ports ?? []).map(({ name, port }) => `the port ${name} ${port}`) : [],
@@ -103,6 +108,7 @@ export const catalog: Part = {
     ServiceEndpoints: ['ServiceEndpoints'],
     Workload: ['Workload', 'CatalogNode', 'HealthStatus', 'Service', 'Pod', 'Node'],
     CatalogNode: ['CatalogNode', 'HealthStatus'],
+    HealthStatus: ['HealthStatus', 'Workload', 'CatalogNode'],
   },
   inputs: ['CatalogNode', 'HealthStatus', 'Workload', 'CatalogService', 'ServiceEndpoints'],
   populate(world) {
@@ -127,6 +133,7 @@ export const catalog: Part = {
     const judges = {
       Workload: workloadFaults,
       CatalogService: serviceFaults,
+      HealthStatus: (_, report) => (report.spec.ttlSeconds && !hasExpired(report) ? ['has yet to expire'] : []),
       CatalogNode: (_, node) => mismatches([node.status?.health], [reportedHealth(now, node)]),
     };
     return Object.entries(judges).flatMap(([kind, judge]) =>

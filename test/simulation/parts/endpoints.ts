@@ -12,6 +12,15 @@ import type { World } from '../world.ts';
 import { addressOf, hostnameOf, labelsOf, portsOf, selectedPods, selectsPods } from './pod-model.ts';
 
 const MANAGED_BY = 'endpoints.kubernetes.io/managed-by';
+const SELECTOR = 'selector.kube-troupe.dev';
+
+export const isSelectors = (object?: Json): boolean => object?.metadata.labels?.[MANAGED_BY] === SELECTOR;
+
+/** What is wrong with the Endpoints object that the selector type keeps for these Pods. */
+export function selectorsFaults(object: Json, service: Json, pods: Json[]): string[] {
+  const labels = { ...labelsOf(service), [MANAGED_BY]: SELECTOR, 'endpointslice.kubernetes.io/skip-mirror': 'true' };
+  return mismatches([...found(object), mapText(object.metadata.labels)], [...due(service, pods), mapText(labels)]);
+}
 
 function factsOf(ports: Json[], { ip, hostname, nodeName, targetRef }: Json, ready: boolean): string[] {
   const address = `${ready ? 'ready' : 'unready'} ${ip} ${hostname} ${nodeName} ${targetRef?.name} ${targetRef?.uid}`;
@@ -34,9 +43,9 @@ function onlyChangesListedPods({ before, after }: Json): boolean {
   return uids(after).every((uid) => uids(before).includes(uid)) && byHand(before).join() === byHand(after).join();
 }
 
-function due(sight: Sight, service: Json): string[] {
+function due(service: Json, pods: Json[]): string[] {
   const always = service.spec.publishNotReadyAddresses ?? false;
-  return selectedPods(sight, service).flatMap((pod) => {
+  return pods.flatMap((pod) => {
     const [ip, ports] = [addressOf(pod, service.spec.ipFamilies[0]), portsOf(service, pod)];
     if (!ip || (pod.metadata.deletionTimestamp && !always) || (service.spec.ports && ports.length === 0)) return [];
     const address = { ip, hostname: hostnameOf(service, pod), nodeName: pod.spec.nodeName, targetRef: pod.metadata };
@@ -88,6 +97,7 @@ export const endpoints: Part = {
     const mayHaveSeen = (test: (service: Json, sight: Sight) => boolean, kinds = ['Service']) =>
       history.some(kinds, told, namespace, (sight) => test(sight.get('Service', namespace, name), sight));
     checkForeignMetadata(write);
+    if (isSelectors(write.before ?? write.after) && (!write.after || isSelectors(write.after))) return;
     if (write.call.verb !== 'delete') {
       if (write.before?.metadata.labels?.[MANAGED_BY] && onlyChangesListedPods(write)) return;
       if (write.before?.metadata.finalizers && !write.after.subsets && mayHaveSeen((service) => !service)) return;
@@ -127,7 +137,7 @@ export const endpoints: Part = {
       const labels = { ...labelsOf(service), [MANAGED_BY]: 'endpoint-controller' };
       const faults = mismatches(
         [...found(object), mapText(object.metadata.labels)],
-        [...due(now, service), mapText(labels)],
+        [...due(service, selectedPods(now, service)), mapText(labels)],
       );
       return faults.map((fault) => `the Endpoints ${namespace}/${name} ${fault}`);
     });

@@ -6,9 +6,11 @@ import { isClosing } from '../checks/is-closing.ts';
 import { addService } from '../operations/services.ts';
 import type { Part } from '../part.ts';
 import type { World } from '../world.ts';
+import { isSelectors, selectorsFaults } from './endpoints.ts';
 import { podsDue, selectedPods, selectsPods } from './pod-model.ts';
 
 const ANNOTATION = 'kube-troupe.dev/selector';
+const LEGACY = 'kube-troupe.dev/legacy-endpoints';
 
 /** Each with its meaning, so that the model needs no parser. */
 const SELECTORS: Record<string, (labels: Record<string, string>) => boolean> = {
@@ -20,7 +22,7 @@ const SELECTORS: Record<string, (labels: Record<string, string>) => boolean> = {
 const BROKEN = ['app in (', ''];
 
 function addAnnotated(world: World): void {
-  const annotations = { [ANNOTATION]: world.dice.pick(Object.keys(SELECTORS)) };
+  const annotations = { [ANNOTATION]: world.dice.pick(Object.keys(SELECTORS)), [LEGACY]: String(world.dice.chance(0.4)) };
   addService(world, { name: 'both' }, { selector: null, annotations });
 }
 
@@ -29,6 +31,19 @@ const adopts = (service) =>
   !service.spec.selector &&
   service.spec.type !== 'ExternalName';
 const isBroken = (service) => BROKEN.includes(service.metadata.annotations?.[ANNOTATION]);
+
+function podsOf(sight, { metadata: { namespace, annotations } }) {
+  return sight.list('Pod', namespace).filter(({ metadata }) => SELECTORS[annotations[ANNOTATION]](metadata.labels ?? {}));
+}
+
+/** Undefined where its Endpoints object is someone else's, or there rightly is none. */
+function legacyFaults(sight, service): string[] | undefined {
+  const { namespace, name, annotations } = service.metadata;
+  const object = sight.get('Endpoints', namespace, name);
+  if (annotations[LEGACY] !== 'true') return isSelectors(object) && object.subsets ? [`${name} keeps its Endpoints`] : undefined;
+  if (!object) return [`${name} has no Endpoints`];
+  return isSelectors(object) ? selectorsFaults(object, service, podsOf(sight, service)) : undefined;
+}
 
 /** Whether the stock controller's slices hold all that they should. */
 function stockIsComplete(sight, service): boolean {
@@ -54,6 +69,8 @@ export const selector: Part = {
       const [text, selector] = service?.spec.selector ? ['app=web', null] : [null, { app: 'web' }];
       world.patch(service, { metadata: { annotations: { [ANNOTATION]: text } }, spec: { selector } });
     },
+    'ask for legacy Endpoints, or not': (world) =>
+      world.patch(world.any('Service'), { metadata: { annotations: { [LEGACY]: world.dice.pick(['true', null]) } } }),
     'change a selector annotation'(world) {
       const { dice } = world;
       const text = dice.pick([...Object.keys(SELECTORS), ...Object.keys(SELECTORS), ...BROKEN, null]);
@@ -71,7 +88,7 @@ export const selector: Part = {
       );
       // No Pod is known in an empty cluster, so every address of one counts as dead.
       const noPods = { ...now, get: (kind, ...rest) => (kind === 'Pod' ? undefined : now.get(kind, ...rest)) };
-      return [...left.map(({ metadata }) => `${metadata.name} is left over`), ...deadLegacyAddresses(noPods, service)];
+      return [...left.map(({ metadata }) => `${metadata.name} is left over`), ...(legacyFaults(now, service) ?? deadLegacyAddresses(noPods, service))];
     });
   },
   slices: {
@@ -84,8 +101,7 @@ export const selector: Part = {
       if (selectsPods(service) && !stockIsComplete(sight, service)) return undefined;
       if (!adopts(service)) return { entries: [] };
       if (BROKEN.includes(text)) return undefined;
-      const pods = sight.list('Pod', namespace).filter(({ metadata }) => SELECTORS[text](metadata.labels ?? {}));
-      return podsDue(sight, service, pods);
+      return podsDue(sight, service, podsOf(sight, service));
     },
   },
 };
