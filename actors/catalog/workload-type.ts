@@ -14,6 +14,7 @@ import {
   workloadKind,
 } from './kinds.ts';
 import { lastResults } from './last-results.ts';
+import { measureAddresses, metrics } from './metrics.ts';
 import type { Outside } from './outside.ts';
 import { type ProbeInput, probeMachine } from './probe-machine.ts';
 import { type ProbeTarget, probeTargets } from './probe-targets.ts';
@@ -52,6 +53,7 @@ export function workloadType({ guard, veto, dialer, slots, lookup }: Outside): A
     optional: true,
     veto,
     subject: workloadKind,
+    metrics: [metrics.unhealthy, metrics.refused, metrics.stale],
     inputs: (kit) => ({
       guard: guard(kit),
       reports: kit.referring(healthStatusKind, { target: targetOf('Workload') }),
@@ -76,7 +78,8 @@ export function workloadType({ guard, veto, dialer, slots, lookup }: Outside): A
     }),
     owns: { status: status(workloadKind) },
     states: workloadMachine,
-    desired({ subject, inputs, mayWrite, send }) {
+    desired(scope) {
+      const { namespace, name, subject, inputs, mayWrite, send } = scope;
       const guard = inputs.guard(subject, mayWrite);
       const resolved = latestResolutions(namesOf(subject), inputs.dns);
       const found = destinationsOf(subject.spec ?? {}, resolved ?? [], guard);
@@ -85,6 +88,9 @@ export function workloadType({ guard, veto, dialer, slots, lookup }: Outside): A
       const reports = { own: inputs.reports, nodeExists: inputs.node !== undefined, ofNode: inputs.nodeReports };
       const verdict = workloadHealth(subject, reports, found, checks);
       tellWorkloadStates({ send }, verdict.health, sources.length, checks);
+      const labels = { workload: `${namespace}/${name}`, health: verdict.health };
+      scope.measure(metrics.unhealthy, Number(verdict.health !== 'Passing'), labels);
+      measureAddresses(scope, 'Workload', found.problems, resolved);
       return {
         status: {
           health: verdict.health,
