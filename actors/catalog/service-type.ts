@@ -11,6 +11,7 @@ import {
 import { tellTraffic } from '../service/traffic.ts';
 import type { Problem } from './destinations.ts';
 import { explain } from './explain.ts';
+import { withTiers } from './explain-tiers.ts';
 import { MANAGED_LABEL } from './hand-written.ts';
 import { catalogServiceKind, GROUP, serviceEndpointsKind } from './kinds.ts';
 import { metrics } from './metrics.ts';
@@ -76,6 +77,9 @@ export function serviceType({ guard, veto }: Outside, limit: number): ActorType 
       const slices = { endpoints, service: inputs.service, labels: front.headless ? HEADLESS : {} };
       return { ...always, slices, status };
     },
-    explain: ({ subject, inputs, owned }) => explain(subject, inputs, owned),
+    explain({ subject, inputs, owned }) {
+      const said = explain(subject, inputs, owned);
+      return subject.spec?.backups ? withTiers(said, subject, new ServiceView(subject, inputs, owned, false)) : said;
+    },
   });
 }

@@ -7,6 +7,7 @@ import {
   endpointSlices,
   type Finding,
   type InputKit,
+  type Kind,
   type Service,
   serviceKind,
 } from 'kube-troupe';
@@ -21,6 +22,8 @@ import { misfitsOf } from './misfits.ts';
 export interface FallbackOptions {
   /** Default: 100. */
   readonly maxEndpointsPerSlice?: number;
+  /** An object of this kind becomes the Service of its name, so `check` does not call that one missing. */
+  readonly makesServices?: Kind;
 }
 
 const DRAINING = { ready: false, serving: true, terminating: true };
@@ -36,7 +39,7 @@ const inputs = ({ indexed }: InputKit<Service>) => ({
  * Publishes another Service's ready endpoints while a Service has none of its own. It goes by slices alone, as kube-proxy
  * does, and so works whoever writes them.
  */
-export function fallbackType({ maxEndpointsPerSlice: limit = 100 }: FallbackOptions = {}): ActorType {
+export function fallbackType({ maxEndpointsPerSlice: limit = 100, makesServices }: FallbackOptions = {}): ActorType {
   return defineActor({
     name: 'fallback',
     subject: serviceKind,
@@ -66,11 +69,13 @@ export function fallbackType({ maxEndpointsPerSlice: limit = 100 }: FallbackOpti
       if (state === 'standingBy' || state === 'uncovered') return { slices: 'removed' };
       return { slices: state === 'returning' ? endpoints.map((each) => ({ ...each, ...DRAINING })) : endpoints };
     },
-    explain(scope) {
-      const { misfits, covered, from } = survey(scope, scope.owned.slices);
+    explain(scope, surroundings) {
+      const { misfits, missing, covered, from } = survey(scope, scope.owned.slices);
       const message = `The fallback ${from.join(' and ')} takes its traffic, until its own endpoints have stayed ready.`;
       const active: Finding[] = covered && from[0] ? [{ severity: 'warning', reason: 'FallbackActive', message }] : [];
-      return { findings: [...active, ...misfits] };
+      const isComing = makesServices && surroundings.objects(makesServices).has(missing);
+      const covers = isComing ? ['FallbackNotFound'] : [];
+      return { findings: [...active, ...misfits.filter(({ reason }) => !covers.includes(reason))], covers };
     },
   });
 }
@@ -93,5 +98,6 @@ function survey(
   const covered = [...owned, ...own.filter(isCover)].some(hasReady);
   const needed = subject.spec.type !== 'ExternalName' && (covered || !serves);
   const cover = coverFor(subject, needed ? chain.links : [], followed);
-  return { misfits: misfitsOf(subject, chain, listed), serves, unlisted, covered, ...cover };
+  const missing = chain.broken?.why === 'missing' ? chain.broken.name : '';
+  return { misfits: misfitsOf(subject, chain, listed), missing, serves, unlisted, covered, ...cover };
 }

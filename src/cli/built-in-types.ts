@@ -81,7 +81,11 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
   group({
     name: 'fallback',
     flags: { maxEndpointsPerSlice },
-    types: async (options) => [(await import('../../actors/fallback/index.ts')).fallbackType(options)],
+    async types(options) {
+      const { catalogServiceKind } = await import('../../actors/catalog/kinds.ts');
+      const { fallbackType } = await import('../../actors/fallback/index.ts');
+      return [fallbackType({ ...options, makesServices: catalogServiceKind })];
+    },
   }),
   group({
     name: 'catalog',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { explainActor } from '../../../src/explain/explain-actor.ts';
 import { CHECKED, startCatalog } from './rig.ts';
 
 const [MAIN, STANDBY, REMOTE] = ['192.0.2.1', '192.0.2.2', '192.0.2.3'];
@@ -53,6 +54,22 @@ test('only the first tier with a ready Workload is ready, and the way back waits
   await bed.advance(200);
   expect([...standing(), state()]).toEqual([MAIN, 'workloads', 'NotFailedOver', 'traffic.degraded,tier.primary']);
   expect(Math.min(...counts)).toBe(1);
+});
+
+test('an explanation names the tier that serves, one that waits, and one that could not', async () => {
+  const { bed, set } = await tiered(MANUAL);
+  for (const [name, up] of [['remote', false], ['main', false], ['main', true]]) await set(name, up);
+  const { pools, caches } = bed.runtime;
+  const { rows, findings } = await explainActor(pools.get('catalog').actors.get('default/db'), caches);
+  expect(rows.map(({ name, ready, reason }) => `${name} ${ready} ${reason}`)).toEqual([
+    'main false StandingBy',
+    'remote false Critical',
+    'standby true Passing',
+  ]);
+  expect(findings.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^The traffic goes to spec.backups\[0\]; spec.workloads is ready.*failback/),
+    'spec.backups[1] has no ready Workload, so it cannot take over.',
+  ]);
 });
 
 test('a backup that fails during the hold ends it', async () => {

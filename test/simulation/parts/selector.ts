@@ -42,7 +42,10 @@ function legacyFaults(sight, service): string[] | undefined {
   const object = sight.get('Endpoints', namespace, name);
   if (annotations[LEGACY] !== 'true') return isSelectors(object) && object.subsets ? [`${name} keeps its Endpoints`] : undefined;
   if (!object) return [`${name} has no Endpoints`];
-  return isSelectors(object) ? selectorsFaults(object, service, podsOf(sight, service)) : undefined;
+  // It agrees with the slices, which leave out a Pod whose Node is missing.
+  const inSlices = new Set(podsDue(sight, service, podsOf(sight, service)).entries.map((it) => it.endpoint.targetRef.name));
+  const pods = podsOf(sight, service).filter(({ metadata }) => inSlices.has(metadata.name));
+  return isSelectors(object) ? selectorsFaults(object, service, pods) : undefined;
 }
 
 /** Whether the stock controller's slices hold all that they should. */
