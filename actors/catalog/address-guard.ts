@@ -52,7 +52,10 @@ export function allowanceOf(entries: readonly string[]): Allowance {
     rangesOf(all.flatMap(({ namespace = wanted, cidr }) => (namespace === wanted ? [cidr] : [])));
   const byNamespace = new Map(all.map(({ namespace }) => [namespace, rangesIn(namespace)]));
   const elsewhere = rangesIn(undefined);
-  return { somewhere: rangesOf(all.map(({ cidr }) => cidr)), in: (namespace) => byNamespace.get(namespace) ?? elsewhere };
+  return {
+    somewhere: rangesOf(all.map(({ cidr }) => cidr)),
+    in: (namespace) => byNamespace.get(namespace) ?? elsewhere,
+  };
 }
 
 /** "This host", multicast and broadcast, beyond what slices refuse. */

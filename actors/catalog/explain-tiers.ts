@@ -10,7 +10,11 @@ export function withTiers(said: Explanation, service: CatalogService, { members,
   const rows = said.rows?.map((row): Row => {
     const tier = waiting.get(row.name);
     if (tier === undefined) return row;
-    return { ...row, reason: 'StandingBy', message: `${row.message} Its tier, spec.${tierName(tier)}, does not serve.` };
+    return {
+      ...row,
+      reason: 'StandingBy',
+      message: `${row.message} Its tier, spec.${tierName(tier)}, does not serve.`,
+    };
   });
   const { status: failedOver, message = '' } = failedOverCondition(choice);
   const onBackup: Finding = { severity: 'warning', reason: 'FailedOver', message: `T${message.slice(1)}.` };
@@ -19,7 +23,13 @@ export function withTiers(said: Explanation, service: CatalogService, { members,
     // Without a status, no probe has run yet.
     if (tier === 0 || members.tiers.ready[tier] || !(isEmpty || service.status)) return [];
     const why = isEmpty ? 'selects no Workload that an earlier tier does not' : 'has no ready Workload';
-    return [{ severity: 'warning', reason: 'BackupUnready', message: `spec.${tierName(tier)} ${why}, so it cannot take over.` }];
+    return [
+      {
+        severity: 'warning',
+        reason: 'BackupUnready',
+        message: `spec.${tierName(tier)} ${why}, so it cannot take over.`,
+      },
+    ];
   });
   return { ...said, rows, findings: [...(said.findings ?? []), ...(failedOver ? [onBackup] : []), ...unfit] };
 }

@@ -46,7 +46,10 @@ export class Members {
   }
 
   get tiers(): Pick<TierFacts, 'ready' | 'pending'> {
-    return { ready: this.#counts.map(({ ready }) => ready > 0), pending: this.#counts.map(({ pending }) => pending > 0) };
+    return {
+      ready: this.#counts.map(({ ready }) => ready > 0),
+      pending: this.#counts.map(({ pending }) => pending > 0),
+    };
   }
 
   /** Those in which some endpoint is ready. */
@@ -102,8 +105,9 @@ export class Members {
    */
   holdLastGood(allowed: boolean, slices: readonly EndpointSlice[]): void {
     const dark = allowed && this.#counts.every(({ ready, reached }) => ready + reached === 0);
-    const losses = (dark ? [...this.all].filter(({ tier }) => tier === this.#serving) : []).flatMap(({ name, verdict, published }) =>
-      [...verdict.lost].flatMap(([ip, loss]) => (published.has(ip) ? [{ key: `${name} ${ip}`, ...loss }] : [])),
+    const losses = (dark ? [...this.all].filter(({ tier }) => tier === this.#serving) : []).flatMap(
+      ({ name, verdict, published }) =>
+        [...verdict.lost].flatMap(([ip, loss]) => (published.has(ip) ? [{ key: `${name} ${ip}`, ...loss }] : [])),
     );
     const latest = losses.reduce((most, { at }) => Math.max(most, at), 0);
     const windowMs = losses.reduce((most, loss) => Math.max(most, loss.windowMs), 0);

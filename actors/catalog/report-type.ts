@@ -37,7 +37,8 @@ export function reportType({ veto }: Outside): ActorType {
     owns: { status: status(healthStatusKind) },
     states,
     desired({ namespace, name, subject, inputs, owned, now, send, measure, requeueAfter }) {
-      const report = owned.status.find(({ metadata }) => metadata.generation === subject.metadata.generation) ?? subject;
+      const report =
+        owned.status.find(({ metadata }) => metadata.generation === subject.metadata.generation) ?? subject;
       const { ttlSeconds, targetRef } = subject.spec ?? {};
       const reportedAt = lastReportOf(report, now);
       const leftMs = ttlSeconds ? reportedAt + ttlSeconds * 1000 - now : Infinity;

@@ -44,21 +44,21 @@ const labelSelector = object({
 const namesSome = (at: string): string =>
   `has(${at}.names) && size(${at}.names) > 0 || has(${at}.prefixes) && size(${at}.prefixes) > 0`;
 const workloadSelector = object(
-    {
-      names: list(objectName, 1000),
-      prefixes: list(text(253), 100, { description: '"" matches every Workload of the namespace.' }),
-      selector: {
-        ...labelSelector,
-        description: 'Of the Workloads that match by name, those with these labels count.',
-      },
+  {
+    names: list(objectName, 1000),
+    prefixes: list(text(253), 100, { description: '"" matches every Workload of the namespace.' }),
+    selector: {
+      ...labelSelector,
+      description: 'Of the Workloads that match by name, those with these labels count.',
     },
-    [],
-    rules([
-      `!has(self.selector) || ${namesSome('self')}`,
-      'a selector needs a name or a prefix; the prefix "" matches all',
-      '.selector',
-    ]),
-  );
+  },
+  [],
+  rules([
+    `!has(self.selector) || ${namesSome('self')}`,
+    'a selector needs a name or a prefix; the prefix "" matches all',
+    '.selector',
+  ]),
+);
 
 const serviceFields = {
   workloads: workloadSelector,
@@ -109,7 +109,9 @@ const serviceSpec = object(
   ),
 );
 const serviceStatus = object({
-  servingTier: text(16, { description: 'With backups: workloads or backups[N], whichever has the traffic or had it last.' }),
+  servingTier: text(16, {
+    description: 'With backups: workloads or backups[N], whichever has the traffic or had it last.',
+  }),
   observedFailback: { type: 'string', description: 'The value of kube-troupe.dev/failback that was last acted on.' },
   conditions,
 });
@@ -148,7 +150,10 @@ const check = object(
     failureThreshold: threshold(3),
   },
   [],
-  rules(['[has(self.tcpSocket), has(self.httpGet), has(self.grpc)].exists_one(given, given)', 'give one of tcpSocket, httpGet and grpc']),
+  rules([
+    '[has(self.tcpSocket), has(self.httpGet), has(self.grpc)].exists_one(given, given)',
+    'give one of tcpSocket, httpGet and grpc',
+  ]),
 );
 
 const namesAPort = (action: string): string =>
@@ -200,13 +205,21 @@ const healthSpec = object(
     status: health,
     description: text(4096),
     output: text(16_384),
-    ttlSeconds: integer(1, 31_536_000, { description: 'It counts as Critical once the spec has not changed for this long.' }),
-    reportedAt: text(64, { description: 'Any text that is new with each report, such as the time. It renews ttlSeconds.' }),
+    ttlSeconds: integer(1, 31_536_000, {
+      description: 'It counts as Critical once the spec has not changed for this long.',
+    }),
+    reportedAt: text(64, {
+      description: 'Any text that is new with each report, such as the time. It renews ttlSeconds.',
+    }),
   },
   ['targetRef', 'type', 'status'],
 );
 
-const lastReportTime = { type: 'string', format: 'date-time', description: 'With ttlSeconds: when troupe saw the spec change.' };
+const lastReportTime = {
+  type: 'string',
+  format: 'date-time',
+  description: 'With ttlSeconds: when troupe saw the spec change.',
+};
 
 const endpoint = object(
   {

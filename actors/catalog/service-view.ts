@@ -6,14 +6,17 @@ import type { CatalogService, ServiceEndpoints } from './kinds.ts';
 import { memberOf } from './member.ts';
 import { problemCondition } from './problem-condition.ts';
 import { Members } from './members.ts';
+import { clashesWith, handWrittenFacts, isManaged, type Values, workloadFacts } from './service-inputs.ts';
 import {
-  clashesWith,
-  handWrittenFacts,
-  isManaged,
-  type Values,
-  workloadFacts,
-} from './service-inputs.ts';
-import { chooseTier, FAILBACK_ANNOTATION, failedOverCondition, type TierChoice, tierName, tierNamed, tierOf, tiersOf } from './tiers.ts';
+  chooseTier,
+  FAILBACK_ANNOTATION,
+  failedOverCondition,
+  type TierChoice,
+  tierName,
+  tierNamed,
+  tierOf,
+  tiersOf,
+} from './tiers.ts';
 
 /** What the actor owns, as far as that bears on what it should publish. */
 export interface Written {
@@ -105,7 +108,9 @@ export class ServiceView {
         reason: isHolding ? 'AllProbesFailing' : 'FollowingHealth',
         message: isHolding ? holding : '',
       },
-      ...(this.#tiers > 1 || this.#service.status?.conditions?.some(({ type }) => type === failedOver.type) ? [failedOver] : []),
+      ...(this.#tiers > 1 || this.#service.status?.conditions?.some(({ type }) => type === failedOver.type)
+        ? [failedOver]
+        : []),
     ];
   }
 

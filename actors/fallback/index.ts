@@ -51,7 +51,8 @@ export function fallbackType({ maxEndpointsPerSlice: limit = 100, makesServices 
     desired(scope) {
       const { subject, context, send, event } = scope;
       const { misfits, serves, unlisted, covered, endpoints, from } = survey(scope, scope.owned.slices);
-      for (const { reason, message } of misfits) if (!context.warned.includes(message)) event('Warning', reason, message);
+      for (const { reason, message } of misfits)
+        if (!context.warned.includes(message)) event('Warning', reason, message);
       context.warned = misfits.map(({ message }) => message);
 
       const before = scope.state.fallback;

@@ -13,7 +13,8 @@ export const fallbackMachine: AnyStateMachine = machineWithHold('fallback', {
         on: { notNeeded, needed, published, noneReady, recovered: 'holding', unlisted: 'bridging' },
       },
       bridging: {
-        description: 'No slice lists its Pods yet, ready or not. The fallback fills in, and nothing has failed that calls for a hold.',
+        description:
+          'No slice lists its Pods yet, ready or not. The fallback fills in, and nothing has failed that calls for a hold.',
         on: { notNeeded, needed, published, noneReady, recovered: 'returning' },
       },
       standingBy: {

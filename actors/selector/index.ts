@@ -13,7 +13,14 @@ import {
 import { serviceMachine } from '../service/machine.ts';
 import { followPods, podInputs, tellFrozenTraffic } from '../service/pods.ts';
 import { tellTraffic } from '../service/traffic.ts';
-import { isAnnotated, LEGACY_ANNOTATION, mistakeOf, obstacleOf, selectorOf, wantsLegacyEndpoints } from './selector-of.ts';
+import {
+  isAnnotated,
+  LEGACY_ANNOTATION,
+  mistakeOf,
+  obstacleOf,
+  selectorOf,
+  wantsLegacyEndpoints,
+} from './selector-of.ts';
 import { stockHasTakenOver } from './stock-has-taken-over.ts';
 
 export interface SelectorOptions {

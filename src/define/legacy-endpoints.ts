@@ -33,11 +33,11 @@ interface Memory {
  * The Endpoints object of a Service, whoever wrote it. It is the stock controller's, so the type needs `replaces`. With
  * `managedBy` it is the type's own instead, for a Service without a selector: one that lacks that label is never written.
  */
-export function legacyEndpoints({ managedBy = ENDPOINTS_MANAGER }: { readonly managedBy?: string } = {}): Output<
-  Endpoints,
-  DesiredEndpoints | Publication | Withdrawal,
-  { readonly truncated: boolean }
-> {
+export function legacyEndpoints({
+  managedBy = ENDPOINTS_MANAGER,
+}: {
+  readonly managedBy?: string;
+} = {}): Output<Endpoints, DesiredEndpoints | Publication | Withdrawal, { readonly truncated: boolean }> {
   if (!managedBy || !isLabelValue(managedBy))
     throw new TypeError(`"managedBy" must be a label value, not "${managedBy}"`);
   const isStock = managedBy === ENDPOINTS_MANAGER;
@@ -46,7 +46,9 @@ export function legacyEndpoints({ managedBy = ENDPOINTS_MANAGER }: { readonly ma
     kind: endpointsKind,
     ...(isStock
       ? { manager: ENDPOINTS_MANAGER, owners: [] }
-      : { subjectOf: (object, type) => (managerOf(object) === managedBy ? byName.subjectOf(object, type) : undefined) }),
+      : {
+          subjectOf: (object, type) => (managerOf(object) === managedBy ? byName.subjectOf(object, type) : undefined),
+        }),
     check(type) {
       if (type.subject !== serviceKind) throw new TypeError('an Endpoints object needs serviceKind as the subject');
     },

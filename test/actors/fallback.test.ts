@@ -39,7 +39,9 @@ async function falling(services = {}, options = {}) {
     state: (name?) => actor(name).ownState.replace('fallback.', ''),
     findings: async () => (await explainActor(actor(), bed.runtime.caches)).findings,
     set: (name, ready) => (flip(name, ready), bed.settle()),
-    annotate: (annotations) => (cluster.patch('Service', 'default', 'web', { metadata: { annotations } }), bed.settle()),
+    annotate: (annotations) => (
+      cluster.patch('Service', 'default', 'web', { metadata: { annotations } }), bed.settle()
+    ),
   };
 }
 
@@ -210,7 +212,7 @@ test("a Service that stands by does not wake for its fallback's Pods, and one wi
 });
 
 test('in shadow mode nothing is covered, and the state says so', async () => {
-  const { bed, cluster, state, covers } = await falling({}, { mode: 'shadow' });
+  const { bed, cluster, state, covers } = await falling({ web: { to: 'sorry', selector: null } }, { mode: 'shadow' });
   const metadata = { name: 'sorry-x', namespace: 'default', labels: { [SERVICE_NAME]: 'sorry' } };
   const content = { addressType: 'IPv4', ports: [HTTP], endpoints: [{ addresses: ['192.0.2.1'] }] };
   cluster.create({ apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice', metadata, ...content });

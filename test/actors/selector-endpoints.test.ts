@@ -6,7 +6,10 @@ import { MANAGED_BY } from '../oracle/snapshot.ts';
 
 const SELECTOR = 'kube-troupe.dev/selector';
 const LEGACY = 'kube-troupe.dev/legacy-endpoints';
-const ANNOTATED = { metadata: { annotations: { [SELECTOR]: 'app in (web)', [LEGACY]: 'true' } }, spec: { selector: null } };
+const ANNOTATED = {
+  metadata: { annotations: { [SELECTOR]: 'app in (web)', [LEGACY]: 'true' } },
+  spec: { selector: null },
+};
 
 async function published(before = (_) => {}) {
   const rig = start([endpointSliceType(), mirroringType(), endpointsType(), selectorType()]);

@@ -35,12 +35,21 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
     const renewed = (text) => JSON.parse(text.replace(/(?<="uid":")[^"]+/g, (uid) => uids.get(uid) ?? uid));
     for (const line of STORED.split('\n')) {
       const { apiVersion, kind, metadata, status } = JSON.parse(line);
-      const plural = kind.toLowerCase().replace(/status$/, 'statuse').replace(/s?$/, 's');
+      const plural = kind
+        .toLowerCase()
+        .replace(/status$/, 'statuse')
+        .replace(/s?$/, 's');
       const resource = apiVersion === API ? `${API}/${plural}` : plural;
       let stored = await api.create(resource, 'stored', renewed(line));
       uids.set(metadata.uid, stored.metadata.uid);
       if (status) stored = await api.patch(resource, 'stored', `${metadata.name}/status`, { status });
-      const { resourceVersion: _, creationTimestamp: __, generation: ___, managedFields: ____, ...kept } = stored.metadata;
+      const {
+        resourceVersion: _,
+        creationTimestamp: __,
+        generation: ___,
+        managedFields: ____,
+        ...kept
+      } = stored.metadata;
       expect({ ...stored, metadata: kept }).toEqual(renewed(line));
     }
     expect(await cli('plan', '-n', 'stored', ALLOW, '--exit-code')).toMatchObject({ code: 0 });
@@ -69,17 +78,27 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
     for (const n of [1, 2]) await create('Workload', `vm-${n}`, vm(n));
     await create('CatalogService', 'vms', { ...VMS, backups: [{ names: ['vm-2'] }], failback: { policy: 'Manual' } });
     const report = (name, more = {}) =>
-      create('HealthStatus', name, { targetRef: { kind: 'Workload', name }, type: 'agent', status: 'Passing', ...more });
+      create('HealthStatus', name, {
+        targetRef: { kind: 'Workload', name },
+        type: 'agent',
+        status: 'Passing',
+        ...more,
+      });
     await Promise.all([report('vm-1', { ttlSeconds: 1 }), report('vm-9')]);
     await api.createService(ns, 'front', {}, { annotations: { 'kube-troupe.dev/fallback': 'vms' } });
 
     await eventually(async () => {
-      expect(await plane.kubectl('get', 'cathealth,catsvc', '-n', ns)).toMatch(/Expired.*TargetNotFound.*backups\[0\]/s);
+      expect(await plane.kubectl('get', 'cathealth,catsvc', '-n', ns)).toMatch(
+        /Expired.*TargetNotFound.*backups\[0\]/s,
+      );
       expect(await api.get('endpoints', ns, 'all')).toMatchObject({
         metadata: { labels: { 'endpointslice.kubernetes.io/skip-mirror': 'true' } },
         subsets: [{ addresses: [{ ip: '10.0.0.1' }] }],
       });
-      expect([await managers('all'), await managers('front')]).toEqual([['selector'], ['endpointslice-controller', 'fallback']]);
+      expect([await managers('all'), await managers('front')]).toEqual([
+        ['selector'],
+        ['endpointslice-controller', 'fallback'],
+      ]);
     });
   });
 
@@ -111,7 +130,11 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
       ].join('\n'),
     );
     const partly = JSON.parse((await cli('uninstall', '-n', ns, '--controllers=fallback', '-o', 'json')).stdout);
-    expect(partly).toMatchObject({ remove: [{ kind: 'EndpointSlice' }], release: [], keep: expect.arrayContaining([expect.objectContaining({ name: 'held' })]) });
+    expect(partly).toMatchObject({
+      remove: [{ kind: 'EndpointSlice' }],
+      release: [],
+      keep: expect.arrayContaining([expect.objectContaining({ name: 'held' })]),
+    });
     expect(plane.writesBy('troupe')).toEqual([]);
 
     expect(await cli('uninstall', '-n', ns, '--yes')).toMatchObject({ code: 0, stderr: 'troupe: done\n' });

@@ -35,7 +35,9 @@ test('every invariant holds on seeds 1 to 500, in which every fault and change o
   if (status !== 0) throw new Error(stdout + stderr);
   expect(stderr).toMatch(/^500 seeds, 0 failed/);
   const all = Object.keys({ ...HAZARDS, ...INCIDENTS, ...PROBES, ...operationsOf(ALL_PARTS) });
-  expect(Object.keys(JSON.parse(stdout)).sort()).toEqual([...all, 'a hostile namespace, at work', 'a failover of the fallback', 'a failover of the catalog'].sort());
+  expect(Object.keys(JSON.parse(stdout)).sort()).toEqual(
+    [...all, 'a hostile namespace, at work', 'a failover of the fallback', 'a failover of the catalog'].sort(),
+  );
 }, 900_000);
 
 test('a replay in a new process prints the same trace, and another seed does not', async () => {

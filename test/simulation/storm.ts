@@ -8,7 +8,15 @@ import type { Operation, Part } from './part.ts';
 import type { World } from './world.ts';
 
 /** These move endpoints between slices, which is where the order of writes matters. */
-const STAPLES = ['flip a Pod', 'scale up', 'scale down', 'change ports', 'rewrite Endpoints', 'apply a Workload', 'rewrite a hand-made slice'];
+const STAPLES = [
+  'flip a Pod',
+  'scale up',
+  'scale down',
+  'change ports',
+  'rewrite Endpoints',
+  'apply a Workload',
+  'rewrite a hand-made slice',
+];
 
 /** Those on the kinds that the parts read, and their own. */
 export function operationsOf(parts: readonly Part[]): Record<string, Operation> {

@@ -94,7 +94,7 @@ selector:
     cluster:
       - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
     served:
-      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch, update, delete]}
+      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch, create, update, delete]}
       - {apiGroups: [""], resources: [events], verbs: [create, patch]}
       - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
       - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}
@@ -107,9 +107,36 @@ selector:
     cluster:
       - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
     served:
-      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch, update, delete]}
+      - {apiGroups: [""], resources: [endpoints], verbs: [list, watch, create, update, delete]}
       - {apiGroups: [""], resources: [events], verbs: [create, patch]}
       - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+      - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}
+      - {apiGroups: [""], resources: [services/finalizers], verbs: [update]}
+      - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, update, delete]}
+    lease:
+      - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+      - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kube-troupe], verbs: [get, list, watch, update]}
+fallback:
+  shadow:
+    cluster: []
+    served:
+      - {apiGroups: [""], resources: [services], verbs: [list, watch]}
+      - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+    lease: []
+  alongside:
+    cluster: []
+    served:
+      - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+      - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}
+      - {apiGroups: [""], resources: [services/finalizers], verbs: [update]}
+      - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, update, delete]}
+    lease:
+      - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+      - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [kube-troupe], verbs: [get, list, watch, update]}
+  replace:
+    cluster: []
+    served:
+      - {apiGroups: [""], resources: [events], verbs: [create, patch]}
       - {apiGroups: [""], resources: [services], verbs: [get, list, watch]}
       - {apiGroups: [""], resources: [services/finalizers], verbs: [update]}
       - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch, create, update, delete]}
@@ -145,6 +172,7 @@ catalog:
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalogservices/finalizers], verbs: [update]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalogservices/status], verbs: [patch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [healthstatuses], verbs: [list, watch]}
+      - {apiGroups: [catalog.kube-troupe.dev], resources: [healthstatuses/status], verbs: [patch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [serviceendpoints], verbs: [list, watch, create, update, delete]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [serviceendpoints/status], verbs: [patch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [workloads], verbs: [list, watch]}
@@ -167,6 +195,7 @@ catalog:
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalogservices/finalizers], verbs: [update]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [catalogservices/status], verbs: [patch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [healthstatuses], verbs: [list, watch]}
+      - {apiGroups: [catalog.kube-troupe.dev], resources: [healthstatuses/status], verbs: [patch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [serviceendpoints], verbs: [list, watch, create, update, delete]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [serviceendpoints/status], verbs: [patch]}
       - {apiGroups: [catalog.kube-troupe.dev], resources: [workloads], verbs: [list, watch]}

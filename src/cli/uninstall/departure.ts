@@ -62,11 +62,16 @@ export function departureOf(survey: Survey, { types, partly, lease }: Installati
   const endpoints = survey.endpoints.filter((object) => managers.includes(managerOf(object)) && !isSpent(object));
   const written = survey.slices.filter((slice) => !managers.includes(managerOfSlice(slice)) && isByTroupe(slice));
   const isStock = (slice: EndpointSlice): boolean => SLICE_MANAGERS.includes(managerOfSlice(slice));
-  const stockEndpoints = survey.endpoints.filter((object) => !managers.includes(managerOf(object)) && isByTroupe(object));
+  const stockEndpoints = survey.endpoints.filter(
+    (object) => !managers.includes(managerOf(object)) && isByTroupe(object),
+  );
 
-  const live = survey.leases.filter((each) => isLive(each, now) && (isTroupes(each) || each.metadata.name === lease.name));
+  const live = survey.leases.filter(
+    (each) => isLive(each, now) && (isTroupes(each) || each.metadata.name === lease.name),
+  );
   const running = live.filter(
-    ({ metadata: { name, namespace } }) => name === (lease.name ?? name) && namespace === (lease.namespace ?? namespace),
+    ({ metadata: { name, namespace } }) =>
+      name === (lease.name ?? name) && namespace === (lease.namespace ?? namespace),
   );
   // Another troupe's finalizers look the same, and it has yet to do their clean-up.
   const alone = !partly && live.length === running.length && !survey.unread.has('leases.coordination.k8s.io');
@@ -100,14 +105,24 @@ function isSpent(object: EndpointSlice | Endpoints): boolean {
 }
 
 function isTroupes({ metadata: { name, annotations = {} } }: Lease): boolean {
-  return name.startsWith(ELECTION_DEFAULTS.name) || Object.keys(annotations).some((key) => key.startsWith('kube-troupe.dev/'));
+  return (
+    name.startsWith(ELECTION_DEFAULTS.name) ||
+    Object.keys(annotations).some((key) => key.startsWith('kube-troupe.dev/'))
+  );
 }
 
-function isLive({ spec: { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = {} }: Lease, now: number): boolean {
+function isLive(
+  { spec: { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = {} }: Lease,
+  now: number,
+): boolean {
   return Boolean(holderIdentity) && Date.parse(renewTime) + leaseDurationSeconds * 1000 > now;
 }
 
-function lossesOf({ services, slices }: Survey, removed: ReadonlySet<EndpointSlice>, types: readonly ActorType[]): Loss[] {
+function lossesOf(
+  { services, slices }: Survey,
+  removed: ReadonlySet<EndpointSlice>,
+  types: readonly ActorType[],
+): Loss[] {
   const byService = new MultiMap<EndpointSlice>();
   for (const slice of slices) {
     byService.add(objectKey(slice.metadata.namespace, slice.metadata.labels[SERVICE_NAME_LABEL] ?? ''), slice);
@@ -118,7 +133,8 @@ function lossesOf({ services, slices }: Survey, removed: ReadonlySet<EndpointSli
     const all = [...byService.get(objectKey(namespace, name))];
     const stay = all.filter((slice) => !removed.has(slice));
     const loss = { namespace, name, ready: readyIn(all), left: readyIn(stay) };
-    if (loss.left === 0 && stay.length < all.length) return [{ ...loss, loses: 'all', selector: plainSelectorOf(service) }];
+    if (loss.left === 0 && stay.length < all.length)
+      return [{ ...loss, loses: 'all', selector: plainSelectorOf(service) }];
     if (loss.left < loss.ready) return [{ ...loss, loses: 'some' }];
     return fallback?.filter?.(service) ? [{ ...loss, loses: 'fallback' }] : [];
   });

@@ -31,9 +31,15 @@ export function departureLines({ slices, endpoints, finalized, handedBack, kept,
   });
   return [
     ...section('Hand back as they are, to the stock controllers, which must be running:', back),
-    ...section('Remove:', [...slices.map(sliceLine), ...endpoints.map(({ metadata }) => `Endpoints ${keyOf(metadata)}`)]),
+    ...section('Remove:', [
+      ...slices.map(sliceLine),
+      ...endpoints.map(({ metadata }) => `Endpoints ${keyOf(metadata)}`),
+    ]),
     ...section('Take off finalizers, without their clean-up:', finalized.map(finalizerLine)),
-    ...section('Keep, unless --actor names their type:', [...kept.slices.map(sliceLine), ...kept.finalized.map(finalizerLine)]),
+    ...section('Keep, unless --actor names their type:', [
+      ...kept.slices.map(sliceLine),
+      ...kept.finalized.map(finalizerLine),
+    ]),
     ...section('Services that lose their endpoints:', losses.filter(({ loses }) => loses === 'all').map(lossLine)),
     ...section('Services that keep some:', losses.filter(({ loses }) => loses !== 'all').map(lossLine)),
   ];

@@ -8,7 +8,12 @@ import { serviceLabels } from '../slices/service-template.ts';
 import { TRIGGER_TIME_ANNOTATION } from '../slices/slice-labels.ts';
 import { isOwnedBy } from '../slices/slice-template.ts';
 import { addressOrder } from './address-order.ts';
-import { ENDPOINTS_MANAGED_BY_LABEL, ENDPOINTS_MANAGER, OVER_CAPACITY_ANNOTATION, SKIP_MIRROR_LABEL } from './endpoints-labels.ts';
+import {
+  ENDPOINTS_MANAGED_BY_LABEL,
+  ENDPOINTS_MANAGER,
+  OVER_CAPACITY_ANNOTATION,
+  SKIP_MIRROR_LABEL,
+} from './endpoints-labels.ts';
 import type { EndpointsChangeset, EndpointsManifest } from './frozen-endpoints.ts';
 import { truncate } from './truncate.ts';
 
@@ -27,11 +32,18 @@ export function planEndpoints(
   const cut = truncate(ordered);
   const [subsets, truncated, overCapacity] = [cut ?? ordered, cut !== undefined, cut && 'truncated'];
   const owner = manager === ENDPOINTS_MANAGER ? undefined : controllerReference(serviceKind, service);
-  const labels = { ...serviceLabels(service), [ENDPOINTS_MANAGED_BY_LABEL]: manager, ...(owner && { [SKIP_MIRROR_LABEL]: 'true' }) };
+  const labels = {
+    ...serviceLabels(service),
+    [ENDPOINTS_MANAGED_BY_LABEL]: manager,
+    ...(owner && { [SKIP_MIRROR_LABEL]: 'true' }),
+  };
   const adopts = owner && !(before && isOwnedBy(before, owner));
   const { namespace, name } = service.metadata;
   const edits = { [TRIGGER_TIME_ANNOTATION]: triggerTime, [OVER_CAPACITY_ANNOTATION]: overCapacity };
-  const metadata = annotated({ ...before?.metadata, namespace, name, labels, ...(adopts && { ownerReferences: [owner] }) }, edits);
+  const metadata = annotated(
+    { ...before?.metadata, namespace, name, labels, ...(adopts && { ownerReferences: [owner] }) },
+    edits,
+  );
   const [was, is] = [before?.metadata, metadata].map((it) => it?.annotations?.[OVER_CAPACITY_ANNOTATION]);
   const sameMetadata = sameLabels(before?.metadata.labels, labels) && was === is && !adopts;
   if (before && sameMetadata && pairwise(before.subsets, subsets, sameSubset)) return { truncated };

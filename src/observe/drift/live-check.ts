@@ -85,10 +85,12 @@ export class LiveCheck {
       for (const { metadata } of items) live.add(metadata.uid);
       newest = newestOf([newest, ...items.map(({ metadata }) => metadata.resourceVersion)]);
     };
-    const version = await this.#client.scan(store.kind, { namespace }, note, this.#stopped.signal).catch((error: unknown) => {
-      if (store.kind.emptyIfUnserved && error instanceof ApiError && error.status === 404) return '';
-      throw error;
-    });
+    const version = await this.#client
+      .scan(store.kind, { namespace }, note, this.#stopped.signal)
+      .catch((error: unknown) => {
+        if (store.kind.emptyIfUnserved && error instanceof ApiError && error.status === 404) return '';
+        throw error;
+      });
     const deleted = [...store.in(namespace).values()]
       .map(({ metadata }) => metadata)
       .filter(({ uid, resourceVersion }) => !live.has(uid) && isAtLeast(version, resourceVersion));

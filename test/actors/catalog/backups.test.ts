@@ -43,7 +43,12 @@ test('only the first tier with a ready Workload is ready, and the way back waits
   await set('main', false);
   expect(standing()).toEqual([STANDBY, 'backups[0]', 'EarlierTiersUnready']);
   await set('standby', false);
-  expect([...standing(), state()]).toEqual([REMOTE, 'backups[1]', 'EarlierTiersUnready', 'traffic.degraded,tier.backup']);
+  expect([...standing(), state()]).toEqual([
+    REMOTE,
+    'backups[1]',
+    'EarlierTiersUnready',
+    'traffic.degraded,tier.backup',
+  ]);
 
   for (const up of [true, false, true]) {
     await set('main', up);
@@ -58,7 +63,12 @@ test('only the first tier with a ready Workload is ready, and the way back waits
 
 test('an explanation names the tier that serves, one that waits, and one that could not', async () => {
   const { bed, set } = await tiered(MANUAL);
-  for (const [name, up] of [['remote', false], ['main', false], ['main', true]]) await set(name, up);
+  for (const [name, up] of [
+    ['remote', false],
+    ['main', false],
+    ['main', true],
+  ])
+    await set(name, up);
   const { pools, caches } = bed.runtime;
   const { rows, findings } = await explainActor(pools.get('catalog').actors.get('default/db'), caches);
   expect(rows.map(({ name, ready, reason }) => `${name} ${ready} ${reason}`)).toEqual([

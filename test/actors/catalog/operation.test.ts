@@ -121,7 +121,8 @@ const reply =
     stream.on('wantTrailers', () => stream.sendTrailers({ 'grpc-status': code }));
     stream.end(Buffer.from(bytes));
   };
-const attempt = (port, service) => new Promise((done) => dial({ ip: '127.0.0.1', port, grpc: { service } } as any, done));
+const attempt = (port, service) =>
+  new Promise((done) => dial({ ip: '127.0.0.1', port, grpc: { service } } as any, done));
 
 test.each([
   [undefined, reply([0, 0, 0, 0, 2, 8, 1])],

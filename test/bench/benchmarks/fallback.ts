@@ -23,13 +23,17 @@ async function measure(cluster: SeededCluster, mode: 'alongside' | 'replace'): P
   const watch = await api.watch('endpointslices', '', ({ type, object }) => {
     published.onSlice(type, object);
     const { labels } = object.metadata;
-    if (type !== 'DELETED' && labels[MANAGED_BY] === 'fallback.kube-troupe.dev') covered.emit(labels[SERVICE_NAME], now());
+    if (type !== 'DELETED' && labels[MANAGED_BY] === 'fallback.kube-troupe.dev')
+      covered.emit(labels[SERVICE_NAME], now());
   });
   const stock = mode === 'alongside' ? await plane.startStock() : undefined;
   const troupe = Contender.troupe({ kubeconfig: plane.kubeconfig, controllers: ['*'], mode });
   try {
     const covers = () => api.list('endpointslices', '', { labelSelector: `${MANAGED_BY}=fallback.kube-troupe.dev` });
-    await troupe.during('cold start', published.when(() => published.pods.size === layout.pods));
+    await troupe.during(
+      'cold start',
+      published.when(() => published.pods.size === layout.pods),
+    );
     await troupe.cachesComplete();
     await eventually(async () => (await covers()).length === 0, { timeout: PATIENCE_MS });
     await troupe.idle();
@@ -37,7 +41,8 @@ async function measure(cluster: SeededCluster, mode: 'alongside' | 'replace'): P
     const [total, own] = [[] as number[], [] as number[]];
     for (const service of range(Math.min(OUTAGES, services - 1))) {
       const [last, ...others] = range(podsPerService).map((n) => service * podsPerService + n);
-      const fail = (pod: number) => Promise.all([published.whenPod(layout.pod(pod).name, false), cluster.setReady(pod, false)]);
+      const fail = (pod: number) =>
+        Promise.all([published.whenPod(layout.pod(pod).name, false), cluster.setReady(pod, false)]);
       await troupe.during('the other Pods', Promise.all(others.map(fail)));
       const sentAt = now();
       const outage = Promise.all([once(covered, layout.service(service).name), fail(last)]);
@@ -62,7 +67,8 @@ export async function fallback({ scale }: Settings, report: (table: string) => v
   const rows = await SeededCluster.with(layout, async (cluster) => {
     const others = range(layout.shape.services).map((n) => layout.service(n));
     const annotations = { 'kube-troupe.dev/fallback': others.pop().name };
-    for (const { namespace, name } of others) await cluster.api.patch('services', namespace, name, { metadata: { annotations } });
+    for (const { namespace, name } of others)
+      await cluster.api.patch('services', namespace, name, { metadata: { annotations } });
     const alongside = await measure(cluster, 'alongside');
     await cluster.reset();
     return [alongside, await measure(cluster, 'replace')];

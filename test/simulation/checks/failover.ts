@@ -25,7 +25,8 @@ interface Stage {
 
 function withFallback(world: World, namespace: string): Stage {
   const slice = (name, ip, ready) => applySlice(world, namespace, name, [{ addresses: [ip], conditions: { ready } }]);
-  const service = (name, annotations) => world.cluster.create(aService(name, { namespace, selector: null, annotations }));
+  const service = (name, annotations) =>
+    world.cluster.create(aService(name, { namespace, selector: null, annotations }));
   return {
     setMain: (ready) => slice('switching', MAIN, ready),
     waiting: [MAIN, SPARE],
@@ -107,7 +108,9 @@ async function play(world: World, fleet: Fleet, namespace: string, stage: Stage)
 
 /** Each kind of failover that the run has: away at once, and back after flaps and perhaps a restart. */
 export async function failOverAndBack(world: World, fleet: Fleet): Promise<void> {
-  const namespace = world.settings.namespaces.find((it) => !isClosing(world.history.now, { metadata: { namespace: it } }));
+  const namespace = world.settings.namespaces.find(
+    (it) => !isClosing(world.history.now, { metadata: { namespace: it } }),
+  );
   for (const [part, setUp] of Object.entries({ fallback: withFallback, catalog: withBackup })) {
     if (!namespace || !world.parts.some(({ name }) => name === part)) continue;
     world.count(`a failover of the ${part}`);

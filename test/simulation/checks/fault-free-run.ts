@@ -51,7 +51,9 @@ function snapshotOf(world: World): Snapshot {
     const own = { annotations: Object.fromEntries(annotations), finalizers: undefined, deletionTimestamp: undefined };
     return { ...rest, metadata: { ...metadata, ...own } };
   };
-  const endpointslices = [...maintained(world)].flatMap(({ due, slices }) => (due.unrepeatable ? [] : slices)).map(plain);
+  const endpointslices = [...maintained(world)]
+    .flatMap(({ due, slices }) => (due.unrepeatable ? [] : slices))
+    .map(plain);
   const owners = new Set(endpointslices.map(({ metadata }) => metadata.ownerReferences[0].uid));
   return {
     nodes: now.list('Node'),

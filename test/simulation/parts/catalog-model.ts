@@ -29,7 +29,10 @@ export function checkOf({ metadata, spec, status }: Json, ip: string): Json {
 }
 
 export const hasExpired = ({ metadata, spec, status }: Json): boolean =>
-  Boolean(spec.ttlSeconds && status?.conditions?.some((it) => it.reason === 'Expired' && it.observedGeneration === metadata.generation));
+  Boolean(
+    spec.ttlSeconds &&
+      status?.conditions?.some((it) => it.reason === 'Expired' && it.observedGeneration === metadata.generation),
+  );
 
 export function reportedHealth(sight: Sight, { kind, metadata: { namespace, name } }: Json): string {
   const reports = sight.list('HealthStatus', namespace);

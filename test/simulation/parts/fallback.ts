@@ -45,7 +45,9 @@ function offered(sight: Sight, service: Json, from: Json): Due['entries'] {
   const entries = new Map<string, Due['entries'][0]>();
   const slices = sight
     .list('EndpointSlice', service.metadata.namespace)
-    .filter(({ metadata: { labels } }) => labels?.[SERVICE_NAME] === from.metadata.name && labels[MANAGED_BY] !== COVERS)
+    .filter(
+      ({ metadata: { labels } }) => labels?.[SERVICE_NAME] === from.metadata.name && labels[MANAGED_BY] !== COVERS,
+    )
     .filter(({ addressType }) => service.spec.ipFamilies.includes(addressType))
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   for (const slice of from.spec.type === 'ExternalName' ? [] : slices) {

@@ -22,7 +22,10 @@ const SELECTORS: Record<string, (labels: Record<string, string>) => boolean> = {
 const BROKEN = ['app in (', ''];
 
 function addAnnotated(world: World): void {
-  const annotations = { [ANNOTATION]: world.dice.pick(Object.keys(SELECTORS)), [LEGACY]: String(world.dice.chance(0.4)) };
+  const annotations = {
+    [ANNOTATION]: world.dice.pick(Object.keys(SELECTORS)),
+    [LEGACY]: String(world.dice.chance(0.4)),
+  };
   addService(world, { name: 'both' }, { selector: null, annotations });
 }
 
@@ -33,17 +36,22 @@ const adopts = (service) =>
 const isBroken = (service) => BROKEN.includes(service.metadata.annotations?.[ANNOTATION]);
 
 function podsOf(sight, { metadata: { namespace, annotations } }) {
-  return sight.list('Pod', namespace).filter(({ metadata }) => SELECTORS[annotations[ANNOTATION]](metadata.labels ?? {}));
+  return sight
+    .list('Pod', namespace)
+    .filter(({ metadata }) => SELECTORS[annotations[ANNOTATION]](metadata.labels ?? {}));
 }
 
 /** Undefined where its Endpoints object is someone else's, or there rightly is none. */
 function legacyFaults(sight, service): string[] | undefined {
   const { namespace, name, annotations } = service.metadata;
   const object = sight.get('Endpoints', namespace, name);
-  if (annotations[LEGACY] !== 'true') return isSelectors(object) && object.subsets ? [`${name} keeps its Endpoints`] : undefined;
+  if (annotations[LEGACY] !== 'true')
+    return isSelectors(object) && object.subsets ? [`${name} keeps its Endpoints`] : undefined;
   if (!object) return [`${name} has no Endpoints`];
   // It agrees with the slices, which leave out a Pod whose Node is missing.
-  const inSlices = new Set(podsDue(sight, service, podsOf(sight, service)).entries.map((it) => it.endpoint.targetRef.name));
+  const inSlices = new Set(
+    podsDue(sight, service, podsOf(sight, service)).entries.map((it) => it.endpoint.targetRef.name),
+  );
   const pods = podsOf(sight, service).filter(({ metadata }) => inSlices.has(metadata.name));
   return isSelectors(object) ? selectorsFaults(object, service, pods) : undefined;
 }
@@ -91,7 +99,10 @@ export const selector: Part = {
       );
       // No Pod is known in an empty cluster, so every address of one counts as dead.
       const noPods = { ...now, get: (kind, ...rest) => (kind === 'Pod' ? undefined : now.get(kind, ...rest)) };
-      return [...left.map(({ metadata }) => `${metadata.name} is left over`), ...(legacyFaults(now, service) ?? deadLegacyAddresses(noPods, service))];
+      return [
+        ...left.map(({ metadata }) => `${metadata.name} is left over`),
+        ...(legacyFaults(now, service) ?? deadLegacyAddresses(noPods, service)),
+      ];
     });
   },
   slices: {
