@@ -63,7 +63,7 @@ test('it switches at once, and back after the hold, with an endpoint after every
   await bed.advance(200);
   expect([ready(), covers(), state()]).toEqual([['web-1'], [], 'standingBy']);
   expect(Math.min(...fewest)).toBe(1);
-  expect(reasons().sort()).toEqual(['FailedBack', 'FailedOver']);
+  expect(reasons()).toEqual(['FailedOver', 'FailedBack']);
 });
 
 test('a flapping Pod costs the fallback no write, and each flap starts the hold anew', async () => {

@@ -11,14 +11,14 @@ const ANNOTATED = {
   spec: { selector: null },
 };
 
-async function published(before = (_) => {}) {
+async function published(before?) {
   const rig = start([endpointSliceType(), mirroringType(), endpointsType(), selectorType()]);
   const { bed, cluster } = rig;
   cluster.create(aNode('node-1'));
   cluster.create(aPod('web-1', { ip: '10.1.0.1' }));
   cluster.create(aService('web', { selector: null, labels: { team: 'a' } }));
   const patch = (change) => (cluster.patch('Service', 'default', 'web', change), bed.settle());
-  before(cluster);
+  before?.(cluster);
   await bed.settle();
   await patch(ANNOTATED);
   return { ...rig, patch, stored: () => cluster.get<any>('Endpoints', 'default', 'web') };

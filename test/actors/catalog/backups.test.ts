@@ -26,7 +26,7 @@ async function tiered(spec = {}, workloads = {}) {
       rig.condition('CatalogService', 'db', 'FailedOver').reason,
     ],
     state: () => bed.runtime.pools.get('catalog').actors.get('default/db').ownState,
-    ask(value) {
+    ask: (value) => {
       const annotations = { 'kube-troupe.dev/failback': value };
       cluster.patch('CatalogService', 'default', 'db', { metadata: { annotations } });
       return bed.settle();

@@ -73,7 +73,7 @@ test('a range that names a namespace is allowed there alone', async () => {
   await bed.advance(1000);
   const published = (namespace) =>
     cluster.list<any>('EndpointSlice', namespace).flatMap(({ endpoints }) => endpoints.map((it) => it.addresses[0]));
-  expect(['a', 'b', 'c'].map((namespace) => published(namespace).sort())).toEqual([
+  expect(['a', 'b', 'c'].map((namespace) => published(namespace).sort((a, b) => a.localeCompare(b)))).toEqual([
     [IP, '198.51.100.1'],
     ['192.0.2.200', '198.51.100.1'],
     ['198.51.100.1'],

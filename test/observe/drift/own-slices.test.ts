@@ -36,5 +36,5 @@ test('shadow mode finds no drift beside a troupe that writes, and the dead addre
   cluster.delete('Pod', 'default', 'web-1', { gracePeriodSeconds: 0 });
   vm(1, true);
   await clock.advance(2 * GRACE_MS);
-  expect([...new Set(drift)].sort()).toEqual(['catalog WrongCondition', 'selector DeadAddress']);
+  expect(new Set(drift)).toEqual(new Set(['catalog WrongCondition', 'selector DeadAddress']));
 });

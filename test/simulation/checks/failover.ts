@@ -67,9 +67,9 @@ async function play(world: World, fleet: Fleet, namespace: string, stage: Stage)
       .list('EndpointSlice', namespace)
       .filter(({ metadata }) => metadata.labels?.[SERVICE_NAME] === 'switching')
       .flatMap(({ endpoints }) => (endpoints ?? []).flatMap((it) => (it.conditions.ready ? it.addresses : [])))
-      .sort();
+      .sort((a, b) => a.localeCompare(b));
   const expect = (invariant: string, when: string, due: readonly string[]) => {
-    if (ready().join() !== due.join()) throw new Violation(invariant, `${when}, [${ready()}] is ready for [${due}]`);
+    if (ready().join() !== due.join()) throw new Violation(invariant, `${when}, [${ready().join()}] is ready for [${due.join()}]`);
   };
   await comeToRest(world, fleet);
   expect('fails-over', 'before any failure', [MAIN]);
