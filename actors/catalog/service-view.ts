@@ -138,11 +138,9 @@ export class ServiceView {
     const { status } = latest?.metadata.uid === metadata.uid ? latest : this.#service;
     const named = tierNamed(status?.servingTier);
     const stored = named !== undefined && named < this.#tiers ? named : undefined;
-    // A predecessor's slices say nothing of this CatalogService.
-    const own = slices.filter((slice) => slice.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid));
     return chooseTier({
       ...this.members.tiers,
-      current: this.members.publishedTier(own, stored) ?? stored,
+      current: this.members.publishedTier(slices, stored) ?? stored,
       manual: spec?.failback?.policy === 'Manual',
       asked: Boolean(this.#failback) && this.#failback !== status?.observedFailback,
       due,

@@ -43,10 +43,10 @@ async function measure(cluster: SeededCluster, mode: 'alongside' | 'replace'): P
       const [last, ...others] = range(podsPerService).map((n) => service * podsPerService + n);
       const fail = (pod: number) =>
         Promise.all([published.whenPod(layout.pod(pod).name, false), cluster.setReady(pod, false)]);
-      await troupe.during('the other Pods', Promise.all(others.map(fail)));
+      await troupe.during('outages', Promise.all(others.map(fail)));
       const sentAt = now();
       const outage = Promise.all([once(covered, layout.service(service).name), fail(last)]);
-      const [[coveredAt], [downAt]] = await troupe.during(`outage ${service + 1}`, outage);
+      const [[coveredAt], [downAt]] = await troupe.during('outages', outage);
       total.push(coveredAt - sentAt);
       own.push(coveredAt - downAt);
     }

@@ -68,6 +68,10 @@ export function chosenBy(sight: Sight, owner: Json): Json[] {
   return sight.list('Workload', owner.metadata.namespace).filter((workload) => tierOf(owner, workload) >= 0);
 }
 
+const isPending = (workload: Json): boolean =>
+  (workload.spec.checks && ipsOf(workload).some((ip) => !checkOf(workload, ip))) ||
+  (workload.spec.addresses.some(({ host }) => host.endsWith('.example')) && !workload.status?.resolved);
+
 export const TIER_NAMES = ['workloads', 'backups[0]', 'backups[1]'];
 
 /** The tier that serves at rest: the first ready one, but with a manual way back none before the status' own. -1 for none. */
@@ -76,6 +80,8 @@ export function servingTier(sight: Sight, owner: Json): number {
   const asked = metadata.annotations?.[FAILBACK] && metadata.annotations[FAILBACK] !== status?.observedFailback;
   const stored = TIER_NAMES.slice(0, tiersOf(owner).length).indexOf(status?.servingTier);
   const least = spec.failback?.policy === 'Manual' && !asked ? stored : 0;
+  // A new one waits for its Workloads' first results.
+  if (spec.backups && stored < 0 && chosenBy(sight, owner).some(isPending)) return -1;
   const ready = chosenBy(sight, owner)
     .filter((it) => spec.ports.some(({ targetPort }) => it.spec.ports[targetPort]) && healthOf(sight, it).ready[0])
     .map((it) => tierOf(owner, it));
