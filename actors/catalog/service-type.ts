@@ -68,7 +68,7 @@ export function serviceType({ guard, veto }: Outside, limit: number): ActorType 
       scope.measure(metrics.tier, serving, labels);
       const refused = members.problems === context.judged ? [] : withdrawals(members.problems, owned.slices);
       context.judged = members.problems;
-      for (const warning of [...refused, ...onsets(status.conditions ?? [], subject.status?.conditions)])
+      for (const warning of [...refused, ...onsets(status.conditions, subject.status?.conditions)])
         scope.event('Warning', ...warning);
       const lists = isManaged(subject) && !context.view.listingClashes;
       const always = { services: front.services, listing: lists ? members.listing : null };

@@ -1,4 +1,4 @@
-import { type DesiredCondition, type DesiredStatus, type EndpointSlice, familiesOf } from 'kube-troupe';
+import { type DesiredCondition, type EndpointSlice, familiesOf } from 'kube-troupe';
 import type { Problem } from './destinations.ts';
 import { type Front, frontOf } from './front.ts';
 import { isHandWritten } from './hand-written.ts';
@@ -73,7 +73,7 @@ export class ServiceView {
     this.members.holdLastGood(this.#service.spec?.whenAllProbesFail !== 'Withdraw', written.slices);
   }
 
-  get status(): DesiredStatus<CatalogService> {
+  get status(): { servingTier: string | null; observedFailback: string | null; conditions: DesiredCondition[] } {
     const { serving } = this.choice;
     const tiered = this.#tiers > 1;
     return {

@@ -9,6 +9,7 @@ import { catalog } from './benchmarks/catalog.ts';
 import { check } from './benchmarks/check.ts';
 import { explain } from './benchmarks/explain.ts';
 import { failover } from './benchmarks/failover.ts';
+import { fallback } from './benchmarks/fallback.ts';
 import { freshChange } from './benchmarks/fresh-change.ts';
 import { inspector } from './benchmarks/inspector.ts';
 import { limits } from './benchmarks/limits.ts';
@@ -27,6 +28,7 @@ const BENCHMARKS = {
   'rolling-update': rollingUpdate,
   'fresh-change': freshChange,
   failover,
+  fallback,
   limits,
   'zone-loss': zoneLoss,
   tenants,

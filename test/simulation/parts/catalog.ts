@@ -58,7 +58,8 @@ function serviceFaults({ history: { now } }: World, owner: Json): string[] {
   // A headless Service is declared without ports, so those that an outsider adds stay.
   const numbered = owner.spec.ports.some(({ virtualPort }) => virtualPort);
   const own = isOwnService(service) && !isClosing(now, service);
-  const tier = owner.spec.backups && TIER_NAMES[servingTier(now, owner)];
+  // The status waits for a Service that is terminating to be replaced.
+  const tier = owner.spec.backups && !isClosing(now, service) && TIER_NAMES[servingTier(now, owner)];
   return [
     ...(tier && tier !== owner.status?.servingTier ? [`does not name ${tier} as serving`] : []),
     ...(own && service.metadata.ownerReferences[0].uid !== uid ? ["has its predecessor's Service"] : []),
