@@ -94,7 +94,7 @@ export const BUILT_IN_GROUPS: readonly BuiltInGroup[] = [
       allowCidrs: listFlag(
         '--allow-cidr',
         allowedRange,
-        'the catalog publishes and probes only these addresses, for all namespaces or for one; repeatable (default: none; plan, explain and shadow mode then go by the stored conditions)',
+        'the catalog publishes and probes only these addresses; NAMESPACE=RANGE is for one namespace; repeatable (default: none; plan, explain and shadow mode then go by the stored conditions)',
         ',',
       ),
       dnsServers: listFlag(

@@ -37,7 +37,7 @@ function suite() {
     );
     return answers;
   }
-  const start = async () => (await plane.startTroupe(['run', `--allow-cidr=default=${RANGE}`, ...flags])).ready();
+  const start = async () => (await plane.startTroupe(['run', '--allow-cidr', `default=${RANGE}`, ...flags])).ready();
 
   beforeAll(async () => {
     addAddresses(RANGE, POD);

@@ -51,7 +51,7 @@ export const namespaceName: ValueType<string> = {
 };
 
 export const allowedRange: ValueType<string> = {
-  placeholder: '[namespace=]range',
+  placeholder: 'range',
   expected: 'a range such as 192.0.2.0/24 or 2001:db8::/32, or one for a namespace, such as shop=192.0.2.0/24',
   parse(value) {
     const at = value.indexOf('=');
