@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { BUILT_IN_GROUPS } from '../../src/cli/built-in-types.ts';
 import { addTypeFlags, chooseTypes } from '../../src/cli/choose-types.ts';
 import { addFlags, bindBooleans, booleanFlag, flag, listFlag, readFlags } from '../../src/cli/flags/flag.ts';
-import { duration, integer, listenAddress, namespaceName } from '../../src/cli/flags/value-types.ts';
+import { allowedRange, duration, integer, ipAndPort, listenAddress, namespaceName } from '../../src/cli/flags/value-types.ts';
 
 function parse(args, define) {
   const command = new Command().exitOverride().argument('[word]');
@@ -16,6 +16,8 @@ describe('flags', () => {
     on: booleanFlag('--on', '', true),
     off: booleanFlag('--off', ''),
     count: flag('--count', integer(0, 9), '', '5'),
+    server: flag('--server', ipAndPort, ''),
+    range: flag('--range', allowedRange, ''),
     names: listFlag('--name', namespaceName, '', ','),
   };
   const read = (...args) => {
@@ -29,10 +31,11 @@ describe('flags', () => {
     [['--on', 'false', '--off=1'], { on: false, off: true, word: undefined }],
     [['--off', 'shop/web'], { off: true, word: 'shop/web' }],
     [['--count=3', '--count', '0'], { count: 0 }],
+    [['--server', '192.0.2.1', '--range', 'a=192.0.2.0/24'], { server: '192.0.2.1:53', range: 'a=192.0.2.0/24' }],
     [['--name=a, b', '--name', 'c'], { names: ['a', 'b', 'c'] }],
   ])('reads %j', (args, values) => expect(read(...args)).toMatchObject(values));
 
-  it.each(['--on=maybe', '--on=', '--count=10', '--count=1.5', '--count=', '--count=0x2', '--name=A', '--name=a,'])(
+  it.each(['--on=maybe', '--on=', '--count=10', '--count=1.5', '--count=', '--count=0x2', '--name=A', '--name=a,', '--range=A=::/0', '--range=a='])(
     'refuses %s, and says what to give',
     (arg) => expect(() => read(arg)).toThrow(new RegExp(`^${arg.split('=')[0]} cannot be ".*": give `)),
   );
