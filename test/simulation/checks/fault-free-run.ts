@@ -45,11 +45,11 @@ function snapshotOf(world: World): Snapshot {
   const fed = fedEndpoints(world);
   const plain = ({ metadata, ...rest }: Json) => {
     const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) =>
-      // An Endpoints object keeps whatever annotations it had.
+      // An Endpoints object keeps whatever annotations and owners it had.
       rest.kind === 'Endpoints' ? false : !key.startsWith(FOREIGN),
     );
     const own = { annotations: Object.fromEntries(annotations), finalizers: undefined, deletionTimestamp: undefined };
-    return { ...rest, metadata: { ...metadata, ...own } };
+    return { ...rest, metadata: { ...metadata, ...own, ...(rest.kind === 'Endpoints' && { ownerReferences: undefined }) } };
   };
   const endpointslices = [...maintained(world)]
     .flatMap(({ due, slices }) => (due.unrepeatable ? [] : slices))

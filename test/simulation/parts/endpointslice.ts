@@ -14,7 +14,9 @@ export const endpointslice: Part = {
     due(sight, namespace, name, { pruneLeftovers }) {
       const service = sight.get('Service', namespace, name);
       if (selectsPods(service)) return podsDue(sight, service, selectedPods(sight, service));
-      return service && pruneLeftovers ? { entries: [] } : undefined;
+      // Those of an annotated Service are the selector type's to remove.
+      const handedOver = service?.metadata.annotations?.['kube-troupe.dev/selector'] !== undefined;
+      return service && pruneLeftovers && !handedOver ? { entries: [] } : undefined;
     },
   },
 };
