@@ -4,6 +4,7 @@ export { InputError } from './base/input-error.ts';
 export { parseCidr } from './base/cidr.ts';
 export { familyOf, parseIp } from './base/ip.ts';
 export { Keyed } from './base/keyed.ts';
+export { parseDuration } from './base/parse-duration.ts';
 export { checkSelector, matchesSelector } from './base/label-selector.ts';
 export { type Child, type ChildrenOptions, children } from './define/children.ts';
 export { type ActorDefinition, defineActor, type MachineTypes } from './define/define-actor.ts';

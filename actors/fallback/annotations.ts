@@ -1,5 +1,4 @@
-import type { Service } from 'kube-troupe';
-import { parseDuration } from '../../src/base/parse-duration.ts';
+import { parseDuration, type Service } from 'kube-troupe';
 import { DEFAULT_HOLD_SECONDS } from '../service/hold.ts';
 
 export const FALLBACK_ANNOTATION = 'kube-troupe.dev/fallback';

@@ -3,7 +3,14 @@ import { describe, expect, it } from 'vitest';
 import { BUILT_IN_GROUPS } from '../../src/cli/built-in-types.ts';
 import { addTypeFlags, chooseTypes } from '../../src/cli/choose-types.ts';
 import { addFlags, bindBooleans, booleanFlag, flag, listFlag, readFlags } from '../../src/cli/flags/flag.ts';
-import { allowedRange, duration, integer, ipAndPort, listenAddress, namespaceName } from '../../src/cli/flags/value-types.ts';
+import {
+  allowedRange,
+  duration,
+  integer,
+  ipAndPort,
+  listenAddress,
+  namespaceName,
+} from '../../src/cli/flags/value-types.ts';
 
 function parse(args, define) {
   const command = new Command().exitOverride().argument('[word]');
@@ -35,9 +42,19 @@ describe('flags', () => {
     [['--name=a, b', '--name', 'c'], { names: ['a', 'b', 'c'] }],
   ])('reads %j', (args, values) => expect(read(...args)).toMatchObject(values));
 
-  it.each(['--on=maybe', '--on=', '--count=10', '--count=1.5', '--count=', '--count=0x2', '--name=A', '--name=a,', '--range=A=::/0', '--range=a='])(
-    'refuses %s, and says what to give',
-    (arg) => expect(() => read(arg)).toThrow(new RegExp(`^${arg.split('=')[0]} cannot be ".*": give `)),
+  it.each([
+    '--on=maybe',
+    '--on=',
+    '--count=10',
+    '--count=1.5',
+    '--count=',
+    '--count=0x2',
+    '--name=A',
+    '--name=a,',
+    '--range=A=::/0',
+    '--range=a=',
+  ])('refuses %s, and says what to give', (arg) =>
+    expect(() => read(arg)).toThrow(new RegExp(`^${arg.split('=')[0]} cannot be ".*": give `)),
   );
 
   it("reads durations in Go's form", () => {

@@ -63,7 +63,9 @@ export function readFlags<F extends Readonly<Record<string, Flag>>>(command: Com
 
 /** Spells out each bare boolean flag, so that it does not take the argument after it for its value. */
 export function bindBooleans(args: readonly string[], command: Command): string[] {
-  const booleans = new Set(command.options.filter(({ optional, required }) => optional && !required).map(({ long }) => long));
+  const booleans = new Set(
+    command.options.filter(({ optional, required }) => optional && !required).map(({ long }) => long),
+  );
   return args.map((arg, at) => (booleans.has(arg) && !/^(true|false)$/.test(args[at + 1] ?? '') ? `${arg}=true` : arg));
 }
 

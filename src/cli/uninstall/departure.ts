@@ -3,6 +3,7 @@ import { MultiMap } from '../../base/multi-map.ts';
 import { isReady } from '../../endpoints/slices/endpoint-identity.ts';
 import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL, SLICE_MANAGERS } from '../../endpoints/slices/slice-labels.ts';
 import { managerOf } from '../../endpoints/subsets/frozen-endpoints.ts';
+import { SELECTOR_ANNOTATION } from '../../explain/check/selector.ts';
 import { FIELD_MANAGER } from '../../kube/api-client.ts';
 import { ELECTION_DEFAULTS } from '../../kube/election/election-options.ts';
 import type { Lease } from '../../kube/election/lease.ts';
@@ -147,7 +148,7 @@ function readyIn(slices: readonly EndpointSlice[]): number {
 }
 
 function plainSelectorOf({ metadata, spec }: Service): Loss['selector'] {
-  const text = metadata.annotations?.['kube-troupe.dev/selector'];
+  const text = metadata.annotations?.[SELECTOR_ANNOTATION];
   if (spec.selector || !text?.trim() || checkSelector(text)) return undefined;
   const terms = parseLabelSelector(text);
   const selector = Object.fromEntries(terms.map(({ key, values: [value = ''] }) => [key, value]));

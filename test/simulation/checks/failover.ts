@@ -69,7 +69,8 @@ async function play(world: World, fleet: Fleet, namespace: string, stage: Stage)
       .flatMap(({ endpoints }) => (endpoints ?? []).flatMap((it) => (it.conditions.ready ? it.addresses : [])))
       .sort((a, b) => a.localeCompare(b));
   const expect = (invariant: string, when: string, due: readonly string[]) => {
-    if (ready().join() !== due.join()) throw new Violation(invariant, `${when}, [${ready().join()}] is ready for [${due.join()}]`);
+    if (ready().join() !== due.join())
+      throw new Violation(invariant, `${when}, [${ready().join()}] is ready for [${due.join()}]`);
   };
   await comeToRest(world, fleet);
   expect('fails-over', 'before any failure', [MAIN]);

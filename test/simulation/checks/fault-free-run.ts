@@ -49,7 +49,10 @@ function snapshotOf(world: World): Snapshot {
       rest.kind === 'Endpoints' ? false : !key.startsWith(FOREIGN),
     );
     const own = { annotations: Object.fromEntries(annotations), finalizers: undefined, deletionTimestamp: undefined };
-    return { ...rest, metadata: { ...metadata, ...own, ...(rest.kind === 'Endpoints' && { ownerReferences: undefined }) } };
+    return {
+      ...rest,
+      metadata: { ...metadata, ...own, ...(rest.kind === 'Endpoints' && { ownerReferences: undefined }) },
+    };
   };
   const endpointslices = [...maintained(world)]
     .flatMap(({ due, slices }) => (due.unrepeatable ? [] : slices))
