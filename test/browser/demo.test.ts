@@ -53,6 +53,7 @@ describeBrowser("the demo's controls", () => {
       mirroring: 'traffic',
       endpoints: 'source',
       selector: 'source',
+      fallback: 'fallback',
       catalog: 'traffic',
       'catalog-workload': 'probes',
       'catalog-node': 'sync',

@@ -135,6 +135,18 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
       release: [],
       keep: expect.arrayContaining([expect.objectContaining({ name: 'held' })]),
     });
+    const spec = {
+      holderIdentity: 'x',
+      leaseDurationSeconds: 3600,
+      renewTime: new Date().toISOString().replace('Z', '000Z'),
+    };
+    await api.create('leases', 'default', { metadata: { name: 'kube-troupe-backup' }, spec });
+    const beside = await cli('uninstall', '--leader-elect-resource-name=kube-troupe');
+    expect([beside.stderr, beside.stdout]).toEqual([
+      '',
+      expect.stringMatching(/Keep.*\n.*shop\/held.*stored\/db goes/s),
+    ]);
+    await api.delete('leases', 'default', 'kube-troupe-backup');
     expect(plane.writesBy('troupe')).toEqual([]);
 
     expect(await cli('uninstall', '-n', ns, '--yes')).toMatchObject({ code: 0, stderr: 'troupe: done\n' });

@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
 import leader from '../../actors/examples/leader.ts';
+import { fallbackType } from '../../actors/fallback/index.ts';
+import { mirroringType } from '../../actors/mirroring/index.ts';
 import { selectorType } from '../../actors/selector/index.ts';
 import { InputError } from '../../src/base/input-error.ts';
 import { DemoScenario } from '../../src/sim/demo/demo-scenario.ts';
@@ -34,8 +36,8 @@ it('goes on by itself with a bounded number of Pods, and leaves no timer when st
   expect(clock.pendingTimers).toBe(0);
 });
 
-it('tells in its first minute of a bad rollout, its outage and its end, a selector Service and a new leader', async () => {
-  const { bed, cluster } = start([endpointSliceType(), selectorType(), leader]);
+it('tells in its first minute of a bad rollout, its outage and its end, a selector Service, a new leader and a failover', async () => {
+  const { bed, cluster } = start([endpointSliceType(), mirroringType(), selectorType(), fallbackType(), leader]);
   const seen: string[] = [];
   bed.runtime.bus
     .on('outage', ({ change, outage }) => seen.push(`${outage.service} ${change} ${outage.cause.reason}`))
@@ -50,6 +52,9 @@ it('tells in its first minute of a bad rollout, its outage and its end, a select
     'checkout ended OOMKilled',
     'leader grace',
     'leader routing',
+    'inventory began OOMKilled',
+    'inventory covered OOMKilled',
+    'inventory ended OOMKilled',
   ]);
   expect(seen).toContain('shop/backends traffic.degraded');
 });

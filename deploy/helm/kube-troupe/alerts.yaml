@@ -110,6 +110,46 @@ groups:
         annotations:
           summary: A catalog Service sends traffic to addresses that give no answer
           description: "No probe of {{ $labels.catalog_service }} gets an answer. Its Workloads are down, or troupe cannot reach them."
+      - alert: TroupeCatalogWorkloadCritical
+        expr: max by (cluster, namespace, job, workload) (troupe_catalog_unhealthy_workloads{health="Critical"}) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A Workload takes no traffic
+          description: "{{ $labels.workload }} is Critical. Its condition Healthy says why."
+      - alert: TroupeCatalogOnBackup
+        expr: max by (cluster, namespace, job, catalog_service) (troupe_catalog_serving_backup) > 0
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: A catalog Service has failed over
+          description: "A backup takes the traffic of {{ $labels.catalog_service }}. Its condition FailedOver says why."
+      - alert: TroupeCatalogAddressRefused
+        expr: max by (cluster, namespace, job, kind, object) (troupe_catalog_refused_addresses) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A catalog address is not allowed
+          description: "The {{ $labels.kind }} {{ $labels.object }} has an address that is not published. Its condition AddressesAccepted says why."
+      - alert: TroupeCatalogNameStale
+        expr: max by (cluster, namespace, job, kind, object) (troupe_catalog_stale_names) > 0
+        for: 3m
+        labels:
+          severity: warning
+        annotations:
+          summary: A DNS name of the catalog does not resolve
+          description: "The {{ $labels.kind }} {{ $labels.object }} has its last good addresses at best. Its status.resolved has the error."
+      - alert: TroupeCatalogReportFaulty
+        expr: max by (cluster, namespace, job, health_status, reason) (troupe_catalog_faulty_reports) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A HealthStatus has expired or has no target
+          description: "{{ $labels.health_status }}: {{ $labels.reason }}."
       - alert: TroupeRivalWriter
         expr: increase(troupe_rival_writes_total[10m]) > 10
         labels:

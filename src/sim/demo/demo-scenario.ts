@@ -210,6 +210,7 @@ export class DemoScenario {
     for (;;) {
       yield* this.#badRollout('checkout');
       yield* this.#election();
+      yield* this.#failover();
       yield* this.#outage(pick(DEMO_ZONES, random));
       for (const { name } of DEMO_SERVICES) {
         yield this.roll(name);
@@ -242,6 +243,17 @@ export class DemoScenario {
     workload.revision++;
     yield this.narrate(`Rolling ${service} back. It recovers with its first ready Pod.`);
     yield;
+  }
+
+  *#failover(): Generator<void, void> {
+    const { workload } = this.#find('inventory');
+    yield this.rollBadly('inventory');
+    yield* wait(Math.floor(Math.min(workload.replicas, 8) / 4));
+    yield this.narrate("inventory is down, and covered: its fallback, the warehouse's machines, takes the traffic.");
+    yield;
+    workload.revision++;
+    yield this.narrate('Rolling inventory back. The fallback stays until its Pods have been ready for ten seconds.');
+    yield* wait(3);
   }
 
   *#election(): Generator<void, void> {

@@ -22,6 +22,12 @@ export const DEMO_SERVICES: readonly [DemoService, ...DemoService[]] = [
     options: { annotations: { 'service.kubernetes.io/topology-mode': 'Auto' } },
   },
   { name: 'warehouse', about: 'selectorless, with hand-made Endpoints', replicas: 3, options: { selector: null } },
+  {
+    name: 'inventory',
+    about: "falls back to the warehouse's machines",
+    replicas: 2,
+    options: { annotations: { 'kube-troupe.dev/fallback': 'warehouse' } },
+  },
 ];
 
 /** Services without Pods of their own: they choose among the others'. */

@@ -202,3 +202,49 @@ tests:
             exp_annotations:
               summary: A catalog Service sends traffic to addresses that give no answer
               description: No probe of vms/db gets an answer. Its Workloads are down, or troupe cannot reach them.
+
+  - name: what is amiss in the catalog is told, but a drained Workload is not
+    interval: 1m
+    input_series:
+      - { series: 'troupe_catalog_unhealthy_workloads{workload="vms/db-1",health="Critical"}', values: 1x12 }
+      - { series: 'troupe_catalog_serving_backup{catalog_service="vms/db"}', values: 1x12 }
+      - { series: 'troupe_catalog_refused_addresses{kind="Workload",object="vms/db-1"}', values: 1x12 }
+      - { series: 'troupe_catalog_stale_names{kind="Workload",object="vms/db-1"}', values: 1x12 }
+      - { series: 'troupe_catalog_faulty_reports{health_status="vms/disk",reason="Expired"}', values: 1x12 }
+      - { series: 'troupe_catalog_unhealthy_workloads{workload="vms/db-2",health="Maintenance"}', values: 1x12 }
+    alert_rule_test:
+      - alertname: TroupeCatalogWorkloadCritical
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, workload: vms/db-1 }
+            exp_annotations:
+              summary: A Workload takes no traffic
+              description: "vms/db-1 is Critical. Its condition Healthy says why."
+      - alertname: TroupeCatalogOnBackup
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, catalog_service: vms/db }
+            exp_annotations:
+              summary: A catalog Service has failed over
+              description: "A backup takes the traffic of vms/db. Its condition FailedOver says why."
+      - alertname: TroupeCatalogAddressRefused
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, kind: Workload, object: vms/db-1 }
+            exp_annotations:
+              summary: A catalog address is not allowed
+              description: "The Workload vms/db-1 has an address that is not published. Its condition AddressesAccepted says why."
+      - alertname: TroupeCatalogNameStale
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, kind: Workload, object: vms/db-1 }
+            exp_annotations:
+              summary: A DNS name of the catalog does not resolve
+              description: "The Workload vms/db-1 has its last good addresses at best. Its status.resolved has the error."
+      - alertname: TroupeCatalogReportFaulty
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, health_status: vms/disk, reason: Expired }
+            exp_annotations:
+              summary: A HealthStatus has expired or has no target
+              description: "vms/disk: Expired."
