@@ -15,6 +15,8 @@ export interface Update<V extends View = View, M extends Manifest = Manifest> {
   readonly patch?: Patch;
   /** It stands for a create and a delete. */
   readonly recycled?: boolean;
+  /** It is what is left of an update that was refused. */
+  readonly reduced?: boolean;
 }
 
 /** A changeset would write an object with more endpoints than its kind's limit. */

@@ -84,6 +84,24 @@ export class Bus extends EventEmitter<BusEvents> {
     return super.off(name, listener && this.#guarded(name, listener), context);
   }
 
+  override addListener<N extends Name>(
+    name: N,
+    listener: EventEmitter.EventListener<BusEvents, N>,
+    context?: unknown,
+  ): this {
+    return this.on(name, listener, context);
+  }
+
+  override removeListener<N extends Name>(
+    name: N,
+    listener?: EventEmitter.EventListener<BusEvents, N>,
+    context?: unknown,
+    once?: boolean,
+  ): this {
+    // `emit` calls this with the guard of a `once`.
+    return super.removeListener(name, once ? listener : listener && this.#guarded(name, listener), context, once);
+  }
+
   #guarded<L>(name: Name, given: L): L {
     const [listener, guards] = [given as Listener, this.#guards.get(name) ?? new WeakMap<Listener, Listener>()];
     const warn = (thrown: unknown): boolean =>

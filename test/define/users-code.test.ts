@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { createMachine } from 'xstate';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
 import { defineActor, endpointSliceKind, endpointsOfPod, podKind, serviceKind } from '../../src/index.ts';
+import { blameActor } from '../../src/runtime/actor/user-code.ts';
 import { Bus } from '../../src/runtime/bus.ts';
 import { aNode, aPod, aService, TestBed } from '../../src/testing.ts';
 
@@ -115,10 +117,41 @@ test('a listener that throws or rejects silences no other, and can be taken off'
     throw new Error('now');
   };
   bus.on('warning', throws).on('warning', ({ error }) => heard.push(error.message));
-  bus.on('retire', throws).once('retire', () => Promise.reject(new Error('later')));
+  bus.addListener('retire', throws).once('retire', () => Promise.reject(new Error('later')));
   bus.on('retire', () => heard.push('retired'));
   bus.emit('retire', {});
   await Promise.resolve();
-  bus.off('retire', throws).emit('retire', {});
+  bus.removeListener('retire', throws).emit('retire', {});
   expect(heard).toEqual(['now', 'retired', 'later', 'retired']);
+});
+
+test('a machine that publishes nonsense and throws crashes only its actor', async () => {
+  const misbehave = ({ context: { scope } }) => {
+    scope.publish({ typo: [] });
+    throw new Error('boom');
+  };
+  const machine = () =>
+    createMachine({ context: ({ input }) => ({ scope: input }), on: { changed: { actions: misbehave } } });
+  const { bed, clock, crashes } = bedWith({ machine });
+  await clock.advance(100);
+  expect([crashes, bed.runtime.pools.get('mine').queue.stats.runningMs]).toEqual([['mine: boom'], []]);
+});
+
+test('a source whose callback throws is stopped and started anew, and what its stop leaves is still answered for', async () => {
+  const steps = [];
+  // As the process's handler does with a throw from such a callback.
+  const throwSoon = () => queueMicrotask(() => steps.push(blameActor(new Error('astray'))));
+  const start = () => {
+    if (steps.push('start') === 1) throwSoon();
+    return () => steps.push('stop') > 3 && throwSoon();
+  };
+  const { clock, cluster, crashes } = bedWith({
+    inputs: ({ external }) => ({ poll: external({ sources: () => ({ a: 1 }), start }) }),
+    desired: () => ({}),
+  });
+  await clock.advance(5000);
+  expect([steps, crashes]).toEqual([['start', 'stop', true, 'start'], ['mine: astray']]);
+  cluster.delete('Service', 'default', 'web');
+  await clock.advance(100);
+  expect(steps.slice(4)).toEqual(['stop', true]);
 });

@@ -153,3 +153,50 @@ test('a plan for many Pods lets another Service go first, and loses no change th
     'Left out: Pod big-3 is on Node gone, which does not exist',
   );
 });
+
+test('a held namespace keeps no actor for a Service that is gone', async () => {
+  const { bed, gate, clock, cluster } = bedWith(undefined, { namespaces: ['lost', 'calm'] });
+  await bed.settle();
+  gate.answer = ({ path }) => (path.includes('/lost/pods') ? refusal(403, 'forbidden') : undefined);
+  await bed.restart();
+  await clock.advance(500);
+  for (let n = 0; n < 100; n++) {
+    cluster.create(aService(`s${n}`, { namespace: 'lost' }));
+    await clock.advance(10);
+    cluster.delete('Service', 'lost', `s${n}`);
+    await clock.advance(10);
+  }
+  await clock.advance(5000);
+  expect(bed.runtime.pools.get('endpointslice').actors.size).toBe(0);
+});
+
+test.each([
+  [500, 'Internal error occurred: resource quota evaluation timed out'],
+  [504, 'Timeout: request did not complete within requested timeout'],
+  [409, 'Operation cannot be fulfilled on resourcequotas "q": the object has been modified'],
+])('while creates get a %d, a dead Pod is still removed', async (status, message) => {
+  const { bed, gate, clock, cluster, deploy, listed } = bedWith();
+  deploy('web', 'shop', 2);
+  await bed.settle();
+  gate.answer = (request) =>
+    isSliceWrite(request) && request.method === 'POST' ? refusal(status, message) : undefined;
+  for (const n of [5, 6, 7]) cluster.create(aPod(`web-${n}`, { namespace: 'shop' }));
+  await clock.advance(100);
+  cluster.delete('Pod', 'shop', 'web-0', { gracePeriodSeconds: 0 });
+  await clock.advance(120_000);
+  expect(listed('shop')).not.toContain('web-0:8080');
+});
+
+test('an update that gets a 429 for its newcomer is made again without it', async () => {
+  const { bed, gate, clock, cluster, deploy, listed } = bedWith();
+  deploy('web', 'shop', 2);
+  await bed.settle();
+  gate.answer = (request) =>
+    isSliceWrite(request) && String(request.body).includes('web-7')
+      ? refusal(429, 'admission webhook "a.example" denied the request')
+      : undefined;
+  cluster.delete('Pod', 'shop', 'web-0', { gracePeriodSeconds: 0 });
+  cluster.create(aPod('web-7', { namespace: 'shop' }));
+  await clock.advance(300_000);
+  expect(listed('shop')).toEqual(['web-1:8080']);
+});

@@ -77,7 +77,8 @@ function* salvage(
     const after = owner && isOwnedBy(before, owner) && mend(before, !refused);
     const isNew = after && !(refused && sameJson({ ...refused, metadata: 0 }, { ...after, metadata: 0 }));
     const mayDiffer = refused && !sameLabels(refused.metadata.labels, before.metadata.labels);
-    if (after && (isNew || mayDiffer) && after.endpoints.length <= limit) yield { verb: 'update', before, after };
+    if (after && (isNew || mayDiffer) && after.endpoints.length <= limit)
+      yield { verb: 'update', before, after, ...(refused && { reduced: true }) };
   }
 }
 

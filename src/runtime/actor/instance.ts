@@ -112,9 +112,13 @@ export class Instance {
   hold(error?: Error): Planned {
     const [{ subject }, last = this.#decided] = [this.#host, this.#publisher?.published];
     const plan = subject ? this.#outputs.hold(subject) : {};
-    const fresh =
-      subject && last !== this.#decided && finish(this.#outputs.toward((this.#decided = last), subject, false));
-    return { ...this.#plainly({ ...plan, ...fresh }), error };
+    try {
+      const fresh =
+        subject && last !== this.#decided && finish(this.#outputs.toward((this.#decided = last), subject, false));
+      return { ...this.#plainly({ ...plan, ...fresh }), error };
+    } catch (thrown) {
+      return { ...this.#plainly(plan), error: error ?? asError(thrown) };
+    }
   }
 
   /** Has the plan under way fail, or else the next. */

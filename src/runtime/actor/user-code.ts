@@ -35,6 +35,13 @@ export function runAs<T>(actor: Answerable, call: () => T): T {
   return current.run(actor, call);
 }
 
+/** Returns a `runAs` for a part of the current actor, to use at any time. What `heed` does not take goes to the actor. */
+export function runAsPart(heed: (thrown: unknown) => boolean): <T>(call: () => T) => T {
+  const actor = current.getStore();
+  const part = actor && { type: actor.type, fail: (thrown: unknown) => heed(thrown) || actor.fail(thrown) };
+  return (call) => (part ? current.run(part, call) : call());
+}
+
 /** For the runtime's own work that a type's code sets off. */
 export function runAsRuntime<T>(call: () => T): T {
   return current.getStore() ? current.run(undefined, call) : call();

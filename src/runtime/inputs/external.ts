@@ -1,5 +1,6 @@
 import type { View } from '../../kube/kind.ts';
 import type { Clock } from '../../base/clock.ts';
+import { runAsPart } from '../actor/user-code.ts';
 import type { Input } from './input.ts';
 
 export interface ExternalOptions<S extends View, Config, Value, Using> {
@@ -13,7 +14,7 @@ export interface ExternalOptions<S extends View, Config, Value, Using> {
 
 interface Followed<Value> {
   bindings: number;
-  /** A source did not start. The next plan crashes the actor with it. */
+  /** A source has thrown. The next plan crashes the actor with it. */
   fault?: { readonly thrown: unknown };
   notify(key: string): void;
   readonly stops: Map<string, () => void>;
@@ -38,7 +39,7 @@ export function external<S extends View, Config, Value, Using = undefined>(
           if (sources.has(key)) continue;
           stops.delete(key);
           values.delete(key);
-          router.guarded(stop)();
+          stop();
         }
         for (const [key, config] of sources) {
           if (stops.has(key)) continue;
@@ -49,19 +50,28 @@ export function external<S extends View, Config, Value, Using = undefined>(
             followed.notify(key);
           };
           let stop: (() => void) | undefined;
-          stops.set(key, () => {
+          const end = router.guarded(() => {
             running = false;
-            stop?.();
+            run(() => stop?.());
           });
+          // One that has thrown may never speak again, so its value goes, and the restart starts it anew.
+          const fail = (thrown: unknown): boolean => {
+            if (!running) return false;
+            stops.delete(key);
+            values.delete(key);
+            end();
+            followed.fault = { thrown };
+            followed.notify(key);
+            return true;
+          };
+          const run = runAsPart(fail);
+          stops.set(key, end);
           // A source may be a machine, and XState does not expect one to start inside an action of another.
           queueMicrotask(() => {
             try {
-              if (running) stop = stopperOf(options.start(config, emit, router.clock));
+              if (running) stop = stopperOf(run(() => options.start(config, emit, router.clock)));
             } catch (thrown) {
-              running = false;
-              stops.delete(key);
-              followed.fault = { thrown };
-              followed.notify(key);
+              fail(thrown);
             }
           });
         }

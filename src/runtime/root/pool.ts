@@ -238,8 +238,12 @@ export class Pool implements PoolContext {
   }
 
   #attend(actor: Actor): void {
-    if (!this.facilities.isComplete(this.type, actor.namespace)) return this.#held.add(actor.namespace, actor);
-    if (actor.attend()) return;
+    if (this.facilities.isComplete(this.type, actor.namespace)) {
+      if (actor.attend()) return;
+    } else if (actor.subject || actor.trackers.some(({ isEmpty }) => !isEmpty)) {
+      return this.#held.add(actor.namespace, actor);
+    }
+    this.#held.delete(actor.namespace, actor);
     this.#actors.delete(actor.id.key);
     actor.retire();
   }

@@ -61,13 +61,15 @@ export function judgeFailure({ verb }: Write, error: Error): Verdict {
     // A refusal may be for the content alone, but a webhook that does not answer costs each write its time-out.
     return { result: 'failed', doubt: false, goOn: verb === 'create' || status >= 500 ? 'otherVerbs' : 'write' };
   }
+  // A create that keeps failing must not keep dead endpoints in the objects that exist.
+  const rest = verb === 'create' && error.reason !== 'AlreadyExists' ? 'otherVerbs' : 'sequence';
   if (status === 409 || (status === 404 && verb !== 'create' && error.reason !== NO_SUBRESOURCE))
-    return { result: 'stale', doubt: true, goOn: 'sequence' };
+    return { result: 'stale', doubt: true, goOn: rest };
   if (status === 429) return { result: 'throttled', doubt: false, goOn: 'nothing' };
   if (status === 401) return { result: 'failed', doubt: false, goOn: 'nothing' };
   if (status === 403) return { result: 'failed', doubt: false, goOn: 'otherVerbs' };
   // A time-out or a server fault leaves open whether the write was made.
-  if (status === 408 || status >= 500) return { result: 'failed', doubt: true, goOn: 'sequence' };
+  if (status === 408 || status >= 500) return { result: 'failed', doubt: true, goOn: rest };
   return { result: 'failed', doubt: false, goOn: 'write' };
 }
 

@@ -241,7 +241,7 @@ export class Writer {
     write: Write,
     progress: Progress,
   ): Promise<View | Verdict['goOn']> {
-    const pause = tracker.pauses?.get(write.verb);
+    const pause = tracker.pauses?.get(pauseKey(write));
     const holds = pause && pause.until > this.#parts.clock.monotonic() && this.#made <= pause.madeAtMost;
     const paused = holds ? pause.error : undefined;
     const answer = paused ?? (await this.#attempt(author, output, tracker, write, progress.term));
@@ -285,7 +285,7 @@ export class Writer {
       const stored = (answer = await sendWrite(client, output.kind, write));
       name = stored.metadata.name;
       this.#made++;
-      tracker.pauses?.delete(write.verb);
+      tracker.pauses?.delete(pauseKey(write));
       if (write.after) author.rivalry.wrote((version = stored.metadata.resourceVersion));
       if (write.after && belongsTo(author, output, stored)) tracker.wrote(stored, clock.monotonic());
       else tracker.removed(stored, clock.monotonic());
@@ -293,9 +293,9 @@ export class Writer {
       const error = (answer = this.#heed(author, thrown));
       const pauseMs = pauseFor(error);
       // The first refusal for load was of too many at once. If fewer have since been taken, it has served its purpose.
-      const madeAtMost = isOverload(error) && !tracker.pauses?.has(write.verb) ? this.#made : Infinity;
+      const madeAtMost = isOverload(error) && !tracker.pauses?.has(pauseKey(write)) ? this.#made : Infinity;
       const pause = { error, until: clock.monotonic() + pauseMs, madeAtMost };
-      if (pauseMs > 0) (tracker.pauses ??= new Map()).set(write.verb, pause);
+      if (pauseMs > 0) (tracker.pauses ??= new Map()).set(pauseKey(write), pause);
     } finally {
       this.#flow.leave();
     }
@@ -322,6 +322,11 @@ export class Writer {
     }
     return error;
   }
+}
+
+/** What is left of a refused update is another request, and waits only if it is refused itself. */
+function pauseKey(write: Write): string {
+  return write.verb === 'update' && write.reduced ? 'reduced' : write.verb;
 }
 
 function versionsIn(tracker: Tracker): string {
