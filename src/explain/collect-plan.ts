@@ -1,3 +1,4 @@
+import { mergePatch } from '../base/json.ts';
 import { type Kind, type Manifest, objectKey, type View } from '../kube/kind.ts';
 import type { Write } from '../kube/changeset.ts';
 import type { Rehearsal } from '../runtime/root/rehearse.ts';
@@ -22,12 +23,15 @@ export function collectPlan(rehearsals: readonly Rehearsal[]): PlannedChange[] {
       const key = write.before
         ? `${kind.kind} ${objectKey(write.before.metadata.namespace, write.before.metadata.name)}`
         : write;
+      // Each patch of a subject, as of its status and of its finalizers, is worked out from the same version.
+      const [earlier, patch] = [byObject.get(key)?.after, write.verb === 'update' && write.patch];
+      const after = earlier && patch ? (mergePatch(earlier, patch.body) as Manifest) : write.after;
       byObject.set(key, {
         type: actor.type.name,
         subject: objectKey(actor.namespace, actor.name),
         verb: write.verb,
         before: byObject.get(key)?.before ?? (write.before && manifestOf(kind, write.before)),
-        after: write.after && manifestOf(kind, write.after),
+        after: after && manifestOf(kind, after),
       });
     }
     return [...byObject.values()].map((change) => ({ ...change, ...maskSecrets(change) }));

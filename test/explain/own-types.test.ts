@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { defineActor, defineKind, serviceKind } from 'kube-troupe';
+import { children, defineActor, defineKind, serviceKind, status } from 'kube-troupe';
 import peers from '../../actors/examples/peers.ts';
 import { collectPlan } from '../../src/explain/collect-plan.ts';
 import { explainService } from '../../src/explain/explain-service.ts';
@@ -34,6 +34,28 @@ describe("a user's actor type", () => {
         '    + data.peers: "10.0.0.1"',
       ]),
     );
+  });
+
+  it('shows every patch of its subject', async () => {
+    const [widgets, parts] = ['Widget', 'Part'].map((kind) =>
+      defineKind({ apiVersion: 'a.test/v1', kind, plural: `${kind.toLowerCase()}s` }),
+    );
+    const type = typeWith('maker', {
+      subject: widgets,
+      owns: { parts: children(parts, { once: true }), status: status(widgets) },
+      desired: () => ({ parts: [{ metadata: { name: 'p' } }], status: { made: 1 } }),
+      finalize() {},
+    });
+    const files = new Inventory();
+    files.add(widgets, [widgets.fromJson({ metadata: subject })]);
+    const changes = collectPlan(await Promise.all(findActors([type], files.storeOf).map(rehearse)));
+    expect(changes.find(({ verb }) => verb === 'update').after).toMatchObject({
+      metadata: {
+        finalizers: ['kube-troupe.dev/maker'],
+        annotations: { 'made.kube-troupe.dev/parts': expect.any(String) },
+      },
+      status: { made: 1 },
+    });
   });
 
   it('adds its rows and Warnings to an explanation, even where another type throws', async () => {

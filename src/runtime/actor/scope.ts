@@ -1,4 +1,4 @@
-import type { AnyActorRef, EventObject, StateValue } from 'xstate';
+import type { AnyActorRef, AnyEventObject, EventObject, StateValue } from 'xstate';
 import type { Keyed } from '../../base/keyed.ts';
 import type { Kind, Labels, View } from '../../kube/kind.ts';
 import type { ObjectReference } from '../../kube/kinds/object-reference.ts';
@@ -59,7 +59,7 @@ export interface DesiredScope<
   /** Has `desired` called again in `ms`, even if nothing changes. Each call of `desired` must ask anew. */
   readonly requeueAfter: (ms: number) => void;
   /** Sends an event to the type's `states`, if an active one has a transition for it. Returns whether it was sent. */
-  readonly send: (event: string | EventObject) => boolean;
+  readonly send: (event: string | EventObject | AnyEventObject) => boolean;
   /** The active state of each region of the type's `states`. */
   readonly state: Readonly<Record<string, StateValue | undefined>>;
 }
