@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { checkAll } from '../explain/check/check-all.ts';
+import { checkEnvironments } from '../explain/check/check-environments.ts';
 import { SEVERITIES } from '../explain/check/problem.ts';
 import { reportLines } from '../explain/check/problem-lines.ts';
 import { toSarif } from '../explain/check/sarif.ts';
@@ -10,7 +10,7 @@ import { addTypeFlags, chooseTypes } from './choose-types.ts';
 import { addFlags, booleanFlag, flag, readFlags } from './flags/flag.ts';
 import { namespaceName, oneOf } from './flags/value-types.ts';
 import { printAnswer } from './print-answer.ts';
-import { fromCluster, fromFiles, inputFlags } from './read-input.ts';
+import { environmentsFromFiles, fromCluster, inputFlags } from './read-input.ts';
 
 const flags = {
   namespace: flag(
@@ -32,14 +32,14 @@ export function define(command: Command): void {
     const values = readFlags(command, flags);
     const types = explainingTypes(await chooseTypes(command));
     let namespace = allNamespaces ? undefined : values.namespace;
-    const inventory =
+    const environments =
       values.files.length > 0
-        ? await fromFiles(values.files, kindsToCheck(types), { namespace: values.namespace, toCheck: true })
-        : await fromCluster(values, (client, current) => {
+        ? await environmentsFromFiles(values.files, kindsToCheck(types), { namespace: values.namespace, toCheck: true })
+        : await fromCluster(values, async (client, current) => {
             if (!allNamespaces) namespace ??= current || 'default';
-            return readToCheck(client, types, { namespace });
+            return [{ name: '', inventory: await readToCheck(client, types, { namespace }) }];
           });
-    const { services, findings } = await checkAll(types.filter(inventory.serves), inventory, { namespace });
+    const { services, findings } = await checkEnvironments(types, environments, { namespace });
     const failing = SEVERITIES.slice(0, SEVERITIES.findIndex((each) => each === values.failOn) + 1);
     if (findings.some(({ severity }) => failing.includes(severity))) process.exitCode = 1;
     const { output } = values;

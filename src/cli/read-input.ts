@@ -1,3 +1,4 @@
+import type { Environment } from '../explain/check/check-environments.ts';
 import type { Inventory } from '../explain/inventory.ts';
 import { progressLine } from '../explain/files/progress-line.ts';
 import type { ReadOptions } from '../explain/read-files.ts';
@@ -20,16 +21,29 @@ export const inputFlags = {
   ...clusterFlags,
 };
 
-/** Shows progress where standard error is a terminal. */
 export async function fromFiles(
   paths: readonly string[],
   kinds: readonly Kind[],
   options: ReadOptions,
 ): Promise<Inventory> {
   const { readFiles } = await import('../explain/read-files.ts');
+  return withProgress((onProgress) => readFiles(paths, kinds, { ...options, onProgress }));
+}
+
+export async function environmentsFromFiles(
+  paths: readonly string[],
+  kinds: readonly Kind[],
+  options: ReadOptions,
+): Promise<Iterable<Environment>> {
+  const { readEnvironments } = await import('../explain/read-files.ts');
+  return withProgress((onProgress) => readEnvironments(paths, kinds, { ...options, onProgress }));
+}
+
+/** Shows progress where standard error is a terminal. */
+function withProgress<T>(read: (onProgress: ReadOptions['onProgress']) => T): T {
   const progress = progressLine(process.stderr);
   try {
-    return readFiles(paths, kinds, { ...options, onProgress: progress.show });
+    return read(progress.show);
   } finally {
     progress.clear();
   }

@@ -329,6 +329,14 @@ describeCluster('check, explain and plan, with read-only tokens', () => {
       expecting('agent', 'fits no Node'),
       make('apps/v1/replicasets', deployment('slip', { labels: { app: 'silp' } })),
       expecting('slip', 'The nearest is ReplicaSet/slip: label app is "silp"'),
+      // A ReplicaSet's template counts only while it wants Pods and has no ready one.
+      ...[0, 1].map(async (readyReplicas) => {
+        const name = `owned${readyReplicas}`;
+        const owner = { apiVersion: 'example.test/v1', kind: 'Fleet', name, uid: name, controller: true };
+        await make('apps/v1/replicasets', deployment(name, { metadata: { ownerReferences: [owner] } }));
+        await api.patch('apps/v1/replicasets', 'live', `${name}/status`, { status: { replicas: 1, readyReplicas } });
+        await expecting(name, readyReplicas ? 'NoPodsSelected' : 'ReplicaSet/owned0 should have Pods');
+      }),
       run(running('port', { container: { ports } })),
       expecting('port', 'TargetPortUndeclared'),
       run(running('probed', { container: probed })),

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { scratch } from './files/scratch.ts';
 import { troupe, troupeOn } from './troupe.ts';
-import { deployment, ingress, svc } from './wiring.ts';
+import { deployment, ingress, policy, route, svc } from './wiring.ts';
 
 const yaml = (...objects: object[]) =>
   objects.map((each) => stringify(each, { aliasDuplicateObjects: false })).join('---\n');
@@ -70,6 +70,67 @@ Checked 2 Services: 1 error and 1 warning.
       'Checked 1 Service in namespace shop: no problems.\n',
     );
     expect((await troupeOn(objects, 'check', '-n', 'shop', '-A')).code).toBe(1);
+  });
+
+  it("explains a route of another namespace's", async () => {
+    const objects = [svc('web', {}, { namespace: 'shop' }), route({ name: 'web', namespace: 'shop', port: 1 })];
+    expect((await troupeOn(objects, 'explain', 'shop/web')).stdout).toContain('BackendPortNotFound');
+  });
+
+  describe('on several environments', () => {
+    const app = (env: string, port = 8080) =>
+      deployment('web', { labels: { app: env }, container: { ports: [{ name: 'http', containerPort: port }] } });
+    const service = (env: string) => svc('web', { selector: { app: env } });
+    const check = async (files: Record<string, string>, ...args: string[]) => {
+      const repo = scratch(files);
+      const { stdout, ...rest } = await troupe('check', '-f', repo, ...args);
+      return { ...rest, stdout: stdout.replaceAll(`${repo}/`, '') };
+    };
+
+    it('checks each with the files that they share, and reports those once', async () => {
+      const files = {
+        'common/all.yaml': yaml(...warned, svc('web')),
+        'envs/dev/web/app.yaml': yaml(app('web', 1)),
+        'envs/prod/web/app.yaml': yaml(app('web')),
+        'envs/prod/policy.yaml': yaml(policy('web', [{ port: 80 }])),
+      };
+      const { code, stdout } = await check(files, '-o=json');
+      expect(code).toBe(1);
+      const { services, findings } = JSON.parse(stdout);
+      expect(services).toMatchObject([{ name: 'cart' }, { name: 'web', status: 'error', file: 'common/all.yaml' }]);
+      expect(findings.map(({ reason, environments }: any) => [reason, environments])).toEqual([
+        ['NetworkPolicyBlocks', ['prod']],
+        ['TargetPortUndeclared', undefined],
+        ['TargetPortUndeclared', ['dev']],
+        ['SeveralEnvironments', undefined],
+      ]);
+      expect((await check(files)).stdout).toMatch(/^error {2}NetworkPolicyBlocks .*all.yaml:\d+ {2}\(prod\)\n/);
+      const [run] = JSON.parse((await check(files, '-o=sarif')).stdout).runs;
+      expect(run.results.map(({ locations }: any) => locations.length)).toEqual([1, 1, 1]);
+      expect(run.invocations[0].toolExecutionNotifications).toHaveLength(1);
+    });
+
+    it.each([
+      (part: string, env: string) => `${env}/${part}.yaml`,
+      (part: string, env: string) => `${part}/${env}/a.yaml`,
+      (part: string, env: string) => `${part}-${env}.yaml`,
+    ])('pairs the files of one environment (%#)', async (path) => {
+      const { stdout } = await check(
+        Object.fromEntries(
+          ['dev', 'prod', 'test'].flatMap((env) => [
+            [path('svc', env), yaml(service(env))],
+            [path('app', env), yaml(app(env, env === 'prod' ? 1 : 8080))],
+          ]),
+        ),
+      );
+      expect(stdout).toContain(`TargetPortUndeclared  Service default/web  ${path('svc', 'prod')}:1\n`);
+      expect(stdout).toMatch(/apart: dev, prod, test\.\n\nChecked 3 Services: 1 warning\.\n$/);
+    });
+
+    it('refuses two objects of one name in one file', async () => {
+      const files = { 'a.yaml': yaml(service('a')), 'b.yaml': yaml(service('a'), service('b')) };
+      expect(await check(files)).toMatchObject({ code: 2, stderr: expect.stringContaining('b.yaml:1, and the two') });
+    });
   });
 
   it('writes SARIF', async () => {

@@ -29,6 +29,7 @@ const headless = svc('web', { clusterIP: 'None' });
 const db = svc('db', { selector: null });
 const nodes = [node({ name: 'n1' }), node({ name: 'n2' })];
 const local = svc('web', { internalTrafficPolicy: 'Local' });
+const meshed = deployment('web', { annotations: { 'linkerd.io/inject': 'enabled' } });
 const helmTest = { annotations: { 'helm.sh/hook': 'test' } };
 const member = (n: number, ready = false) => running('web', { name: `web-${n}`, ready, podSpec: { subdomain: 'web' } });
 
@@ -133,6 +134,48 @@ const FAULTS: Record<string, [object[], ...string[]]> = {
     'warning ProtocolMismatch: 8080/UDP',
   ],
   'an undeclared port': [[to(80), app], 'warning TargetPortUndeclared: http (8080/TCP)'],
+  'an undeclared port beside one whose name only holds a side word': [
+    [to(80), declaring({ name: 'promotions', containerPort: 81 })],
+    'warning TargetPortUndeclared: promotions',
+  ],
+  "a database's Service that selects a web server": [
+    [svc('db', { selector: { app: 'web' }, ports: [{ port: 5432 }] }), app],
+    'warning TargetPortUndeclared: 5432',
+  ],
+  'a wrong port name in a mesh': [[to('www'), meshed], 'warning PortNotFound: www'],
+  'a wrong port number in a mesh': [[to(80), meshed], 'warning TargetPortUndeclared: 8080'],
+  'another program under the same labels': [
+    [web, app, deployment('grafana', { labels: { app: 'web' }, container: { image: 'grafana' } })],
+    'warning SelectorTooBroad: Deployment/grafana',
+  ],
+  'a UDPRoute to a TCP port': [
+    [web, app, route({ name: 'web', port: 80 }, 'UDPRoute', 'v1alpha2')],
+    'error BackendPortNotFound: http (80/TCP)',
+  ],
+  'a GRPCRoute to the target port': [
+    [web, app, route({ name: 'web', port: 8080 }, 'GRPCRoute')],
+    'error BackendPortNotFound: 8080',
+  ],
+  'an Ingress of v1beta1': [
+    [
+      web,
+      app,
+      {
+        ...ingress(''),
+        apiVersion: 'networking.k8s.io/v1beta1',
+        spec: { backend: { serviceName: 'web', servicePort: 81 } },
+      },
+    ],
+    'error BackendPortNotFound: 81',
+  ],
+  'a route to another version': [[web, app, ingress('web-v2')], 'warning BackendNotFound: web-v2'],
+  'an alias for an address, behind an Ingress': [[alias('192.0.2.9'), ingress('db')], 'warning NoDnsRecord: 192.0.2.9'],
+  'an alias for a name and a namespace': [[alias('web.default'), web, app], 'warning NoDnsRecord: short name'],
+  "a policy for a mesh's tunnel": [[web, app, policy('web', [{ port: 15_008 }])], 'warning NetworkPolicyBlocks: 15008'],
+  'a range that ends too soon': [
+    [web, app, policy('web', [{ port: 8000, endPort: 8079 }])],
+    'error NetworkPolicyBlocks: 8000-8079',
+  ],
   "a slice's port name": [[db, slice('db', { ports: [{ port: 1 }] })], 'error PortNotFound: only unnamed (TCP)'],
   "a slice's protocol": [
     [db, slice('db', { ports: [{ name: 'http', port: 1, protocol: 'UDP' }] })],
@@ -280,6 +323,28 @@ const SOUND: Record<string, object[]> = {
   ],
   "an operator's Pods beside a sibling": [web, app, svc('web-db', { ports: [{ port: 5432 }] })],
   'a label that a leader gives itself': [web, app, svc('leader', { selector: { app: 'web', leader: 'true' } })],
+  'a role that a database gives itself': [svc('web', { selector: { app: 'web', role: 'replica' } }), stateful('', 1)],
+  'versions with images of their own': [
+    web,
+    ...['v1', 'v2'].map((v) => deployment(`web-${v}`, { labels: { app: 'web' }, container: { image: `web-${v}` } })),
+  ],
+  'a canary that declares no port': [
+    web,
+    app,
+    deployment('web-canary', { labels: { app: 'web' }, container: { ports: [] } }),
+  ],
+  'only a sidecar that declares a port': [
+    web,
+    deployment('web', {
+      podSpec: { containers: [{ name: 'app' }, { name: 'sql', ports: [{ containerPort: 5432 }] }] },
+    }),
+  ],
+  "only a mesh's ports declared": [
+    web,
+    declaring({ name: 'linkerd-proxy', containerPort: 4143 }, { name: 'linkerd-admin', containerPort: 4191 }),
+  ],
+  'an empty selector': [svc('db', { selector: {} }), slice('db'), app],
+  'a resource backend': [{ ...ingress(''), spec: { defaultBackend: { resource: { kind: 'Bucket', name: 'web' } } } }],
   'no declared port': [web, declaring()],
   'a port that only a probe uses': [
     to(9000),
@@ -293,10 +358,7 @@ const SOUND: Record<string, object[]> = {
       podSpec: { initContainers: [{ restartPolicy: 'Always', ports: [{ name: 'proxy', containerPort: 1 }] }] },
     }),
   ],
-  "an injected sidecar's port": [
-    to('mesh-admin'),
-    deployment('web', { annotations: { 'linkerd.io/inject': 'enabled' } }),
-  ],
+  "an injected sidecar's port": [to('mesh-admin'), meshed],
   'both protocols on one declared port': [
     svc('web', { ports: ['TCP', 'UDP'].map((protocol) => ({ name: protocol.toLowerCase(), port: 8080, protocol })) }),
     app,

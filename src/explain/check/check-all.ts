@@ -16,6 +16,7 @@ import { Namespace } from './namespace.ts';
 import { about, type Problem, worstFirst } from './problem.ts';
 import { readyIn } from './published.ts';
 import { readyElsewhere, servingOf } from './readiness.ts';
+import { routes } from './routes.ts';
 import { selectorOf } from './selector.ts';
 import type { Subject } from './subject.ts';
 
@@ -24,6 +25,8 @@ export interface CheckedService extends SubjectName {
   readonly status: Exclude<Severity, 'info'> | 'ok';
   /** Its ready endpoints, as far as the input shows any. */
   readonly ready: number;
+  /** Given where several environments may have a Service of its name. */
+  readonly file?: string;
 }
 
 export interface Report {
@@ -74,6 +77,9 @@ export async function checkAll(
     }
     for (const problem of problemsAround(namespace, inventory)) problems.push(problem);
   }
+  // A Gateway API route may be in another namespace than its Service.
+  for (const other of only ? inventory.namespaces().filter((each) => each !== only.namespace) : [])
+    for (const problem of routes(Namespace.in(inventory, other), inventory)) problems.push(problem);
 
   const inScope = ({ object, service }: Problem): boolean =>
     !object ||

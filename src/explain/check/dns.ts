@@ -3,6 +3,7 @@ import { isDnsSubdomain } from '../../base/label-selector.ts';
 import { isHeadless } from '../../endpoints/pods/service-traits.ts';
 import { serviceKind } from '../../kube/kinds/service.ts';
 import type { Finding, Severity } from '../../runtime/explanation.ts';
+import { routeKinds } from '../kinds/route.ts';
 import { groupPods, isJob } from './backend.ts';
 import type { Namespace } from './namespace.ts';
 import { about, type Problem } from './problem.ts';
@@ -10,7 +11,7 @@ import { selectorOf } from './selector.ts';
 import type { Subject } from './subject.ts';
 
 /** `NoDnsRecord`: an ExternalName is served as a CNAME, which is looked up as it stands. */
-export function externalName({ service: { spec, wiring, metadata }, world }: Subject): Finding[] {
+export function externalName({ service: { spec, wiring, metadata }, world, namespace: own }: Subject): Finding[] {
   const target = spec.type === 'ExternalName' ? wiring?.externalName.replace(/\.$/, '') : undefined;
   if (!target) return [];
   const finding = (severity: Severity, why: string, cure: string): Finding[] => [
@@ -18,10 +19,23 @@ export function externalName({ service: { spec, wiring, metadata }, world }: Sub
   ];
   if (parseIp(target)) {
     const cure = 'Use a Service without a selector, and an EndpointSlice with the address.';
-    return finding('error', 'is an IP address, but is served as a CNAME, which does not resolve', cure);
+    // Some ingress controllers read the field themselves, and take an address.
+    const routed = own.once(
+      'routed',
+      () =>
+        new Set(
+          routeKinds.flatMap((kind) => own.all(kind)).flatMap(({ backends }) => backends.map(({ name }) => name)),
+        ),
+    );
+    return finding(
+      routed.has(metadata.name) ? 'warning' : 'error',
+      'is an IP address, but is served as a CNAME, which does not resolve',
+      cure,
+    );
   }
   if (!isDnsSubdomain(target)) return finding('error', 'is no DNS name', 'Give a host name alone, in lower case.');
-  if (!target.includes('.') || target.endsWith('.svc')) {
+  const [first = '', second, ...rest] = target.split('.');
+  if (!second || target.endsWith('.svc') || (rest.length === 0 && world.storeOf(serviceKind).get(second, first))) {
     const cure = 'Give the full name, such as NAME.NAMESPACE.svc.cluster.local.';
     return finding('warning', 'is a short name, and no search domain is added to a CNAME', cure);
   }

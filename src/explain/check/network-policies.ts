@@ -12,6 +12,9 @@ import { pairsOf } from './selector.ts';
 import type { Subject } from './subject.ts';
 import { declared } from './target-ports.ts';
 
+/** In Istio's ambient mode, all traffic between Pods arrives on this port. */
+const TUNNEL_PORT = 15_008;
+
 /** `NetworkPolicyBlocks`: no rule admits anyone to a target port. Whom a rule admits is not judged. */
 export function networkPolicies({ service, namespace, meant }: Subject): Finding[] {
   if (namespace.all(networkPolicyKind).length === 0) return [];
@@ -41,7 +44,7 @@ export function networkPolicies({ service, namespace, meant }: Subject): Finding
   const surely = judged.every((each) => each.blocked.length === service.spec.ports.length && each.admitted.length > 0);
   return [
     {
-      severity: surely ? 'error' : 'warning',
+      severity: surely && !admitted.some(({ port }) => port === TUNNEL_PORT) ? 'error' : 'warning',
       reason: 'NetworkPolicyBlocks',
       message: `Traffic reaches ${titlesOf(shut.map((each) => each.backend))} on ${some(targets)}, but NetworkPolicy ${names} admits ${listed.length > 0 ? `only ${some([...new Set(listed)])}` : 'nothing'}.`,
       cure: "Add an ingress rule for the Pods' port, which is the Service's targetPort.",

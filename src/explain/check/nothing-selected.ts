@@ -18,6 +18,9 @@ import { offers, portsOf } from './target-ports.ts';
 /** How strong the signs are that the selector was meant for a workload. */
 const [UNLIKELY, POSSIBLE, LIKELY, SURE] = [0, 1, 2, 3];
 
+/** Label keys by which the members of a StatefulSet commonly tell who leads, and which they set themselves. */
+const ROLE_KEY = /role|leader|active|primary|master/i;
+
 interface Nearest {
   readonly backend: Backend;
   readonly likelihood: number;
@@ -83,14 +86,19 @@ function nearestTo(selector: Labels, { service, namespace }: Subject): Nearest |
       (fits && differs && (near || free)) || (free && portsOf(model).length === 0 && misses.every(({ slip }) => slip));
     // Another kind's operator may add the labels that are missing.
     const unsure = workload && !differs && !workloadKinds.some(({ kind }) => kind === workload.kind);
+    const elects =
+      backend.kind === 'StatefulSet' &&
+      !differs &&
+      !misplaced &&
+      misses.every(({ key, slip }) => !slip && ROLE_KEY.test(key));
     return {
       backend,
       misses: misses.length,
-      likelihood: unsure ? POSSIBLE : sure ? SURE : likely ? LIKELY : near ? POSSIBLE : UNLIKELY,
+      likelihood: unsure || (elects && near) ? POSSIBLE : sure ? SURE : likely ? LIKELY : near ? POSSIBLE : UNLIKELY,
       how: misplaced
         ? 'the labels are on the workload itself, not in spec.template.metadata.labels'
         : misses.map(({ how }) => how).join('; '),
-      labelledLater: near && !free && !differs,
+      labelledLater: near && (elects || !free) && !differs,
       worthNaming: near || sure || likely || (free && differs),
     };
   });
@@ -127,5 +135,12 @@ function otherNamespaces(selector: Labels, { world }: Subject): Finding[] {
   const fitting = index.candidates(Object.entries(selector)).filter(({ labels }) => hasLabels(labels, selector));
   if (fitting.length === 0) return [];
   const message = `The selector fits ${some(fitting.map(({ title }) => title).sort(naturalOrder))}, but a Service selects only in its own namespace.`;
-  return [{ severity: 'warning', reason: 'OtherNamespace', message, cure: 'Put both in one namespace.' }];
+  return [
+    {
+      severity: 'warning',
+      reason: 'OtherNamespace',
+      message,
+      cure: 'Put both in one namespace. If one names none, give troupe the -n with which it is applied.',
+    },
+  ];
 }

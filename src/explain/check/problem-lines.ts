@@ -1,13 +1,15 @@
 import { objectKey } from '../../kube/kind.ts';
-import { count } from '../wording.ts';
+import { count, some } from '../wording.ts';
 import type { Report } from './check-all.ts';
 import type { Problem } from './problem.ts';
 
 /** A problem for people: what it is about, its cause and its cure. The lines hold cluster data, unescaped. */
-export function problemLines({ severity, reason, message, cure, object, file, line }: Problem): string[] {
+export function problemLines(problem: Problem): string[] {
+  const { severity, reason, message, cure, object, file, line, environments } = problem;
+  const within = environments ? `  (${some(environments)})` : '';
   const what = object ? `  ${object.kind} ${objectKey(object.namespace, object.name)}` : '';
   const where = file ? `  ${file}${line ? `:${line}` : ''}` : '';
-  return [`${severity}  ${reason}${what}${where}`, `  ${message}`, ...(cure ? [`  ${cure}`] : [])];
+  return [`${severity}  ${reason}${what}${where}${within}`, `  ${message}`, ...(cure ? [`  ${cure}`] : [])];
 }
 
 /** `2 errors and 1 warning`; empty if there is neither. */

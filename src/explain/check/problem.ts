@@ -12,6 +12,8 @@ export interface Problem extends Finding {
   readonly service?: string;
   readonly file?: string;
   readonly line?: number;
+  /** Those in which it was found, if its file is a part of others too. */
+  readonly environments?: readonly string[];
 }
 
 /** The worst first. */

@@ -42,7 +42,11 @@ function guess(
 ): { severity: Severity; meant?: Service } {
   const alike = ({ metadata }: Service): boolean => looksLike(metadata.name, backend.name);
   const fits = (service: Service): boolean => hasPort(service, backend);
-  const sure = unrouted.find((each) => isTypo(each.metadata.name, backend.name) || (alike(each) && fits(each)));
+  // api-v2 is no slip for api-v1, nor for api.
+  const stem = (name: string): string => name.replace(/-?v?\d+/g, '');
+  const sure = unrouted
+    .filter(({ metadata }) => stem(metadata.name) !== stem(backend.name))
+    .find((each) => isTypo(each.metadata.name, backend.name) || (alike(each) && fits(each)));
   if (sure) return { severity: 'error', meant: sure };
   const likely =
     all.find(({ metadata }) => isTypo(metadata.name, backend.name)) ??
@@ -51,15 +55,20 @@ function guess(
   return likely ? { severity: 'warning', meant: likely } : { severity: 'info', meant: all.find(alike) };
 }
 
-function hasPort({ spec }: Service, { port }: RouteBackend): boolean {
-  return spec.ports.some((each) => each.port === port || each.name === port);
+function hasPort({ spec }: Service, { port, protocol }: RouteBackend): boolean {
+  return spec.ports.some((each) => each.protocol === protocol && (each.port === port || each.name === port));
 }
 
 function portFindings(backend: RouteBackend, service: Service): Finding[] {
   const { metadata, spec } = service;
   if (backend.port === undefined || spec.type === 'ExternalName' || hasPort(service, backend)) return [];
-  const has = spec.ports.map(({ name, port }) => (name ? `${name} (${port})` : String(port)));
-  const target = spec.ports.find(({ targetPort }) => targetPort === backend.port);
+  const has = spec.ports.map(({ name, port, protocol }) => {
+    const number = protocol === backend.protocol ? String(port) : `${port}/${protocol}`;
+    return name ? `${name} (${number})` : number;
+  });
+  const target = spec.ports.find(
+    ({ targetPort, protocol }) => targetPort === backend.port && protocol === backend.protocol,
+  );
   return [
     {
       severity: 'error',
@@ -67,7 +76,7 @@ function portFindings(backend: RouteBackend, service: Service): Finding[] {
       message: `It routes to port ${JSON.stringify(backend.port)} of the Service ${metadata.name}, which has ${has.length > 0 ? `only ${some(has)}` : 'no port'}.`,
       cure: target
         ? `Give the Service's port, ${target.port}, and not its targetPort.`
-        : "Give one of the Service's ports.",
+        : `Give one of the Service's ${spec.ports.every(({ protocol }) => protocol === backend.protocol) ? '' : `${backend.protocol} `}ports.`,
     },
   ];
 }

@@ -5,8 +5,13 @@ import type { Problem } from './problem.ts';
 
 /** The problems as a SARIF 2.1.0 log. Paths under `folder` are relative to it, as code scanning expects. */
 export function toSarif(problems: readonly Problem[], version: string, folder: string): object {
-  const rules = [...new Set(problems.map(({ reason }) => reason))].map((id) => ({ id }));
-  const results = problems.map(({ severity, reason, message, cure, object, file, line }) => {
+  // Code scanning refuses a whole log for one result without a place.
+  const notifications = problems
+    .filter(({ file, object }) => !file && !object)
+    .map(({ reason, message }) => ({ level: 'note', descriptor: { id: reason }, message: plain(message) }));
+  const placed = problems.filter(({ file, object }) => file || object);
+  const rules = [...new Set(placed.map(({ reason }) => reason))].map((id) => ({ id }));
+  const results = placed.map(({ severity, reason, message, cure, object, file, line }) => {
     const name = object && `${object.kind} ${objectKey(object.namespace, object.name)}`;
     const location = {
       ...(file && {
@@ -14,16 +19,23 @@ export function toSarif(problems: readonly Problem[], version: string, folder: s
       }),
       ...(name && { logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] }),
     };
-    // In SARIF's plain text, brackets make a link.
-    const text = [name && `${name}:`, message, cure].filter(Boolean).join(' ').replace(/[[\]]/g, '\\$&');
     return {
       ruleId: reason,
       level: severity === 'info' ? 'note' : severity,
-      message: { text },
-      locations: file || name ? [location] : [],
+      message: plain([name && `${name}:`, message, cure].filter(Boolean).join(' ')),
+      locations: [location],
     };
   });
-  return { version: '2.1.0', runs: [{ tool: { driver: { name: 'kube-troupe', version, rules } }, results }] };
+  const invocations = [{ executionSuccessful: true, toolExecutionNotifications: notifications }];
+  return {
+    version: '2.1.0',
+    runs: [{ tool: { driver: { name: 'kube-troupe', version, rules } }, invocations, results }],
+  };
+}
+
+/** In SARIF's plain text, brackets make a link, and a backslash would undo their escape. */
+function plain(text: string): { text: string } {
+  return { text: text.replace(/[[\]\\]/g, '\\$&') };
 }
 
 function uriOf(file: string, folder: string): string {

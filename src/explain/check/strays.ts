@@ -1,11 +1,14 @@
 import { isHeadless } from '../../endpoints/pods/service-traits.ts';
 import type { Service } from '../../kube/kinds/service.ts';
 import type { Finding } from '../../runtime/explanation.ts';
+import { looksLike } from '../look-alike.ts';
 import { type Backend, isJob, titleOf, titlesOf } from './backend.ts';
 import type { Subject } from './subject.ts';
 import { offers, portsOf, portsText } from './target-ports.ts';
 
-const IDENTITY_KEYS = ['app', 'app.kubernetes.io/name', 'component', 'app.kubernetes.io/component'];
+const IDENTITY_KEYS = ['app', 'app.kubernetes.io/name', 'component', 'app.kubernetes.io/component', 'k8s-app'];
+/** In a name or as a label's value, it marks one of several versions of a program. */
+const VERSION = /(^|-)(canary|stable|baseline|preview|blue|green|v\d+)(-|$)/;
 
 /** The backends that can get traffic. Running Pods stand for their workload's template. */
 function active(backends: readonly Backend[]): Backend[] {
@@ -51,7 +54,10 @@ export function strays({ service, backends, meant }: Subject): Finding[] {
             cure: `Add a label to the selector that only the Pods of ${titleOf(first)} have.`,
           },
         ];
-  const portless = others.filter((each) => !isJob(each));
+  const portless = others.filter(
+    (each) =>
+      !isJob(each) && !(isVersion(each) && portsOf(each.model).length === 0 && looksLike(each.name, first.name)),
+  );
   const ports = portsText(portless.flatMap(({ model }) => portsOf(model)));
   return [
     ...finding(others.filter(isJob), 'whose Pods become endpoints while they run'),
@@ -60,11 +66,17 @@ export function strays({ service, backends, meant }: Subject): Finding[] {
   ];
 }
 
-/** A canary shares its stable twin's name labels, or its image. */
-function isUnrelated({ model: a }: Backend, { model: b }: Backend): boolean {
-  if (!a.wiring || !b.wiring || a.wiring.images[0] === b.wiring.images[0]) return false;
-  return IDENTITY_KEYS.some((key) => {
-    const [mine, theirs] = [a.metadata.labels[key], b.metadata.labels[key]];
+function isVersion({ name, model }: Backend): boolean {
+  return [name, ...Object.values(model.metadata.labels)].some((text) => VERSION.test(text));
+}
+
+/** A canary shares its stable twin's image, or else its name labels and some sign that it is a version of it. */
+function isUnrelated(one: Backend, other: Backend): boolean {
+  const [a, b] = [one, other].map(({ model }) => model.wiring?.images[0]?.split('/').at(-1));
+  if (a === undefined || b === undefined || a === b) return false;
+  const namedApart = IDENTITY_KEYS.some((key) => {
+    const [mine, theirs] = [one.model.metadata.labels[key], other.model.metadata.labels[key]];
     return mine && theirs && !mine.startsWith(theirs) && !theirs.startsWith(mine);
   });
+  return namedApart || !(isVersion(one) || isVersion(other) || looksLike(a, b));
 }

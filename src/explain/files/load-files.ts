@@ -22,12 +22,16 @@ export interface LoadOptions {
   onProgress?(bytes: number, total: number): void;
   /** The kind to decode an object with that is of none of the given ones, if it is wanted. */
   otherKind?(object: FileObject): Kind | undefined;
+  /** Lets two files hold different objects of one name, and keeps every file's. */
+  readonly keepsCopies?: boolean;
 }
 
 export interface Loaded {
   readonly view: View;
   readonly place: Place;
   readonly conflict: Conflict | undefined;
+  /** The objects of its name in later files, under `keepsCopies`. */
+  copies?: Loaded[];
 }
 
 type Found = Map<string, Loaded>;
@@ -65,7 +69,7 @@ export function loadFiles(
       if (++count > MAX_OBJECTS) throw fileError(object.place, `the input exceeds the limit of ${MAX_OBJECTS} objects`);
       const views = found.get(kind) ?? new Map<string, Loaded>();
       const view = admit(kind, object, options.namespace || 'default');
-      if (view) add(views, view, object);
+      if (view) add(views, view, object, options.keepsCopies);
       found.set(kind, views);
     }
   };
@@ -133,28 +137,30 @@ function isSlipFor(object: FileObject, { apiVersion, kind }: Kind): boolean {
 }
 
 /** A second copy of an object must be the same, or another version of it from the same cluster: the later one counts. */
-function add(views: Found, given: View, object: FileObject): void {
+function add(views: Found, given: View, object: FileObject, keepsCopies = false): void {
   const name = given.metadata.name || `${given.metadata.generateName}${views.size + 1}`;
   const view = given.metadata.name ? given : { ...given, metadata: { ...given.metadata, name } };
   const { namespace, uid, resourceVersion } = view.metadata;
   const key = objectKey(namespace, name);
+  const loaded = { view, place: object.place, conflict: object.conflict };
   const first = views.get(key);
-  if (first) {
-    if (isDeepStrictEqual(first.view, view)) return;
-    const other = first.view.metadata;
-    if (
-      !uid ||
-      uid !== other.uid ||
-      !resourceVersion ||
-      !other.resourceVersion ||
-      resourceVersion === other.resourceVersion
-    ) {
-      throw fileError(
-        object.locate('metadata.name'),
-        `metadata.name: ${object.kind} ${key} is also at ${first.place.file}:${first.place.line}, and the two differ; give only files that are applied together`,
-      );
-    }
-    if (isAtLeast(other.resourceVersion, resourceVersion)) return;
+  if (!first) return void views.set(key, loaded);
+  const other = first.view.metadata;
+  if (
+    uid &&
+    uid === other.uid &&
+    resourceVersion &&
+    other.resourceVersion &&
+    resourceVersion !== other.resourceVersion
+  ) {
+    if (!isAtLeast(other.resourceVersion, resourceVersion)) views.set(key, { ...first, ...loaded });
+    return;
   }
-  views.set(key, { view, place: object.place, conflict: object.conflict });
+  const last = first.copies?.at(-1) ?? first;
+  if (keepsCopies && last.place.file !== object.place.file) return void (first.copies ??= []).push(loaded);
+  if (isDeepStrictEqual(last.view, view)) return;
+  throw fileError(
+    object.locate('metadata.name'),
+    `metadata.name: ${object.kind} ${key} is also at ${last.place.file}:${last.place.line}, and the two differ; give only files that are applied together`,
+  );
 }

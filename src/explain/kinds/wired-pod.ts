@@ -11,6 +11,8 @@ export interface Wiring {
   readonly owner?: { readonly kind: string; readonly name: string };
   /** Those of its containers and sidecars, unnamed ones too. */
   readonly ports: readonly NamedPort[];
+  /** Its first container declares none of them. */
+  readonly firstIsPortless: boolean;
   /** The port numbers that its probes use, and on which it therefore listens. */
   readonly probed: readonly number[];
   /** Without tags. */
@@ -119,6 +121,7 @@ function wiringOf(pod: json.Fields): Wiring {
         port: json.integer(port.containerPort, 'containerPort') ?? 0,
       })),
     ),
+    firstIsPortless: all(containers[0]?.ports, "a container's ports").length === 0,
     probed: containers.flatMap((each) => [each.readinessProbe, each.livenessProbe, each.startupProbe].flatMap(portOf)),
     images: containers.map(({ image }) => json.text(image, "a container's image").replace(/(:[^/@:]*)?(@.*)?$/, '')),
     hostNetwork: spec.hostNetwork === true,

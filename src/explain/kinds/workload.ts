@@ -10,7 +10,7 @@ export interface Workload extends View {
   readonly kind: string;
   /** For a DaemonSet, the number of Nodes that it fits, once its controller has said. */
   readonly replicas: number | undefined;
-  /** A Pod as it would be made, without a name or a status. Absent for a ReplicaSet of an earlier revision. */
+  /** A Pod as it would be made, without a name or a status. It may be absent for a ReplicaSet that has a controller. */
   readonly template: WiredPod | undefined;
   /** The label keys that its controller adds to the template's. */
   readonly added: readonly string[];
@@ -77,6 +77,24 @@ const CONDITIONS: Table = {
   conditions: [6, pb.listOf(pb.message({ type: [1, pb.text], status: [2, pb.text], message: [5, pb.text] }))],
 };
 
+const SUMMARY = pb.message({
+  metadata: [1, METADATA],
+  spec: [2, pb.message({ replicas: [1, pb.integer] })],
+  status: [3, pb.message({ ...CONDITIONS, readyReplicas: [4, pb.integer] })],
+});
+const wholeReplicaSet = appsKind('ReplicaSet', REPLICATED, CONDITIONS);
+
+/** Most have a controller, and either no replicas or Pods that stand for the template. Then that is not decoded. */
+const replicaSetKind: CheckKind<Workload> = {
+  ...wholeReplicaSet,
+  fromProtobuf(...span) {
+    const summary = SUMMARY.decode(...span);
+    const view = wholeReplicaSet.fromJson(summary);
+    const isTold = view.owner && (view.replicas === 0 || json.fields(summary.status, 'status').readyReplicas);
+    return isTold ? view : (wholeReplicaSet.fromProtobuf?.(...span) as Workload);
+  },
+};
+
 /** Those that are read from a cluster. In files, any kind with a Pod template counts. */
 export const workloadKinds: readonly CheckKind<Workload>[] = [
   appsKind('Deployment', REPLICATED, CONDITIONS),
@@ -86,7 +104,7 @@ export const workloadKinds: readonly CheckKind<Workload>[] = [
     { template: [2, TEMPLATE] },
     { desiredNumberScheduled: [3, pb.integer], observedGeneration: [5, pb.integer] },
   ),
-  appsKind('ReplicaSet', REPLICATED, CONDITIONS),
+  replicaSetKind,
   workloadKind(['argoproj.io/v1alpha1'], 'Rollout'),
   workloadKind(['batch/v1', 'batch/v1beta1'], 'CronJob'),
 ];

@@ -36,6 +36,8 @@ function addWorkloads({ api, layout }: SeededCluster): Promise<void> {
       metadata: { name: ownerReferences[0].name, ownerReferences: [owner] },
       spec,
     });
+    const status = { replicas, readyReplicas: n % BROKEN_EVERY === 0 ? 0 : replicas };
+    await api.patch('apps/v1/replicasets', namespace, `${ownerReferences[0].name}/status`, { status });
   });
 }
 
