@@ -110,10 +110,11 @@ describeCluster('troupe run', () => {
       const { ns, troupe, page, region } = await start('--drift-grace=1h', '--kubeconfig', kubeconfig);
       const status = page.getByRole('status');
       await expectText(status).toContain('live');
+      proxy.blackHole();
+      await expectText(page.getByRole('alert')).toContain('The API server does not answer');
+      await expectText(status).toContain('stale');
       const cutting = setInterval(() => proxy.reset(), 50);
       onTestFinished(() => clearInterval(cutting));
-      proxy.blackHole();
-      await expectText(status).toContain('stale');
       await kill(ns, 'web-1');
       for (const hash of [
         '#/wiring',

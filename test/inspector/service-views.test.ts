@@ -3,12 +3,13 @@ import { endpointsType } from '../../actors/endpoints/index.ts';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
 import { mirroringType } from '../../actors/mirroring/index.ts';
 import { defineActor, serviceKind, TerminalError } from '../../src/index.ts';
+import { PULSE } from '../../src/inspector/history/pulse.ts';
 import { roundsOf } from '../../src/inspector/history/rounds-of.ts';
 import { placeOf } from '../../src/inspector/page/place.ts';
-import { verdictOf } from '../../src/inspector/page/verdict.ts';
+import { isStale, verdictOf } from '../../src/inspector/page/verdict.ts';
 import { DIAGNOSED, NEWLY_EMPTY_MS } from '../../src/inspector/views/front-view.ts';
 import { aNode, anEndpoints, aPod, aService } from '../../src/sim/builders.ts';
-import { refusing } from '../define/rig.ts';
+import { gate, refusing } from '../define/rig.ts';
 import { failingPod } from '../observe/outages/failing-pod.ts';
 import { standIn } from '../observe/outages/stand-in.ts';
 import { inspected } from './rig.ts';
@@ -128,6 +129,54 @@ test('a broken watch is in every frame and in the verdict, and the timeline has 
     { at: since, cause: [expect.stringMatching(/^the watch of .*Pod.* broke$/)] },
     { cause: [expect.stringMatching(/is back$/)], notes: [{ lastedMs: expect.toSatisfy((ms) => ms >= 11_000) }] },
   ]);
+});
+
+test('a server that goes silent is a gap within seconds, and a quiet one is asked only while somebody looks', async () => {
+  let [silence, asked] = [undefined as ReturnType<typeof gate> | undefined, 0];
+  const intercept = (transport) => ({
+    close: () => transport.close(),
+    send: async (request) => {
+      if (request.path === '/apis/discovery.k8s.io/v1') asked++;
+      await silence?.passed;
+      return transport.send(request);
+    },
+  });
+  const { bed, feed, rounds } = await shop({ web: 1 }, undefined, { intercept });
+  const look = async (ms: number) => {
+    const seen: object[] = [];
+    for (let left = ms; left > 0; left -= 500) {
+      seen.push(...(await feed()()).shell.broken);
+      await bed.clock.advance(500);
+    }
+    return seen;
+  };
+  await bed.clock.advance(10_000);
+  expect(asked).toBe(0);
+  expect([await look(5 * PULSE.quietMs), asked]).toEqual([[], 5]);
+  silence = gate();
+  const seen = await look(PULSE.quietMs + PULSE.patienceMs);
+  expect(seen.at(-1)).toMatchObject({
+    kinds: expect.arrayContaining(['Pod']),
+    error: 'the API server does not answer',
+  });
+  silence.open();
+  await bed.clock.advance(10);
+  expect(await look(1000)).toEqual([]);
+  expect((await rounds()).at(-1)).toMatchObject({ cause: [expect.stringMatching(/is back$/)] });
+});
+
+test('a namespace that cannot be read is named, and makes no other stale or hides its outages', async () => {
+  const intercept = refusing(({ path }) => path.includes('/namespaces/shut/') && 403);
+  const { apply, feed, view, verdict } = await shop({ web: 1 }, undefined, {
+    intercept,
+    namespaces: ['default', 'shut'],
+  });
+  const { shell } = await feed()();
+  expect([undefined, 'default/web', 'shut/web'].map((key) => isStale(shell, key))).toEqual([false, false, true]);
+  expect(await verdict()).toBe('warn: troupe cannot tell how the Services in shut stand');
+  expect((await view({ ...WEB, key: 'shut/web' })).message).toContain('not been able to list the Services of shut');
+  await apply(failingPod('web-0', 'oom'));
+  expect([await verdict(), (await view()).outageCount]).toEqual(['bad: 1 Service is down', 1]);
 });
 
 test("each round of a Service's timeline has its own plan and writes, and the state that it left", async () => {

@@ -4,7 +4,7 @@ import { concealFor } from '../../observe/log/conceal-for.ts';
 import { hasTraffic } from '../../observe/outages/traffic-of.ts';
 import { syncMachine } from '../../runtime/actor/sync-machine.ts';
 import type { ActorId, BusEvents } from '../../runtime/bus.ts';
-import type { Runtime } from '../../runtime/root/runtime.ts';
+import type { ObservedRuntime } from '../../observe/observed-runtime.ts';
 import { clip } from '../clip.ts';
 import { Activity } from './activity.ts';
 import { describeCause, describeChanges, describePlan } from './describe-plan.ts';
@@ -30,13 +30,13 @@ export class History {
   readonly gaps: Gaps;
   readonly readiness: Readiness;
   readonly #edits: Edits;
-  readonly #runtime: Runtime;
+  readonly #runtime: ObservedRuntime;
   readonly #trails = new Trails();
   readonly #types = new Map<string, TypeRecord>();
   readonly #origin: number;
   #epoch: number;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: ObservedRuntime) {
     this.#runtime = runtime;
     this.#origin = runtime.clock.monotonic();
     this.#epoch = runtime.clock.now();

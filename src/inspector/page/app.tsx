@@ -15,6 +15,7 @@ import { useKey } from './use-key.ts';
 import { usePlace } from './use-place.ts';
 import { useScrollMemory } from './use-scroll-memory.ts';
 import { useStream } from './use-stream.ts';
+import { isStale } from './verdict.ts';
 
 const ADDRESSES = '#/, #/service/NAMESPACE/NAME, #/fleet/TYPE, #/actor/TYPE/NAMESPACE/NAME and #/wiring';
 
@@ -51,7 +52,7 @@ export function App(): JSX.Element {
     return <FleetPage fleet={body} {...asked} chart={chart} place={place} refine={refine} onWindow={onWindow} />;
   };
 
-  const stale = Boolean(frame?.shell.broken.length);
+  const stale = frame !== undefined && isStale(frame.shell, place.key);
   const flowing = !stream.fresh ? 'connecting' : stale ? 'stale' : 'live';
   const status = fault ? 'disconnected' : paused ? 'paused' : flowing;
   const blind = paused ? 'Resume to use the controls.' : fault && 'troupe does not answer.';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { capitalised, elapsed, kindsText, timeOfDay } from './format.ts';
+import { capitalised, elapsed, inNamespaces, kindsText, timeOfDay } from './format.ts';
 import type { Stream } from './use-stream.ts';
 
 /** Every reason why the page may not show the cluster as it is now. */
@@ -20,12 +20,13 @@ export function Banners({ stream, paused }: { stream: Stream & { trying: boolean
           </p>
         )
       )}
-      {broken.map(({ kinds, since, error }) => (
+      {broken.map(({ kinds, namespaces, since, error }) => (
         <p class="banner bad" role="alert">
           <strong>
-            troupe is not watching {kindsText(kinds)}, since {timeOfDay(since, now)} ({elapsed(now - since)}).
+            troupe is not watching {kindsText(kinds) + inNamespaces(namespaces)}, since {timeOfDay(since, now)} (
+            {elapsed(now - since)}).
           </strong>{' '}
-          States and counts may be wrong. {capitalised(error ?? 'it is listing them.')}
+          States and counts{namespaces && ' there'} may be wrong. {capitalised(error ?? 'it is listing them.')}
         </p>
       ))}
     </>

@@ -73,7 +73,7 @@ export function FleetPage({ fleet, query, current, chart, place, refine, onWindo
             label: `${id}: ${plural(countIn(id), 'actor')}`,
             current: id === fleet.state,
           })}
-          caption="A badge counts the actors in a state. A thick arrow was taken in the last ten seconds, at the rate shown."
+          caption="A badge counts the actors in a state. In the diagram, a thick arrow was taken in the last ten seconds, at the rate shown."
         />
       </Card>
       <Card

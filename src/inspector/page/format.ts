@@ -38,6 +38,11 @@ export function kindsText(kinds: readonly string[]): string {
   return kinds.length > 4 ? plural(kinds.length, 'kind') : kinds.join(', ');
 }
 
+/** With a space before it. Empty for all namespaces. */
+export function inNamespaces(names: readonly string[] | undefined): string {
+  return names ? ` in ${names.length > 3 ? plural(names.length, 'namespace') : names.join(', ')}` : '';
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

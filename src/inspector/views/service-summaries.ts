@@ -20,7 +20,7 @@ export function servesServices(type: ActorType): boolean {
 export function standingOf(record: ServiceRecord | undefined): Standing {
   if (record?.outage) return record.outage.covered ? 'covered' : 'down';
   if (record?.traffic !== 'down') return record?.traffic ?? 'unfollowed';
-  return record.before === 'serving' || record.before === 'degraded' ? 'down' : 'starting';
+  return record.fellAt === undefined ? 'starting' : 'down';
 }
 
 /** How each Service stands, whichever types serve it. All viewers share it. */

@@ -40,6 +40,10 @@ export function serviceView(
     const service = cachedIn(runtime, serviceKind, namespace).get(name);
     const actors = summaries.actorsOf(key);
     if (!service && actors.length === 0) {
+      if (slash >= 0 && !runtime.caches.isComplete([serviceKind], namespace)) {
+        const message = `troupe has not been able to list the Services of ${clip(namespace)}, so it cannot tell.`;
+        return { view: 'missing', message };
+      }
       const why =
         slash < 0
           ? 'Give it as NAMESPACE/NAME.'

@@ -57,6 +57,14 @@ export class Causes {
     return pods.length > 0 ? this.#ofPods(actor, pods) : { cause: this.#told(actor), shows: 'other' };
   }
 
+  /** One of its Pods is being deleted from a Node that is not ready, and so stays. */
+  isStranded(actor: Actor): boolean {
+    return selectedPods(actor).some(
+      ({ terminating, finished, nodeName }) =>
+        terminating && !finished && this.#nodes?.get('', nodeName)?.ready === false,
+    );
+  }
+
   /** Frozen slices follow the Pods that they list. */
   #listedPods(actor: Actor): Pod[] {
     if (!actor.type.kinds.includes(podKind)) return [];

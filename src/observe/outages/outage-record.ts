@@ -19,6 +19,8 @@ export interface ServiceRecord {
   readonly since: number;
   /** It has had a ready endpoint, or may have had one before troupe started. */
   readonly started: boolean;
+  /** When it was seen to stop serving. It is forgotten once the Service has been scaled to zero. */
+  readonly fellAt?: number;
   readonly outage?: Outage;
 }
 
@@ -27,20 +29,25 @@ type Entry = { -readonly [K in keyof ServiceRecord]: ServiceRecord[K] } & {
   beganAt?: number;
   /** A later look may find a fault that the outage's cause does not show. */
   unexplained?: boolean;
+  /** When it was last seen with a draining Pod, while `empty`. */
+  drainingAt?: number;
 };
 
 export const KEPT_OUTAGES = 200;
 /** A Deployment's default progress deadline. */
 export const START_MS = 600_000;
-/** How long an outage outlasts its Service's last endpoint, in case another takes its place. */
+/** A Service is not scaled to zero if an endpoint follows its last one within this long. */
 export const REFILL_MS = 5000;
 /** A change of a Pod's containers wakes no actor, so Services that wait for one are looked at again, and many less often. */
 const RECHECK = { leastMs: 1000, msEach: 5 } as const;
 
+const serves = (traffic: Traffic | undefined): boolean => traffic === 'serving' || traffic === 'degraded';
+
 /**
- * Follows the `traffic` regions, and puts each outage on the bus. One begins when a Service that served goes `down`. A
- * Service that goes there from `empty`, or is found there, is starting: that is an outage only if it has served before,
- * and then shows a fault or outlasts `START_MS`. None begins while a watch that the Service depends on is broken.
+ * Follows the `traffic` regions, and puts each outage on the bus. One begins when a Service that served goes `down`, also
+ * by way of `empty` while its Pods are replaced. A Service that goes there from zero, or is found there, is starting: that
+ * is an outage only if it has served before, and then shows a fault or outlasts `START_MS`. None begins while a watch that
+ * the Service depends on is broken.
  */
 export class OutageRecord {
   readonly causes: Causes;
@@ -142,22 +149,28 @@ export class OutageRecord {
     const first = this.#firstHeard.delete(key);
     this.#undecided.delete(key);
     const entry = last?.traffic === traffic || !traffic ? last : this.#enter(traffic, last, first ? actors : []);
-    if (entry?.outage && traffic !== 'down') {
-      const how =
-        traffic && traffic !== 'empty' ? 'recovered' : actors.some(({ subject }) => subject) ? 'emptied' : 'deleted';
+    if (entry && traffic !== 'down' && (entry.outage || entry.fellAt !== undefined)) {
       if (traffic === 'empty' && this.#mayRefill(entry, actors)) this.#undecided.add(key);
-      else this.#end(entry, entry.outage, how);
+      else {
+        entry.fellAt = undefined;
+        const exists = actors.some(({ subject }) => subject);
+        if (entry.outage)
+          this.#end(entry, entry.outage, serves(traffic) ? 'recovered' : exists ? 'emptied' : 'deleted');
+      }
     }
     if (entry && traffic && traffic !== 'serving') this.#notServing.set(key, entry);
     else this.#notServing.delete(key);
     if (!traffic || !entry) return void this.#services.delete(key);
     this.#services.set(key, entry);
-    const culprit = traffic === 'down' && this.culpritOf(key);
-    if (!culprit || !entry.started) return;
+    // Pods that a lost Node cannot let go are all that an outage from before troupe's start may have left.
+    const foundEmpty = traffic === 'empty' && entry.before === 'unknown';
+    const culprit = foundEmpty ? actors.find((it) => this.causes.isStranded(it)) : this.culpritOf(key);
+    if (foundEmpty && culprit) entry.started = true;
+    if (!entry.outage && (serves(traffic) || !culprit || !entry.started)) return;
 
     const covered = actors.some(isCovering);
-    if (!entry.outage) this.#begin(entry, culprit, covered);
-    else if (entry.unexplained) this.#explain(entry, entry.outage, this.causes.of(culprit));
+    if (culprit && !entry.outage) this.#begin(entry, culprit, covered);
+    else if (culprit && entry.outage && entry.unexplained) this.#explain(entry, entry.outage, this.causes.of(culprit));
     const { outage } = entry;
     if (outage && outage.covered !== covered)
       this.#tell(entry, covered ? 'covered' : 'uncovered', { ...outage, covered });
@@ -167,17 +180,20 @@ export class OutageRecord {
   #enter(traffic: Traffic, last: Entry | undefined, newcomers: readonly Actor[]): Entry {
     const wasListed = ({ type, subject }: Actor): boolean =>
       subject !== undefined && isAtLeast(this.#listedAt.get(type.subject) ?? '', subject.metadata.resourceVersion);
-    const before = newcomers.some(wasListed) ? 'unknown' : last?.traffic;
-    const serves = traffic === 'serving' || traffic === 'degraded';
-    const started = serves || last?.started === true || (before === 'unknown' && traffic === 'down');
-    return { ...last, traffic, before, since: this.#runtime.clock.now(), started };
+    const now = this.#runtime.clock.now();
+    const fellAt = serves(traffic) ? undefined : serves(last?.traffic) ? now : last?.fellAt;
+    const before = fellAt === undefined && newcomers.some(wasListed) ? 'unknown' : last?.traffic;
+    const started = serves(traffic) || last?.started === true || (before === 'unknown' && traffic === 'down');
+    return { ...last, traffic, before, since: now, started, fellAt };
   }
 
-  /** Deleting a failed Pod ends no outage, and neither does the eviction of Pods that a lost Node cannot let go. */
-  #mayRefill({ since }: Entry, actors: readonly Actor[]): boolean {
-    const stranded = (actor: Actor): boolean =>
-      selectedPods(actor).length > 0 && this.causes.of(actor).cause.reason === 'NodeNotReady';
-    return this.#runtime.clock.now() - since < REFILL_MS || actors.some(stranded);
+  /** A StatefulSet makes a Pod again only once the old one is gone, which on a lost Node may be never. */
+  #mayRefill(entry: Entry, actors: readonly Actor[]): boolean {
+    const now = this.#runtime.clock.now();
+    const drains = (actor: Actor): boolean => selectedPods(actor).some((pod) => pod.terminating && !pod.finished);
+    if (now - entry.since < START_MS && actors.some(drains)) entry.drainingAt = now;
+    const soon = now - Math.max(entry.since, entry.drainingAt ?? 0) < REFILL_MS;
+    return soon || (entry.outage !== undefined && actors.some((it) => this.causes.isStranded(it)));
   }
 
   #begin(entry: Entry, culprit: Actor, covered: boolean): void {
@@ -192,20 +208,25 @@ export class OutageRecord {
     if (blind) return;
     const { cause, shows, unreadySince = Infinity } = this.causes.of(culprit);
     const found = entry.before === 'unknown';
-    const since = found ? Math.min(entry.since, unreadySince) : entry.since;
-    const fell = entry.before === 'serving' || entry.before === 'degraded';
+    const fell = entry.fellAt !== undefined;
+    const since = entry.fellAt ?? (found ? Math.min(entry.since, unreadySince) : entry.since);
     const downMs = Math.max(0, clock.now() - since);
     // Backends other than Pods do not tell their past, but slices from before troupe's start do.
     if (found && shows === 'other') entry.started = slicesOf(culprit).some(({ endpoints }) => endpoints.length > 0);
-    const failed = shows === 'fault' || (found && shows === 'other') || downMs >= START_MS;
+    const hadServed = found && (shows === 'other' || this.causes.isStranded(culprit));
+    const failed = shows === 'fault' || hadServed || downMs >= START_MS;
     if (!entry.started || !(fell || failed)) return;
     [entry.beganAt, entry.unexplained] = [clock.monotonic() - downMs, shows === 'wait'];
-    this.#tell(entry, 'began', { namespace, service, since, cause, covered });
+    const replaced = fell && entry.before === 'empty' && shows === 'wait';
+    const message = replaced ? `its last ready Pod was removed; ${cause.message}` : cause.message;
+    this.#tell(entry, 'began', { namespace, service, since, cause: { ...cause, message }, covered });
   }
 
   #explain(entry: Entry, outage: Outage, { cause, shows }: Diagnosis): void {
-    if (shows !== 'fault') return;
-    entry.unexplained = false;
+    // The scheduler speaks a moment after a Pod is made.
+    const unplaced = cause.reason === 'Unschedulable' && outage.cause.reason !== cause.reason;
+    if (shows !== 'fault' && !unplaced) return;
+    entry.unexplained = unplaced;
     this.#tell(entry, 'explained', { ...outage, cause });
   }
 

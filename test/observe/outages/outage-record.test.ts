@@ -138,6 +138,7 @@ test('scaling to zero and back, and a Service that has never served, are no outa
   const { bed, apply, remove, said } = await serving();
   await remove('Pod', 'web-1', 30);
   await remove('Pod', 'web-1');
+  await bed.clock.advance(REFILL_MS + 1000);
   await apply(failingPod('web-2', 'unschedulable'), aService('new'), failingPod('new-1', 'image'));
   await bed.clock.advance(START_MS / 2);
   await apply(aPod('web-3'));
@@ -151,6 +152,7 @@ test.each([
 ])('a restart from zero that %s is an outage, from when it began', async (_, kind, ms) => {
   const { bed, apply, remove, said } = await serving();
   await remove('Pod', 'web-1');
+  await bed.clock.advance(REFILL_MS + 1000);
   const since = bed.clock.now();
   await apply(failingPod('web-2', 'init-slow'));
   expect(said()).toEqual([]);
@@ -207,6 +209,63 @@ test('an outage is one while its Pods are replaced, or cannot leave a lost Node'
   expect(bed.runtime.outages.services.get('default/web')?.traffic).toBe('empty');
   await apply(aNode('node-1'), aPod('web-3'));
   expect(told()).toMatchObject([{ msg: 'service down' }, { msg: 'service recovered', downSeconds: 60 }]);
+});
+
+test.each([
+  ['at once', 0],
+  ['once it has drained', 30_000],
+])('the only Pod, evicted and made again %s, is an outage from its eviction', async (_, drainMs) => {
+  const { bed, apply, remove, told } = await serving();
+  await remove('Pod', 'web-1', 30);
+  await bed.clock.advance(drainMs);
+  if (drainMs > 0) await remove('Pod', 'web-1');
+  await apply({ ...failingPod('web-2', 'unschedulable'), status: { phase: 'Pending' } });
+  await apply(failingPod('web-2', 'unschedulable'));
+  await bed.clock.advance(20_000);
+  await apply(aPod('web-3'));
+  expect(told()).toMatchObject([
+    { msg: 'service down', cause: 'its last ready Pod was removed; it is not scheduled yet (Pod web-2)' },
+    { msg: 'service still down', cause: expect.stringContaining('3 Insufficient cpu') },
+    { msg: 'service recovered', downSeconds: expect.closeTo(20 + drainMs / 1000, 0) },
+  ]);
+});
+
+test.each([
+  ['nothing takes their place', []],
+  ['their replacements find no room', [failingPod('web-2', 'unschedulable')]],
+])('a restart of troupe finds the outage of Pods held by a lost Node, when %s', async (_, replacements) => {
+  const { bed, apply, remove } = await serving();
+  await apply(aNode('node-1', { ready: false }), aPod('web-1', { ready: false }));
+  await remove('Pod', 'web-1', 30);
+  await apply(...replacements);
+  await bed.restart();
+  const { said } = observe(bed);
+  await bed.clock.advance(1000);
+  expect(said()).toEqual(['service down']);
+  await bed.clock.advance(2 * START_MS);
+  await apply(aNode('node-1'), aPod('web-3'));
+  expect(said()).toEqual(['service down', 'service recovered']);
+});
+
+test('an outage follows its cover while Pods drain, and a Pod that never goes does not hold it for ever', async () => {
+  const { bed, apply, remove, said, metrics } = await serving({}, [standIn]);
+  await apply(failingPod('web-1', 'oom'));
+  await remove('Pod', 'web-1', 30);
+  await apply(aService('web', { labels: { cover: 'on' } }));
+  await bed.clock.advance(30_000);
+  expect(said()).toEqual(['service down', 'service covered']);
+  await bed.clock.advance(START_MS);
+  expect([said().at(-1), gauge(await metrics())]).toEqual(['service emptied', []]);
+});
+
+test('a Service that is deleted while down ends its outage, and one made in its name has yet to start', async () => {
+  const { bed, apply, remove, said, metrics } = await serving();
+  await apply(failingPod('web-1', 'oom'));
+  await remove('Service', 'web');
+  expect([said(), gauge(await metrics())]).toEqual([['service down', 'service deleted'], []]);
+  await apply(aService('web'));
+  await bed.clock.advance(2 * START_MS);
+  expect(said()).toHaveLength(2);
 });
 
 test('an outage also ends when its Service is emptied or deleted, and few are kept', async () => {
