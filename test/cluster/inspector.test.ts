@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { describeBrowser, expectText, useBrowser } from '../browser/use-browser.ts';
+import { describeBrowser, expectText, PATIENTLY, useBrowser } from '../browser/use-browser.ts';
 import { UNREADY } from '../endpoints/pods/unready-pods.ts';
 import { type ControlPlane, describeCluster, startControlPlane, type Troupe } from './control-plane.ts';
 import { FaultProxy } from './harness/fault-proxy.ts';
@@ -93,6 +93,25 @@ describeCluster('troupe run', () => {
         { msg: 'service recovered', downSeconds: expect.any(Number) },
       ]);
       expect((await troupe.metrics()).samples.filter(({ name }) => name === 'troupe_service_down')).toEqual([]);
+    });
+
+    it('records the outage of a Pod that is replaced by an unready one', async () => {
+      const ns = await plane.api.createNamespace();
+      await plane.api.createService(ns, 'web');
+      await addPod(ns, 1);
+      await plane.api.patch('pods', ns, 'web-1', { metadata: { finalizers: ['example.com/draining'] } });
+      const troupe = await run(ns, '--mode=replace');
+      const slices = async () => JSON.stringify(await plane.api.slicesOf(ns, 'web'));
+      await expect.poll(slices, PATIENTLY).toContain('"ready":true');
+      await plane.api.delete('pods', ns, 'web-1');
+      await expect.poll(slices, PATIENTLY).toContain('"terminating":true');
+      await plane.api.request('POST', `/api/v1/namespaces/${ns}/pods`, {
+        metadata: { name: 'web-2', labels: { app: 'web' } },
+        spec: { containers: [{ name: 'app', image: 'app' }] },
+      });
+      await expect
+        .poll(() => outagesOf(troupe), PATIENTLY)
+        .toMatchObject([{ msg: 'service down', cause: expect.stringMatching(/^its last ready Pod was removed/) }]);
     });
 
     it('leads from the drift on the front page to the actor that has it', async () => {

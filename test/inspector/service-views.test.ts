@@ -179,6 +179,20 @@ test('a namespace that cannot be read is named, and makes no other stale or hide
   expect([await verdict(), (await view()).outageCount]).toEqual(['bad: 1 Service is down', 1]);
 });
 
+test("the path calls no endpoint a Pod that is not one, such as a fallback's", async () => {
+  const { apply, view } = await shop({ web: 1 });
+  const title = async () => (await view(WEB)).path.stages.at(-1).title;
+  expect(await title()).toBe('Pods');
+  await apply({
+    apiVersion: 'discovery.k8s.io/v1',
+    kind: 'EndpointSlice',
+    metadata: { name: 'spare', namespace: 'default', labels: { 'kubernetes.io/service-name': 'web' } },
+    addressType: 'IPv4',
+    endpoints: [{ addresses: ['192.0.2.1'] }],
+  });
+  expect(await title()).toBe('Endpoints');
+});
+
 test("each round of a Service's timeline has its own plan and writes, and the state that it left", async () => {
   const { apply, rounds } = await shop({ web: 2 });
   await apply(failingPod('web-0', 'oom'));

@@ -39,14 +39,14 @@ export function pathOf(facts: PathFacts): Path {
     backendStops(facts, (id) => (sliceIds.has(id) ? id : 'more slices')),
     'causes',
   );
-  const kinds = new Set(facts.slices.flatMap(({ endpoints }) => endpoints[0]?.targetRef?.kind ?? []));
+  const kinds = new Set(facts.slices.flatMap(({ endpoints: [first] }) => (first ? (first.targetRef?.kind ?? '') : [])));
   const [kind = facts.service?.spec.selector && 'Pod'] = kinds;
   const stages: Stage[] = [
     { title: 'Routes', stops: routes },
     { title: 'Service', stops: [serviceStop(facts, routes)] },
     { title: 'EndpointSlices', stops: slices.length > 0 ? slices : [absent('no slices', 'None', [SERVICE])] },
     {
-      title: kind ? `${clip(kind)}s` : 'Endpoints',
+      title: kind && kinds.size <= 1 ? `${clip(kind)}s` : 'Endpoints',
       stops: backends.length > 0 ? backends : [absent('no backends', 'None')],
     },
   ];
