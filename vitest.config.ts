@@ -14,6 +14,8 @@ export default defineConfig({
     // Time-outs only catch hangs: no test measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // Many files mostly wait for a server, so there is no need to keep a core free.
+    maxWorkers: '100%',
     // Concurrent scenarios mostly wait for a controller.
     maxConcurrency: 12,
     projects: [

@@ -19,6 +19,8 @@ import { isRecord } from '../../base/json.ts';
 
 /** The state of a type's own machine while that does not run. */
 const INACTIVE = 'inactive';
+/** The default reason, made once, as its stack is dear. */
+const VOID: unknown = AbortSignal.abort().reason;
 /** Planning in steps for longer than this is worth a word. */
 const LONG_PLAN_MS = 500;
 
@@ -129,7 +131,7 @@ export class Instance {
 
   stop(): void {
     this.#stopped = true;
-    this.#call?.abort();
+    this.#call?.abort(VOID);
     this.#publisher?.stop();
     this.#own?.states?.stop();
     this.#durable?.stop();

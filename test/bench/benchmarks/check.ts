@@ -96,7 +96,8 @@ export async function check(settings: Settings, report: (table: string) => void)
   for (const times of [1, 10]) {
     const layout = new Layout(scaled(SHAPES.wide, times * settings.scale));
     const { seconds, cpuS, peakMiB } = await SeededCluster.with(layout, (cluster) => measure(cluster, settings));
-    rows.push([layout.shape.services, layout.pods, against(seconds, 3 * times), cpuS, against(peakMiB, 200 * times)]);
+    const size = Math.max(1, layout.shape.services / 1000);
+    rows.push([layout.shape.services, layout.pods, against(seconds, 3 * size), cpuS, against(peakMiB, 200 * size)]);
   }
   report(table('troupe check -A', ['Services', 'Pods', 'Seconds', 'CPU s', 'Peak MiB'], rows));
 }
