@@ -46,7 +46,7 @@ export function define(command: Command): void {
       const client = new ApiClient(transport, systemClock);
       const look = async (): Promise<[Departure, unread: string[]]> => {
         const found = await survey(client, transport, namespaces, leaseNamespace ?? ELECTION_DEFAULTS.namespace);
-        return [departureOf(found, installation, Date.now()), [...found.unread.keys()]];
+        return [departureOf(found, installation), [...found.unread.keys()]];
       };
       let [departure, unread] = await look();
       if (unread.length > 0) note(`could not look for finalizers in ${some(unread)}`);
@@ -58,6 +58,7 @@ export function define(command: Command): void {
 
       for (let round = 0; ; round++) {
         if (departure.running[0]) throw new Error(stillRuns(departure.running[0]));
+        if (departure.rivals[0]) throw new Error(goesOn(departure.rivals[0]));
         if (sizeOf(departure) === 0) return round > 0 ? note('done') : undefined;
         if (round === ROUNDS) throw new Error('its objects keep changing, so some troupe may still run: stop it first');
         const failures = await carryOut(client, departure);
@@ -73,6 +74,10 @@ export function define(command: Command): void {
 function closingLine(departure: Departure, yes: boolean): string {
   if (sizeOf(departure) === 0) return 'There is nothing to remove.';
   return `${count(sizeOf(departure), 'object')} to change.${yes ? '' : ' Nothing was changed: add --yes to do it.'}`;
+}
+
+function goesOn({ metadata: { namespace, name } }: Departure['rivals'][number]): string {
+  return `another troupe holds the Lease ${namespace}/${name}, and these slices may be its own: name the types that leave with --controllers`;
 }
 
 function stillRuns({ metadata: { namespace, name }, spec }: Departure['running'][number]): string {

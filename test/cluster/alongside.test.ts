@@ -1,4 +1,6 @@
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { API, createIn, installCrds } from './catalog/install.ts';
 import { describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
@@ -6,6 +8,7 @@ import { leastRights } from './harness/least-rights.ts';
 
 /** What the release a0a5b04 stored under its own CRDs, owners first. */
 const STORED = readFileSync(new URL('catalog/stored-by-release.jsonl', import.meta.url), 'utf8').trim();
+const BIN = JSON.parse(readFileSync('package.json', 'utf8')).bin.troupe;
 const ALLOW = '--allow-cidr=192.0.2.0/24';
 const MANAGED_BY = 'endpointslice.kubernetes.io/managed-by';
 const vm = (n) => ({ addresses: [{ host: `192.0.2.${n}` }], ports: { http: { port: 8080 } } });
@@ -107,6 +110,10 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
       code: 1,
       stderr: expect.stringContaining('troupe still runs'),
     });
+    const ahead = 'data:text/javascript,const%7Bnow%7D=Date;Date.now=()=>now()+6e5';
+    const args = ['uninstall', '-n', ns, '--yes', '--kubeconfig', plane.kubeconfigFor('troupe')];
+    const onWrongClock = promisify(execFile)(process.execPath, ['--import', ahead, BIN, ...args]);
+    await expect(onWrongClock).rejects.toThrow('troupe still runs');
     expect(plane.writesBy('troupe')).toEqual([]);
     await troupe.stop();
   });
@@ -119,7 +126,10 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
     const labels = { 'kubernetes.io/service-name': 'front', [MANAGED_BY]: 'mesh.example.com' };
     await api.create('endpointslices', ns, { ...rest, endpoints: [], metadata: { name: 'mesh', labels } });
 
+    await api.create('secrets', ns, { metadata: { name: 'saved', labels: { 'kube-troupe.dev/state-of': 'backup' } } });
+
     const shown = await cli('uninstall', '-n', ns);
+    expect(shown.stdout).toContain('durable machines from:\n  Secret shop/saved');
     expect(shown.stdout).toContain('ConfigMap shop/held (kube-troupe.dev/backup)');
     expect(shown.stdout).toContain(
       [
@@ -146,6 +156,10 @@ describeCluster('alongside mode, from the upgrade to the uninstall', () => {
       '',
       expect.stringMatching(/Keep.*\n.*shop\/held.*stored\/db goes/s),
     ]);
+    expect(await cli('uninstall', '--leader-elect-resource-name=kube-troupe', '--yes')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('name the types that leave with --controllers'),
+    });
     await api.delete('leases', 'default', 'kube-troupe-backup');
     expect(plane.writesBy('troupe')).toEqual([]);
 

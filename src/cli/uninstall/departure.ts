@@ -2,6 +2,7 @@ import { checkSelector, parseLabelSelector } from '../../base/label-selector.ts'
 import { MultiMap } from '../../base/multi-map.ts';
 import { isReady } from '../../endpoints/slices/endpoint-identity.ts';
 import { MANAGED_BY_LABEL, SERVICE_NAME_LABEL, SLICE_MANAGERS } from '../../endpoints/slices/slice-labels.ts';
+import { ENDPOINTS_MANAGER } from '../../endpoints/subsets/endpoints-labels.ts';
 import { managerOf } from '../../endpoints/subsets/frozen-endpoints.ts';
 import { SELECTOR_ANNOTATION } from '../../explain/check/selector.ts';
 import { FIELD_MANAGER } from '../../kube/api-client.ts';
@@ -43,18 +44,26 @@ export interface Finalized {
 export interface Departure {
   /** Its Leases that are still renewed. */
   readonly running: readonly Lease[];
+  /** The Leases of other troupes, whose slices look the same, if it has not been said which types leave. */
+  readonly rivals: readonly Lease[];
   readonly slices: readonly EndpointSlice[];
   readonly endpoints: readonly Endpoints[];
   readonly finalized: readonly Finalized[];
   /** Written in a stock controller's place and under its name, and so the stock controller's to go on with. */
   readonly handedBack: readonly (EndpointSlice | Endpoints)[];
   /** Some troupe's, but not known to be this one's. */
-  readonly kept: { readonly slices: readonly EndpointSlice[]; readonly finalized: readonly Finalized[] };
+  readonly kept: {
+    readonly slices: readonly EndpointSlice[];
+    readonly endpoints: readonly Endpoints[];
+    readonly finalized: readonly Finalized[];
+  };
+  /** Kept too: without them, a later install would take its machines' steps again. */
+  readonly states: readonly View[];
   readonly losses: readonly Loss[];
 }
 
 /** An object is removed only if it carries the label of one of the types, and that is no stock controller's. */
-export function departureOf(survey: Survey, { types, partly, lease }: Installation, now: number): Departure {
+export function departureOf(survey: Survey, { types, partly, lease }: Installation): Departure {
   const managers = types
     .filter(({ replaces }) => !replaces)
     .flatMap(({ owns }) => Object.values(owns).flatMap(({ manager, borrowed }) => (!borrowed && manager) || []));
@@ -63,12 +72,13 @@ export function departureOf(survey: Survey, { types, partly, lease }: Installati
   const endpoints = survey.endpoints.filter((object) => managers.includes(managerOf(object)) && !isSpent(object));
   const written = survey.slices.filter((slice) => !managers.includes(managerOfSlice(slice)) && isByTroupe(slice));
   const isStock = (slice: EndpointSlice): boolean => SLICE_MANAGERS.includes(managerOfSlice(slice));
-  const stockEndpoints = survey.endpoints.filter(
+  const isStockEndpoints = (object: Endpoints): boolean => managerOf(object) === ENDPOINTS_MANAGER;
+  const writtenEndpoints = survey.endpoints.filter(
     (object) => !managers.includes(managerOf(object)) && isByTroupe(object),
   );
 
   const live = survey.leases.filter(
-    (each) => isLive(each, now) && (isTroupes(each) || each.metadata.name === lease.name),
+    (each) => isLive(each, survey.at) && (isTroupes(each) || each.metadata.name === lease.name),
   );
   const running = live.filter(
     ({ metadata: { name, namespace } }) =>
@@ -86,11 +96,17 @@ export function departureOf(survey: Survey, { types, partly, lease }: Installati
 
   return {
     running,
+    rivals: partly || slices.length + endpoints.length === 0 ? [] : live.filter((each) => !running.includes(each)),
     slices,
     endpoints,
     finalized: finalized(true),
-    handedBack: partly ? [] : [...written.filter(isStock), ...stockEndpoints],
-    kept: { slices: written.filter((slice) => !isStock(slice)), finalized: finalized(false) },
+    handedBack: partly ? [] : [...written.filter(isStock), ...writtenEndpoints.filter(isStockEndpoints)],
+    kept: {
+      slices: written.filter((slice) => !isStock(slice)),
+      endpoints: writtenEndpoints.filter((object) => !isStockEndpoints(object)),
+      finalized: finalized(false),
+    },
+    states: survey.states,
     losses: lossesOf(survey, new Set(slices), types),
   };
 }

@@ -9,7 +9,7 @@ const nameOf = (kind: string, { metadata: { namespace, name } }: View) => ({ kin
 
 /** The answer of `-o json`. */
 export function departureObject(departure: Departure): object {
-  const { slices, endpoints, finalized, handedBack, kept, losses } = departure;
+  const { slices, endpoints, finalized, handedBack, kept, states, losses } = departure;
   const names = (objects: Departure['handedBack']) => objects.map((object) => nameOf(object.kind, object));
   const finalizers = (all: readonly Finalized[]) =>
     all.map(({ kind, object, names }) => ({ ...nameOf(kind.kind, object), finalizers: names }));
@@ -17,12 +17,24 @@ export function departureObject(departure: Departure): object {
     remove: names([...slices, ...endpoints]),
     release: finalizers(finalized),
     handBack: names(handedBack),
-    keep: [...names(kept.slices), ...finalizers(kept.finalized)],
+    keep: [
+      ...names([...kept.slices, ...kept.endpoints]),
+      ...finalizers(kept.finalized),
+      ...states.map((state) => nameOf('Secret', state)),
+    ],
     services: losses,
   };
 }
 
-export function departureLines({ slices, endpoints, finalized, handedBack, kept, losses }: Departure): string[] {
+export function departureLines({
+  slices,
+  endpoints,
+  finalized,
+  handedBack,
+  kept,
+  states,
+  losses,
+}: Departure): string[] {
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`), ''] : [];
   const back = ['EndpointSlice', 'Endpoints'].flatMap((kind) => {
@@ -31,15 +43,17 @@ export function departureLines({ slices, endpoints, finalized, handedBack, kept,
   });
   return [
     ...section('Hand back as they are, to the stock controllers, which must be running:', back),
-    ...section('Remove:', [
-      ...slices.map(sliceLine),
-      ...endpoints.map(({ metadata }) => `Endpoints ${keyOf(metadata)}`),
-    ]),
+    ...section('Remove:', [...slices.map(sliceLine), ...endpoints.map(endpointsLine)]),
     ...section('Take off finalizers, without their clean-up:', finalized.map(finalizerLine)),
     ...section('Keep, unless --actor names their type:', [
       ...kept.slices.map(sliceLine),
+      ...kept.endpoints.map(endpointsLine),
       ...kept.finalized.map(finalizerLine),
     ]),
+    ...section(
+      'Keep, for a later install to resume its durable machines from:',
+      states.map(({ metadata }) => `Secret ${keyOf(metadata)}`),
+    ),
     ...section('Services that lose their endpoints:', losses.filter(({ loses }) => loses === 'all').map(lossLine)),
     ...section('Services that keep some:', losses.filter(({ loses }) => loses !== 'all').map(lossLine)),
   ];
@@ -47,6 +61,10 @@ export function departureLines({ slices, endpoints, finalized, handedBack, kept,
 
 function sliceLine({ metadata }: EndpointSlice): string {
   return `EndpointSlice ${keyOf(metadata)} (${metadata.labels[MANAGED_BY_LABEL] ?? 'no manager'})`;
+}
+
+function endpointsLine({ metadata }: View): string {
+  return `Endpoints ${keyOf(metadata)}`;
 }
 
 function finalizerLine({ kind, object, names }: Finalized): string {

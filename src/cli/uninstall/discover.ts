@@ -1,6 +1,6 @@
 import { asError } from '../../base/as-error.ts';
 import type { Resource } from '../../kube/kind.ts';
-import type { Transport } from '../../kube/transport.ts';
+import type { Transport, TransportResponse } from '../../kube/transport.ts';
 
 const DEADLINE_MS = 30_000;
 
@@ -33,9 +33,19 @@ export async function discover(transport: Transport, unread: (what: string, why:
   return (await Promise.all(all.map(inGroup))).flat();
 }
 
+/** The API server's time, as a workstation's clock may be off by more than a Lease lasts. */
+export async function clusterTime(transport: Transport): Promise<number> {
+  const response = await get(transport, '/apis');
+  await response.read(() => {});
+  return Date.parse(String(response.headers.date)) || Date.now();
+}
+
+function get(transport: Transport, path: string): Promise<TransportResponse> {
+  return transport.send({ method: 'GET', path, accept: 'application/json', signal: AbortSignal.timeout(DEADLINE_MS) });
+}
+
 async function read<T>(transport: Transport, path: string): Promise<T> {
-  const signal = AbortSignal.timeout(DEADLINE_MS);
-  const response = await transport.send({ method: 'GET', path, accept: 'application/json', signal });
+  const response = await get(transport, path);
   const chunks: Buffer[] = [];
   await response.read((chunk) => chunks.push(Buffer.from(chunk)));
   if (response.status !== 200) throw new Error(`the API server answers ${path} with ${response.status}`);

@@ -9,18 +9,23 @@ import { type Endpoints, endpointsKind } from '../../kube/kinds/endpoints.ts';
 import { type Service, serviceKind } from '../../kube/kinds/service.ts';
 import { resourceName } from '../../kube/resource-name.ts';
 import type { Transport } from '../../kube/transport.ts';
-import { discover } from './discover.ts';
+import { clusterTime, discover } from './discover.ts';
 
 export const FINALIZER_PREFIX = 'kube-troupe.dev/';
+const STATE_LABEL = 'kube-troupe.dev/state-of';
 
 /** What a cluster holds that bears on leaving it. */
 export interface Survey {
+  /** When it began. The Leases are judged by this, as the search may take longer than they last. */
+  readonly at: number;
   readonly services: readonly Service[];
   readonly slices: readonly EndpointSlice[];
   readonly endpoints: readonly Endpoints[];
   readonly leases: readonly Lease[];
   /** The objects, of any kind, with a finalizer of some troupe. */
   readonly finalized: readonly { readonly kind: Kind; readonly object: View }[];
+  /** The Secrets in which durable machines are stored. */
+  readonly states: readonly View[];
   /** Why, by what could not be searched. */
   readonly unread: ReadonlyMap<string, string>;
 }
@@ -36,6 +41,7 @@ export async function survey(
   const list = async <V extends View>(kind: Kind<V>): Promise<V[]> =>
     (await Promise.all(scopes.map((namespace) => client.list(kind, { namespace })))).flatMap(({ items }) => items);
   const unread = new Map<string, string>();
+  const at = await clusterTime(transport);
   const [services, slices, endpoints, { items: leases }] = await Promise.all([
     list(serviceKind),
     // Only JSON tells who wrote one.
@@ -49,6 +55,7 @@ export async function survey(
   ]);
 
   const finalized: Survey['finalized'][number][] = [];
+  const states = new Map<string, View>();
   for (const resource of await discover(transport, (what, why) => unread.set(what, why))) {
     if (resource.kind === 'Event' || (!resource.namespaced && namespaces.length > 0)) continue;
     const kind = defineKind({ ...resource, metadataOnly: true });
@@ -56,7 +63,8 @@ export async function survey(
       const found = new Map<string, View>();
       const keep = (objects: View[]): void => {
         for (const object of objects) {
-          const { uid, finalizers } = object.metadata;
+          const { uid, finalizers, labels } = object.metadata;
+          if (resource.kind === 'Secret' && labels[STATE_LABEL]) states.set(uid, object);
           if (finalizers?.some((name) => name.startsWith(FINALIZER_PREFIX))) found.set(uid, object);
         }
       };
@@ -66,5 +74,5 @@ export async function survey(
       for (const object of found.values()) finalized.push({ kind, object });
     }
   }
-  return { services, slices, endpoints, leases, finalized, unread };
+  return { at, services, slices, endpoints, leases, finalized, states: [...states.values()], unread };
 }
