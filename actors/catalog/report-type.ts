@@ -6,6 +6,9 @@ import { catalogNodeKind, type HealthStatus, healthStatusKind, workloadKind } fr
 import { metrics } from './metrics.ts';
 import type { Outside } from './outside.ts';
 
+/** The longest that a new leader waits for a reporter, so that restarts cannot keep a long `ttlSeconds` from ending. */
+const GRACE_MS = 300_000;
+
 const states = createMachine({
   id: 'report',
   type: 'parallel',
@@ -36,12 +39,17 @@ export function reportType({ veto }: Outside): ActorType {
     }),
     owns: { status: status(healthStatusKind) },
     states,
-    desired({ namespace, name, subject, inputs, owned, now, send, measure, requeueAfter }) {
+    context: (): { ledSince?: number } => ({}),
+    desired({ namespace, name, subject, inputs, owned, context, mayWrite, now, send, measure, requeueAfter }) {
       const report =
         owned.status.find(({ metadata }) => metadata.generation === subject.metadata.generation) ?? subject;
       const { ttlSeconds, targetRef } = subject.spec ?? {};
       const reportedAt = lastReportOf(report, now);
-      const leftMs = ttlSeconds ? reportedAt + ttlSeconds * 1000 - now : Infinity;
+      const ttlMs = ttlSeconds ? ttlSeconds * 1000 : Infinity;
+      // Before that, the API server may have taken no reports, and the stored time is by another leader's clock.
+      context.ledSince = mayWrite ? (context.ledSince ?? now) : undefined;
+      const graceEndsAt = (context.ledSince ?? -Infinity) + Math.min(ttlMs, GRACE_MS);
+      const leftMs = Math.max(reportedAt + ttlMs, graceEndsAt) - now;
       const [found, expired] = [Boolean(inputs.workload ?? inputs.node), hasExpired(report) || leftMs <= 0];
       if (ttlSeconds && !expired) requeueAfter(leftMs);
       send(expired ? 'expired' : 'reported');

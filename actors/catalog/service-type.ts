@@ -53,7 +53,7 @@ export function serviceType({ guard, veto }: Outside, limit: number): ActorType 
       const before = context.view?.choice.serving;
       if (goesOn && context.view?.listingClashes === clashesWith(subject, owned.listing[0])) {
         context.view.update(workloads, inputs, owned, due);
-      } else context.view = new ServiceView(subject, inputs, owned, mayWrite, due);
+      } else context.view = new ServiceView(subject, inputs, owned, mayWrite, due, context.view);
       const { status, members, front, choice } = context.view;
       const { serving = 0 } = choice;
       tellTier(scope, choice);

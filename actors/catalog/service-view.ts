@@ -41,15 +41,25 @@ export class ServiceView {
   readonly #tiers: number;
   /** Of the Service, once there is one. */
   readonly #families: readonly string[] | undefined;
+  /** Where an edit of the spec has put the Workloads that had the traffic. */
+  readonly #movedTo: number | undefined;
   #judged: { problems: readonly Problem[]; conditions: DesiredCondition[] } | undefined;
 
-  /** `due` is the tier that has stayed ready for the hold, if any. */
-  constructor(service: CatalogService, inputs: Values, written: Written, mayWrite: boolean, due?: number) {
+  /** `due` is the tier that has stayed ready for the hold, if any. `last` is the view that this one replaces. */
+  constructor(
+    service: CatalogService,
+    inputs: Values,
+    written: Written,
+    mayWrite: boolean,
+    due?: number,
+    last?: ServiceView,
+  ) {
     const [listing] = written.listing;
     this.#tiers = Math.max(1, tiersOf(service).length);
     this.mayWrite = mayWrite;
     this.listingClashes = clashesWith(service, listing);
     this.#service = service;
+    this.#movedTo = last && last.#tierUnder(service, inputs);
     this.front = frontOf(service, inputs.service);
     this.members = new Members(this.front.headless, this.#tiers);
     this.#families = inputs.service && familiesOf(inputs.service);
@@ -132,11 +142,24 @@ export class ServiceView {
     return this.#service.metadata.annotations?.[FAILBACK_ANNOTATION];
   }
 
+  /** The tier of `next` that has the Workloads of the one that serves here. */
+  #tierUnder(next: CatalogService, inputs: Values): number | undefined {
+    const [{ uid, generation }, { serving }] = [this.#service.metadata, this.choice];
+    if (this.#tiers === 1 || uid !== next.metadata.uid) return undefined;
+    if (generation === next.metadata.generation) return this.#movedTo;
+    const tiers = [...this.members.all].flatMap(({ name, tier }) => {
+      const workload = tier === serving ? inputs.workloads.get(name) : undefined;
+      return (workload && tierOf(next, workload)) ?? [];
+    });
+    return tiers.find((tier) => tier === serving) ?? tiers[0];
+  }
+
   /** The slices know best which tier serves, as the status is written after them. It remembers while none is ready. */
   #choose({ slices, status: [latest] }: Written, due: number | undefined): TierChoice {
     const { metadata, spec } = this.#service;
     const { status } = latest?.metadata.uid === metadata.uid ? latest : this.#service;
-    const named = tierNamed(status?.servingTier);
+    const written = status?.conditions?.find(({ type }) => type === 'FailedOver')?.observedGeneration;
+    const named = (written === metadata.generation ? undefined : this.#movedTo) ?? tierNamed(status?.servingTier);
     const stored = named !== undefined && named < this.#tiers ? named : undefined;
     return chooseTier({
       ...this.members.tiers,

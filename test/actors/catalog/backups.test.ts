@@ -152,3 +152,16 @@ test('when every probe falls silent, only one tier is held', async () => {
   expect(ready()).toHaveLength(1);
   expect(condition('CatalogService', 'db', 'HoldingLastGood').status).toBe('True');
 });
+
+test('a standby that is promoted while it restarts keeps its claim to the traffic', async () => {
+  const { bed, set, service, standing } = await tiered(MANUAL);
+  await set('remote', false);
+  await set('main', false);
+  await set('main', true);
+  await set('standby', false);
+  service({ ...MANUAL, workloads: { names: ['standby'] }, backups: [{ names: ['remote'] }] });
+  await bed.settle();
+  expect(standing()).toEqual(['', 'workloads', 'NotFailedOver']);
+  await set('standby', true);
+  expect(standing()).toEqual([STANDBY, 'workloads', 'NotFailedOver']);
+});

@@ -24,7 +24,7 @@ function gauges(bed) {
   return () => [...sums].flatMap(([key, sum]) => (sum ? [`${key} = ${sum}`] : [])).sort();
 }
 
-test('a silent reporter is Critical after its ttlSeconds, restart or not, until it reports again', async () => {
+test('a silent reporter is Critical once a leader has waited its ttlSeconds, until it reports again', async () => {
   const { bed, apply, service, workload, ready, condition } = startCatalog();
   service();
   workload('db-1', IP);
@@ -34,7 +34,7 @@ test('a silent reporter is Critical after its ttlSeconds, restart or not, until 
     expect(ready()).toEqual([IP]);
   }
   await bed.restart();
-  await bed.advance(9900);
+  await bed.advance(29_900);
   expect(ready()).toEqual([IP]);
   await bed.advance(200);
   expect(ready()).toEqual([]);
@@ -45,6 +45,19 @@ test('a silent reporter is Critical after its ttlSeconds, restart or not, until 
   apply('HealthStatus', 'agent', beat('4'));
   await bed.settle();
   expect([ready(), condition('HealthStatus', 'agent', 'Reporting').status]).toEqual([[IP], 'True']);
+});
+
+test('restarts put off the expiry of a long ttlSeconds by five minutes at most', async () => {
+  const { bed, apply, service, workload, ready } = startCatalog();
+  service();
+  workload('db-1', IP);
+  apply('HealthStatus', 'agent', beat('1', { ttlSeconds: 600 }));
+  await bed.advance(590_000);
+  await bed.failOver();
+  await bed.advance(270_000);
+  expect(ready()).toEqual([IP]);
+  await bed.advance(60_000);
+  expect(ready()).toEqual([]);
 });
 
 test('a report without a target says so, and one that is in order is never written', async () => {
