@@ -1,4 +1,11 @@
-import { type DesiredEndpoint, type EndpointPort, type EndpointSlice, familiesOf, type Service } from 'kube-troupe';
+import {
+  type DesiredEndpoint,
+  type Endpoint,
+  type EndpointPort,
+  type EndpointSlice,
+  familiesOf,
+  type Service,
+} from 'kube-troupe';
 
 export const MANAGER = 'fallback.kube-troupe.dev';
 
@@ -10,6 +17,10 @@ export const isCover = ({ metadata }: EndpointSlice): boolean =>
 
 export const hasReady = ({ endpoints }: EndpointSlice): boolean =>
   endpoints.some(({ conditions }) => conditions.ready !== false);
+
+/** `publishNotReadyAddresses` calls a dead Pod ready, which is meant for that Service's own clients. */
+const mayBeLent = ({ conditions: { ready, serving, terminating } }: Endpoint): boolean =>
+  ready !== false && serving !== false && !terminating;
 
 /** As kube-proxy pairs a Service's port with a slice's. */
 export function pairs(a: Pick<EndpointPort, 'name' | 'protocol'>, b: Pick<EndpointPort, 'name' | 'protocol'>): boolean {
@@ -35,15 +46,15 @@ export function coverFor(
   const from: string[] = [];
   for (const link of links) {
     const slices = link.spec.type === 'ExternalName' ? [] : slicesOf(link);
-    const serving = slices.filter((slice) => canServe(service, slice));
+    const serving = slices.filter((slice) => canServe(service, slice) && slice.endpoints.some(mayBeLent));
     // An endpoint may be listed twice, and the same listing must win after a restart.
     for (const slice of serving.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))) {
       const ports = portsFor(service, slice);
       const numbers = ports.map(({ name, port }) => `${name}:${port}`).join();
       // A hostname is left out: it names the endpoint within the other Service, and may be taken in this one.
-      for (const { addresses, conditions, nodeName, zone, targetRef } of slice.endpoints) {
+      for (const { addresses, nodeName, zone, targetRef } of slice.endpoints.filter(mayBeLent)) {
         const [address] = addresses;
-        if (!address || conditions.ready === false) continue;
+        if (!address) continue;
         endpoints.set(`${address} ${targetRef?.name} ${numbers}`, { address, ports, nodeName, zone, targetRef });
       }
     }

@@ -54,6 +54,15 @@ function ofLink(service: Service, link: Service, slicesOf: SlicesOf): Finding[] 
   const unpaired = service.spec.ports
     .filter((wanted) => !ports.some((port) => pairs(port, wanted)))
     .map((port) => `${port.name ? `port named ${port.name}` : 'unnamed port'} (${port.protocol})`);
+  const listening = [
+    ...(link.spec.selector ? link.spec.ports.map((port) => ({ ...port, port: port.targetPort })) : []),
+    ...slices.flatMap((slice) => slice.ports),
+  ].filter(({ port }) => typeof port === 'number');
+  const renumbered = (isHeadless(service) ? service.spec.ports : []).filter(
+    (wanted) =>
+      typeof wanted.targetPort === 'number' &&
+      listening.some((port) => pairs(port, wanted) && port.port !== wanted.targetPort),
+  );
   const offered = [...familiesOf(link), ...slices.map(({ addressType }) => addressType)];
   const wanted = familiesOf(service);
   const lacking = wanted.filter((family) => !offered.includes(family));
@@ -65,6 +74,13 @@ function ofLink(service: Service, link: Service, slicesOf: SlicesOf): Finding[] 
           'FallbackPortMismatch',
           `The fallback ${name} has no ${unpaired.join(' and no ')}, so it cannot take that traffic.`,
           'Give the ports of both Services the same names and protocols.',
+        )
+      : []),
+    ...(renumbered.length > 0
+      ? warning(
+          'FallbackPortMismatch',
+          `The fallback ${name} does not listen on ${renumbered.map(({ targetPort }) => targetPort).join(' or ')}, and nothing translates the ports of a headless Service.`,
+          'Have the endpoints of both Services listen on the same ports.',
         )
       : []),
     ...(familiesFit

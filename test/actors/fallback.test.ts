@@ -219,3 +219,22 @@ test('in shadow mode nothing is covered, and the state says so', async () => {
   await bed.settle();
   expect([state(), covers()]).toEqual(['switching', []]);
 });
+
+test.each([
+  [9090, ['FallbackPortMismatch']],
+  [8080, []],
+])("a headless Service's clients use its own port, and the fallback's is %d", async (targetPort, warned) => {
+  const { reasons } = await falling({
+    web: { to: 'sorry', headless: true, ports: [{ ...HTTP, targetPort: 8080 }] },
+    sorry: { ports: [{ ...HTTP, targetPort }] },
+  });
+  expect(reasons()).toEqual(warned);
+});
+
+test('a fallback that publishes unready addresses lends only those that serve', async () => {
+  const { set, ready } = await falling({ sorry: { to: 'last', publishNotReadyAddresses: true }, last: {} });
+  await set('web', false);
+  expect(ready()).toEqual(['sorry-1']);
+  await set('sorry', false);
+  expect(ready()).toEqual(['last-1']);
+});

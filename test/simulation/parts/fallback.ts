@@ -55,7 +55,9 @@ function offered(sight: Sight, service: Json, from: Json): Due['entries'] {
       (slice.ports ?? []).filter((port) => (port.name ?? '') === name && port.protocol === protocol),
     );
     if (wanted.length > 0 && ports.length === 0) continue;
-    for (const endpoint of (slice.endpoints ?? []).filter(({ conditions }) => conditions?.ready !== false)) {
+    const isUp = ({ conditions: it }) =>
+      it?.ready !== false && (from === service || (it?.serving !== false && !it?.terminating));
+    for (const endpoint of (slice.endpoints ?? []).filter(isUp)) {
       const key = `${endpoint.addresses[0]} ${endpoint.targetRef?.name} ${ports.map(({ name, port }) => name + port)}`;
       entries.set(key, { ports, endpoint: { ...endpoint, hostname: undefined, conditions: READY } });
     }
