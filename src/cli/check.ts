@@ -11,6 +11,7 @@ import { addFlags, booleanFlag, flag, readFlags } from './flags/flag.ts';
 import { namespaceName, oneOf } from './flags/value-types.ts';
 import { printAnswer } from './print-answer.ts';
 import { environmentsFromFiles, fromCluster, inputFlags } from './read-input.ts';
+import { tuneV8ForOneAnswer } from './tune-v8.ts';
 
 const flags = {
   namespace: flag(
@@ -29,6 +30,7 @@ export function define(command: Command): void {
   addFlags(command, flags);
   addTypeFlags(command);
   command.action(async ({ allNamespaces }: { allNamespaces?: boolean }) => {
+    tuneV8ForOneAnswer();
     const values = readFlags(command, flags);
     const types = explainingTypes(await chooseTypes(command));
     let namespace = allNamespaces ? undefined : values.namespace;

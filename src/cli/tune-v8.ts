@@ -36,3 +36,9 @@ export function tuneV8(): void {
     inForce = flags;
   }).observe({ entryTypes: ['gc'] });
 }
+
+/** For a command that ends within seconds, in which inlining costs the compiler's threads more than it saves. */
+export function tuneV8ForOneAnswer(): void {
+  setFlagsFromString('--no-turbo-inlining');
+  setFlagsFromString('--no-parallel-scavenge');
+}

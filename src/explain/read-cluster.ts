@@ -24,6 +24,8 @@ import { workloadKinds } from './kinds/workload.ts';
 
 /** Beyond this many Nodes or namespaces, one list is quicker than a request for each. */
 const MOST_REQUESTS = 50;
+/** Pods are the longest list by far, and the wait between its pages holds up the answer. */
+const PODS_PER_PAGE = 2500;
 
 export function kindsOf(types: readonly ActorType[]): Kind[] {
   return [...new Set(types.flatMap(({ kinds }) => kinds))];
@@ -55,8 +57,9 @@ export async function readToCheck(client: ApiClient, types: readonly ActorType[]
   const { namespace = '', name } = scope;
   const inventory = new Inventory({ namespace });
   const read = (kind: Kind): Promise<void> => {
+    const query = kind === podKind ? { pageSize: PODS_PER_PAGE } : {};
     const required = kind === serviceKind || (kind === podKind && name !== undefined);
-    return fill(inventory, kind, listIn(client, wired(kind), namespace ? [namespace] : []), required);
+    return fill(inventory, kind, listIn(client, wired(kind), namespace ? [namespace] : [], query), required);
   };
   const kinds = kindsToCheck(types).filter((kind) => kind !== eventKind);
   await Promise.all(kinds.filter((kind) => kind.namespaced || name === undefined).map(read));

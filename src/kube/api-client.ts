@@ -22,6 +22,8 @@ export interface ListQuery {
   readonly fieldSelector?: string;
   /** Accepts the server's cache, which may be a moment behind. It answers in one stream, without reading etcd. */
   readonly cached?: boolean;
+  /** Default: 500. */
+  readonly pageSize?: number;
 }
 
 export const FIELD_MANAGER = 'kube-troupe';
@@ -211,7 +213,7 @@ export class ApiClient {
     token: string,
     onItems: (items: V[]) => void,
     signal?: AbortSignal,
-    limit = PAGE_SIZE,
+    limit = query.pageSize ?? PAGE_SIZE,
   ): Promise<Page<V>> {
     const call: ApiCall = { verb: 'list', resource: kind, namespace: query.namespace ?? '' };
     let path = `${pathOf(call)}?limit=${limit}${selectorParameters(bothSelectors(kind, query))}`;

@@ -49,7 +49,7 @@ export class FlowControl {
   /** The server has turned away a request that has yet to leave, for its load. Returns whether that is news. */
   slowDown(): boolean {
     const [at, last] = [this.#clock.monotonic(), this.#cut.at];
-    this.#cut = { to: Math.max(1, Math.floor(Math.min(this.#limit, this.#inFlight) / 2)), at };
+    this.#cut = { to: Math.max(1, Math.min(this.#limit, this.#inFlight - 1)), at };
     return at - last > FORGOTTEN_MS;
   }
 
