@@ -421,7 +421,9 @@ describeCluster('check, explain and plan, with read-only tokens', () => {
         .audit()
         .filter(({ user, namespace, resource }) => user === 'bob' && namespace === ns && resource === 'pods');
     await Promise.all([['check'], ['explain', 'web'], ['plan']].map((args) => as('bob', ...args, '-n', ns)));
-    await eventually(() => expect(lists()).toHaveLength(6));
+    // `check` and `explain` ask for larger pages of Pods, so only `plan` needs a second.
+    const limits = () => lists().map(({ uri }) => Number(/limit=(\d+)/.exec(uri)?.[1]));
+    await eventually(() => expect(limits().sort((a, b) => a - b)).toEqual([500, 500, 2500, 2500]));
   });
 
   it('has tried no write', async () => {
