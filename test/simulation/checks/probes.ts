@@ -30,6 +30,8 @@ async function flipReadiness(world: World, fleet: Fleet): Promise<void> {
       continue;
     // A failover moves all of a Service's endpoints.
     if (labels[MANAGED_BY] === COVERS) continue;
+    // Nobody packs frozen slices, so an outsider's copy of one stays, and follows the same Pods.
+    if (!service.spec.selector && object.metadata.name.startsWith('copy-')) continue;
     const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType}`;
     if (seen.has(family)) throw new Violation('one-write', `${pod.metadata.name} has cost a second write: ${text}`);
     seen.add(family);
@@ -66,9 +68,17 @@ function deploy(world: World, name: string, pods: number, namespace = openNamesp
 const concerns = ({ writes, kind, name, body }: Call, service: string) =>
   writes && kind !== 'Event' && (name || body.metadata.name || body.metadata.generateName).startsWith(service);
 
+/** A watch that has missed nothing may still be waiting out the last storm, as for a request that was lost in it. */
+async function outwaitBackoffs(world: World, fleet: Fleet): Promise<void> {
+  const retrying = () =>
+    fleet.processes.some(({ runtime }) => runtime.caches.watches.some(({ phase }) => phase === 'retrying'));
+  for (let seconds = 0; seconds < 120 && retrying(); seconds++) await world.pass(1000);
+}
+
 /** While one Service is in trouble, another is published at once. */
 function besideTrouble(pods: number, fates: object[]): Probe {
   return async (world, fleet) => {
+    await outwaitBackoffs(world, fleet);
     const fate = world.dice.pick(fates);
     world.weather.rules.add((call) => concerns(call, 'troubled') && fate);
     const objects = deploy(world, 'troubled', pods);
