@@ -410,20 +410,21 @@ describeCluster('check, explain and plan, with read-only tokens', () => {
   it('lists in pages', async () => {
     const ns = await plane.api.createNamespace();
     await plane.api.createService(ns, 'web');
-    await Promise.all(
-      Array.from({ length: 501 }, (_, n) =>
-        plane.api.create('pods', ns, { metadata: { name: `p-${n}` }, spec: { containers: containers('http') } }),
-      ),
-    );
+    const create = (n) =>
+      plane.api.create('pods', ns, { metadata: { name: `p-${n}` }, spec: { containers: containers('http') } });
+    // One more than the largest page.
+    for (let from = 0; from < 2501; from += 61)
+      await Promise.all(Array.from({ length: 61 }, (_, n) => create(from + n)));
     await grant('bob', ns, ['*']);
     const lists = () =>
       plane
         .audit()
         .filter(({ user, namespace, resource }) => user === 'bob' && namespace === ns && resource === 'pods');
     await Promise.all([['check'], ['explain', 'web'], ['plan']].map((args) => as('bob', ...args, '-n', ns)));
-    // `check` and `explain` ask for larger pages of Pods, so only `plan` needs a second.
     const limits = () => lists().map(({ uri }) => Number(/limit=(\d+)/.exec(uri)?.[1]));
-    await eventually(() => expect(limits().sort((a, b) => a - b)).toEqual([500, 500, 2500, 2500]));
+    await eventually(() =>
+      expect(limits().sort((a, b) => a - b)).toEqual([...Array(6).fill(500), ...Array(4).fill(2500)]),
+    );
   });
 
   it('has tried no write', async () => {
