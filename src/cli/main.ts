@@ -1,14 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { printable } from '../base/printable.ts';
 import { readPatience } from '../kube/read-patience.ts';
 import { lossyOutput } from '../observe/log/lossy-output.ts';
 import { runCommandLine } from './command-line.ts';
+import { flushOutputs } from './flush-outputs.ts';
 import { reserveOutput, writeOutput } from './standard-output.ts';
 
 /** These run until they are stopped. Every other command prints an answer and ends. */
 const SERVING = new Set(['run', 'demo']);
-/** How long a log reader that has stalled may hold up the exit. */
-const LOG_FLUSH_MS = 2000;
 
 let isServing = false;
 
@@ -28,10 +26,9 @@ process.exitCode = await runCommandLine(process.argv.slice(2), (name) => {
   else prepareToAnswer();
 });
 
-const flushed = (stream: NodeJS.WriteStream) => new Promise<unknown>((resolve) => stream.write('', resolve));
 const failure = isServing ? undefined : await new Promise((resolve) => writeOutput('', resolve));
 if (!failure) {
-  await Promise.race([Promise.all([process.stdout, process.stderr].map(flushed)), sleep(LOG_FLUSH_MS)]);
+  await flushOutputs();
   // A timer or socket that an actor module left open must not keep the process.
   process.exit();
 }

@@ -6,10 +6,10 @@ import { wants } from './wants.ts';
 /** The name in `owns` under which a type with `finalize` holds its subject. */
 export const FINALIZER = '(finalizer)';
 
-const PREFIX = 'kube-troupe.dev/';
+export const FINALIZER_PREFIX = 'kube-troupe.dev/';
 
 export function finalizerOf({ name }: OwnerType): string {
-  return `${PREFIX}${name}`;
+  return `${FINALIZER_PREFIX}${name}`;
 }
 
 export function hasFinalizer(type: OwnerType, { metadata }: View): boolean {
@@ -27,11 +27,11 @@ export function unownedFinalizers(
   types: readonly (OwnerType & { readonly finalize?: unknown })[],
 ): Finding[] {
   const isOwned = (name: string): boolean => types.some((type) => type.finalize && finalizerOf(type) === name);
-  const unowned = metadata.finalizers?.filter((name) => name.startsWith(PREFIX) && !isOwned(name)) ?? [];
+  const unowned = metadata.finalizers?.filter((name) => name.startsWith(FINALIZER_PREFIX) && !isOwned(name)) ?? [];
   return unowned.map((name) => ({
     reason: 'UnownedFinalizer',
     severity: metadata.deletionTimestamp ? 'warning' : 'info',
     message: `No type here removes its finalizer ${name}, which ${metadata.deletionTimestamp ? 'holds' : 'would hold'} up its deletion.`,
-    cure: `Unless another process runs it, run the type ${name.slice(PREFIX.length)} with its "finalize" again, or clean up and remove the finalizer by hand.`,
+    cure: `Unless another process runs it, run the type ${name.slice(FINALIZER_PREFIX.length)} with its "finalize" again, or clean up and remove the finalizer by hand.`,
   }));
 }

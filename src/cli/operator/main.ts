@@ -1,5 +1,4 @@
 // dist/operator.js: what `troupe build` bundles with the user's types.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, CommanderError } from 'commander';
 import { asError } from '../../base/as-error.ts';
 import { InputError } from '../../base/input-error.ts';
@@ -10,18 +9,15 @@ import { chooseGroups } from '../choose-groups.ts';
 import { bindBooleans, listFlag } from '../flags/flag.ts';
 import { modeFlag, modeFlags } from '../flags/mode-flags.ts';
 import { text } from '../flags/value-types.ts';
+import { flushOutputs } from '../flush-outputs.ts';
 import { defineRun } from '../run-types.ts';
 
 export { embeddedAssets } from './embedded-assets.ts';
 
-/** How long a log reader that has stalled may hold up the exit. */
-const LOG_FLUSH_MS = 2000;
-
 /** Runs the types with the process's arguments, and ends the process. `exported` holds the modules' default exports. */
 export async function runOperator(exported: readonly unknown[], leaseName: string): Promise<never> {
-  const outputs = [process.stdout, process.stderr];
   // No reader may hold up the controllers, whether of the log or of what an actor prints.
-  for (const stream of outputs) lossyOutput(stream);
+  for (const stream of [process.stdout, process.stderr]) lossyOutput(stream);
   // CommonJS that was compiled from a module nests its default export.
   const types = exported.flatMap((each) => (Object(each).__esModule ? Object(each).default : each)) as ActorType[];
   const groups = types.map(({ group }) => ({ name: group }));
@@ -42,8 +38,7 @@ export async function runOperator(exported: readonly unknown[], leaseName: strin
   // The Helm chart gives every image the arguments of `troupe run`.
   const args = process.argv.slice(process.argv[2] === 'run' ? 3 : 2);
   const code = await command.parseAsync(bindBooleans(args, command), { from: 'user' }).then(() => 0, fail);
-  const flushed = outputs.map((stream) => new Promise((done) => stream.write('', done)));
-  await Promise.race([Promise.all(flushed), sleep(LOG_FLUSH_MS)]);
+  await flushOutputs();
   return process.exit(code);
 }
 

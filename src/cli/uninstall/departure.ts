@@ -15,7 +15,8 @@ import type { Service } from '../../kube/kinds/service.ts';
 import { lastWritersOf } from '../../kube/wire/last-writers.ts';
 import type { ActorType } from '../../runtime/actor-type.ts';
 import { finalizerOf } from '../../runtime/finalizer.ts';
-import { FINALIZER_PREFIX, type Survey } from './survey.ts';
+import { type Survey } from './survey.ts';
+import { FINALIZER_PREFIX } from '../../runtime/finalizer.ts';
 
 /** Which troupe is leaving. */
 export interface Installation {

@@ -10,8 +10,8 @@ import { type Service, serviceKind } from '../../kube/kinds/service.ts';
 import { resourceName } from '../../kube/resource-name.ts';
 import type { Transport } from '../../kube/transport.ts';
 import { clusterTime, discover } from './discover.ts';
+import { FINALIZER_PREFIX } from '../../runtime/finalizer.ts';
 
-export const FINALIZER_PREFIX = 'kube-troupe.dev/';
 const STATE_LABEL = 'kube-troupe.dev/state-of';
 
 /** What a cluster holds that bears on leaving it. */

@@ -1,33 +1,12 @@
 import { isRecord } from '../../base/json.ts';
 import type { Schema } from '../../kube/kind.ts';
+import type { SchemaNode } from '../../kube/admission/schema-node.ts';
 import { boolean, integer, integerOrString, type Shape, string } from '../../kube/admission/shape.ts';
 import { StatusError } from '../../kube/admission/status-error.ts';
 
-interface Keywords {
-  readonly type?: string;
-  readonly nullable?: boolean;
-  readonly 'x-kubernetes-preserve-unknown-fields'?: boolean;
-  readonly 'x-kubernetes-int-or-string'?: boolean;
-  readonly properties?: Readonly<Record<string, Keywords>>;
-  readonly additionalProperties?: Keywords;
-  readonly required?: readonly string[];
-  readonly items?: Keywords;
-  readonly default?: unknown;
-  readonly enum?: readonly unknown[];
-  readonly pattern?: string;
-  readonly minimum?: number;
-  readonly maximum?: number;
-  readonly minLength?: number;
-  readonly maxLength?: number;
-  readonly minItems?: number;
-  readonly maxItems?: number;
-  readonly minProperties?: number;
-  readonly maxProperties?: number;
-}
-
 /** Checks and defaults a custom resource as the server would by its schema, CEL rules aside. */
 export function schemaShape(schema: Schema): Shape {
-  return (value, path) => conform(value, schema as Keywords, path);
+  return (value, path) => conform(value, schema as SchemaNode, path);
 }
 
 function demand(holds: boolean, path: string, what: string): asserts holds {
@@ -39,7 +18,7 @@ function bound(size: number, least: number | undefined, most: number | undefined
   demand(size <= (most ?? size), path, `at most ${most}${unit}`);
 }
 
-function conform(value: unknown, schema: Keywords, path: string): unknown {
+function conform(value: unknown, schema: SchemaNode, path: string): unknown {
   if (value === null && schema.nullable) return null;
   if (schema.type === 'object') return conformObject(value, schema, path);
   if (schema.type === 'boolean') return boolean(value, path);
@@ -60,7 +39,7 @@ function conform(value: unknown, schema: Keywords, path: string): unknown {
   return value;
 }
 
-function conformObject(value: unknown, schema: Keywords, path: string): unknown {
+function conformObject(value: unknown, schema: SchemaNode, path: string): unknown {
   demand(isRecord(value), path, 'an object');
   const { properties = {}, additionalProperties, required = [] } = schema;
   const within = (key: string): string => (path ? `${path}.${key}` : key);
