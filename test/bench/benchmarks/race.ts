@@ -24,9 +24,10 @@ const KEYS = Object.keys(COLUMNS) as (keyof Figures)[];
 
 /** The most that troupe ÷ the tuned stock controller should be, with `endpointslice` alone. */
 const TARGETS: Record<keyof typeof SHAPES, Figures> = {
-  wide: { cpuMs: 0.2, p99Ms: 0.5, peakMiB: 0.4, coldS: 0.8, restartS: 0.5 },
-  deep: { cpuMs: 0.2, p99Ms: 0.5, peakMiB: 0.6, coldS: 1.25, restartS: 1.25 },
-  spread: { cpuMs: 1, p99Ms: 1.25, peakMiB: 0.4, coldS: 1.25, restartS: 1.25 },
+  wide: { cpuMs: 0.15, p99Ms: 0.2, peakMiB: 0.3, coldS: 0.3, restartS: 0.3 },
+  deep: { cpuMs: 0.2, p99Ms: 0.3, peakMiB: 0.5, coldS: 1, restartS: 1 },
+  spread: { cpuMs: 1, p99Ms: 1.1, peakMiB: 0.3, coldS: 1, restartS: 0.8 },
+  small: { cpuMs: 1, p99Ms: 1.1, peakMiB: 0.8, coldS: 1.25, restartS: 1.25 },
 };
 
 interface Result {

@@ -13,6 +13,7 @@ export const SHAPES = {
   wide: { nodes: 100, namespaces: 1, services: 1000, podsPerService: 10 },
   deep: { nodes: 100, namespaces: 1, services: 1, podsPerService: 5000 },
   spread: { nodes: 100, namespaces: 100, services: 1000, podsPerService: 10 },
+  small: { nodes: 10, namespaces: 10, services: 100, podsPerService: 10 },
 } satisfies Record<string, Shape>;
 
 export const ZONES = ['zone-a', 'zone-b', 'zone-c'];
