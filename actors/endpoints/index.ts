@@ -19,7 +19,19 @@ export type EndpointsOptions = StockOptions;
 
 const FAILED = 'FailedToUpdateEndpoint';
 
-/** Publishes each Service's Pods as a legacy Endpoints object, in place of the stock Endpoints controller. */
+/**
+ * Publishes each Service's Pods as a legacy Endpoints object, in place of the stock Endpoints controller. The object
+ * has the primary family only, and no Pod for which no port resolves, nor a terminating one without
+ * `publishNotReadyAddresses`. Nodes are not read. An existing object is taken over, whoever wrote it, and keeps its
+ * other annotations and its finalizers.
+ *
+ * Beside the differences in docs/controllers.md, and unlike the stock controller:
+ * - An outside edit is undone once a live read shows that the Service still has its selector.
+ * - A subset that truncation empties is dropped, and a Pod with an IP but no Node is listed, so the write is accepted.
+ * - Ports or subsets in another order are left alone. The stock controller rewrites those once after a hand-back.
+ * - A retry keeps the trigger time.
+ * - `FailedToCreateEndpoint` is recorded in the Service's namespace, not in `default`.
+ */
 export function endpointsType(options: EndpointsOptions = {}): ActorType {
   const { concurrency, batchPeriodMs = 0, pruneLeftovers = false } = options;
   return defineActor({

@@ -20,7 +20,17 @@ export interface EndpointSliceOptions extends StockOptions {
 
 const FAILED = 'FailedToUpdateEndpointSlices';
 
-/** Publishes each Service's Pods as EndpointSlices, in place of the stock EndpointSlice controller. */
+/**
+ * Publishes each Service's Pods as EndpointSlices, in place of the stock EndpointSlice controller. Beside the
+ * differences in docs/controllers.md, and unlike the stock controller:
+ * - An endpoint that is lent to another zone keeps that zone where it can, rather than getting a random one on each
+ *   write.
+ * - `forNodes` hints are removed when `PreferSameNode` gives way to `Auto`.
+ * - A Service that is made again gets an empty slice of its own.
+ * - A wrong headless label is corrected.
+ * - An Event says that hints cannot be given only when that changes, not on every sync.
+ * - The gauges count both families of a dual-stack Service.
+ */
 export function endpointSliceType(options: EndpointSliceOptions = {}): ActorType {
   const { maxEndpointsPerSlice = 100, concurrency, batchPeriodMs = 0, pruneLeftovers = false } = options;
   const managedBy = 'endpointslice-controller.k8s.io';

@@ -41,7 +41,20 @@ const source = {
   },
 };
 
-/** Publishes the Endpoints object of each Service without a selector as slices, in place of the stock controller. */
+/**
+ * Publishes the Endpoints object of each Service without a selector as slices, in place of the stock controller. The
+ * Service's type, ports and families do not matter. Subsets are repacked, and each gives a slice for each family. IPs
+ * are canonical, and `ready` is the only condition. Slices carry the object's labels and annotations, less the trigger
+ * time and kubectl's last applied configuration.
+ *
+ * Beside the differences in docs/controllers.md, and unlike the stock controller:
+ * - Two ports of one name, or two unnamed ones, on the same addresses go into a slice each, and are not refused.
+ * - A port with an `appProtocol` in several subsets is taken for one port.
+ * - Each hostname of one IP is an endpoint; if one is not ready, none is.
+ * - A change of ports in a dual-stack object is one write for each slice, with no conflict.
+ * - When the object is made again, new slices are made before the old are deleted. One without an owner is replaced.
+ * - When the Service gains a selector, the mirror stays for 1 s, so that the Pods' slices come first.
+ */
 export function mirroringType(options: MirroringOptions = {}): ActorType {
   const { maxEndpointsPerSubset: limit = 1000, concurrency, batchPeriodMs = 0 } = options;
   const managedBy = 'endpointslicemirroring-controller.k8s.io';

@@ -17,13 +17,43 @@ export interface ChildrenOptions<V> {
   recreate?(live: V, desired: Child<V>): boolean;
   /** Fields that are set at creation only, such as `spec.replicas`. A path goes through a keyed list to all its items. */
   readonly initial?: readonly string[];
-  /** A child of each name is made once for a subject: it is never changed, nor made again once it is gone. Default: false. */
+  /**
+   * A child of each name is made once for a subject, as a Job or a generated password: it is never changed, nor made
+   * again once it is gone, even if the type deleted it. To have it made again, delete the subject's annotation
+   * `made.kube-troupe.dev/PLURAL`, which keeps 32 KiB of names and then forgets the oldest undesired ones. Default:
+   * false.
+   */
   readonly once?: boolean;
-  /** A namespaced subject may have children in other namespaces. Default: false. */
+  /**
+   * A namespaced subject may have children in any watched namespace. Default: false, and they are in the subject's or
+   * cluster-scoped. A cluster-scoped subject names each child's namespace.
+   */
   readonly anyNamespace?: boolean;
 }
 
-/** Objects of one kind that each actor creates, repairs and deletes. Fields that it never sets are left alone. */
+/**
+ * Objects of one kind that each actor creates, repairs and deletes. Fields that it never sets are left alone.
+ *
+ * Each write is a merge patch that holds only for the version that it was worked out from. A value that the server
+ * respells (`0.5` CPU as `500m`) costs one idle patch after each change or restart. Lists merge by the keys in the
+ * object's `managedFields`; those of a Pod's spec, a Service's ports and a kind's schema are known in TestBed too. A
+ * list without keys, such as `args`, or of a small view, is replaced whole. What cannot stand beside a desired field
+ * goes, as `rollingUpdate` does for `Recreate`.
+ *
+ * A desired child whose controller reference is the subject is adopted, unless another type of the process has it. That
+ * heals a lost label, a renamed type and a takeover from another operator, whose other fields stay. A child that is no
+ * longer desired stays while a new one is refused; with `anyNamespace`, a new one in its namespace.
+ *
+ * Options hold for a whole entry of `owns`. For two entries of one kind, declare the kind twice, with selectors that
+ * exclude each other (`role=password`, `role=config`), and give each child its label.
+ *
+ * A child carries:
+ * - the label `kube-troupe.dev/actor-type` and a controller reference. Outside the subject's namespace, the annotations
+ *   `kube-troupe.dev/owner` and `kube-troupe.dev/owner-uid` stand in for the reference, and troupe deletes the child.
+ * - the annotation `kube-troupe.dev/fields`, with the names of the fields last set and the keys of list items. Past 64
+ *   KiB, or near the 256 KiB for all annotations, it shrinks to digests. With no room it is left out, and dropped
+ *   fields stay.
+ */
 export function children<V extends View>(
   kind: Kind<V>,
   options: ChildrenOptions<V> = {},

@@ -34,12 +34,27 @@ export interface ActorDefinition<
   inputs?(kit: InputKit<S>): I;
   /** What it writes. It can write nothing else. */
   readonly owns?: O;
-  /** Says what the actor's objects should be. It may be async. */
+  /**
+   * Says what the actor's objects should be. It may be async. After ten writing runs in quick succession, changes to
+   * its inputs, its objects and its status run it at most every 100 ms.
+   */
   readonly desired?: ((scope: DesiredScope<S, I, O, C>) => Result | PromiseLike<Result>) &
     NoInfer<WithoutSpareKeys<Result, Desired<O>>>;
-  /** States of the type's own, beside the standard ones. `desired` sends them events, and reads which are active. */
+  /**
+   * States of the type's own, beside the standard ones. `desired` sends them events, and reads which are active. Their
+   * input is only `{ namespace, name }`, and `idempotencyKey` if they are durable. Otherwise they start anew with the
+   * actor.
+   */
   readonly states?: AnyStateMachine;
-  /** In place of `desired`: a machine that gets `changed` events and calls `scope.publish`. */
+  /**
+   * In place of `desired`: a machine that gets `changed` events and calls `scope.publish`. Its input is the scope.
+   *
+   * - `changed` comes at the start and after changes. When its `subject` is true, anything may have changed.
+   * - While no active state has a transition for `changed`, changes are collected, and arrive as one event afterwards.
+   * - A machine that reaches a top-level final state starts anew at the next change.
+   * - A restart or a failover stops it, aborts `scope.signal` and loses its context, unless it is `durable`. It starts
+   *   again once its invoked promises have ended.
+   */
   machine?(types: MachineTypes<S, I, O>): AnyStateMachine;
 }
 

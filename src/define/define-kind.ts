@@ -19,7 +19,11 @@ export interface KindDefinition {
   readonly emptyIfUnserved?: true;
   /** The `openAPIV3Schema` of a CRD that is installed by other means. `plan` and `explain` hold files to it. */
   readonly schema?: Schema;
-  /** Only objects with these labels are seen: a map, or text such as `tier in (a,b)`. Default: all. */
+  /**
+   * Only objects with these labels are seen: a map, or text such as `tier in (a,b)`. Default: all. One that stops
+   * matching counts as gone, but a subject keeps the children in its own namespace. A child must match. A subject with
+   * either selector cannot have `finalize`: use `filter`.
+   */
   readonly labelSelector?: string | Labels;
   /** Only objects with these fields are seen, such as `type=kubernetes.io/tls`. Default: all. */
   readonly fieldSelector?: string;
@@ -30,12 +34,26 @@ export interface CustomKindDefinition<
   Spec extends StandardSchema = StandardSchema,
   Status extends StandardSchema = StandardSchema,
 > extends Omit<KindDefinition, 'schema'> {
+  /**
+   * An object's schema: from `kube-troupe/zod`, zod 4.2 or later, or any library with Standard JSON Schema. A field
+   * takes Kubernetes' own keywords through `.meta()`, such as `'x-kubernetes-validations': [{ rule }]` or
+   * `'x-kubernetes-list-type': 'set'`.
+   *
+   * The API server checks objects and fills in the defaults, and zod never runs on one. So these are refused:
+   * - `refine`, and constraints on a record's keys: use a CEL rule.
+   * - `transform`, `pipe`, `catch`, `trim` and the like: use code in the actor.
+   * - `date`, `bigint`, `map`, `set` and `tuple`: use `z.iso.datetime()`, `z.int()`, a record or an array.
+   * - A schema that contains itself: use `z.unknown()` or `z.looseObject()` from some depth on.
+   * - A pattern with flags, look-around or back-references: use RE2's syntax.
+   * - A union, unless of literals, of an integer and a string, with `null`, or of objects whose common fields agree:
+   *   use optional fields and a CEL rule.
+   */
   readonly spec: Spec;
-  /** Its fields are all optional, and `conditions` is added. */
+  /** Its fields are all optional, and `conditions` is added. The status subresource is there even without it. */
   readonly status?: Status;
-  /** CEL rules, in which `self` is the spec. */
+  /** CEL rules, in which `self` is the spec. One that names `oldSelf` applies to updates. */
   readonly rules?: readonly ValidationRule[];
-  /** For `kubectl get`, by heading: a path such as `.spec.replicas`, or a column as a CRD has it. */
+  /** For `kubectl get`, by heading: a path such as `.spec.replicas`, or a column as a CRD has it. `Age` is added. */
   readonly columns?: Readonly<Record<string, string | Omit<PrinterColumn, 'name'>>>;
   readonly shortNames?: readonly string[];
 }
@@ -52,7 +70,7 @@ type AnyDefinition = KindDefinition & Partial<CustomKindDefinition> & { readonly
 
 const defined = new Map<string, Kind>();
 
-/** Declares a kind of which only the metadata is read. */
+/** Declares a kind of which only the metadata is read. It cannot be that of `children`. */
 export function defineKind(definition: KindDefinition & { readonly metadataOnly: true }): Kind;
 /**
  * Declares a kind, built-in or custom, whose objects are read whole. `Body` gives the fields beside `metadata`; it is

@@ -22,7 +22,10 @@ import type { Output, OutputScope, Summed } from '../runtime/output.ts';
 import { type Publication, podsOf, publicationOf, requirePods, Trigger, type Withdrawal } from './publication.ts';
 
 export interface EndpointSlicesOptions {
-  /** The slices' `endpointslice.kubernetes.io/managed-by` label. No other controller may use it. */
+  /**
+   * The slices' `endpointslice.kubernetes.io/managed-by` label. Another type's is refused, and so is a stock
+   * controller's unless the type has `replaces`.
+   */
   readonly managedBy: string;
   /** The most endpoints in a slice, from 1 to 1,000. Default: 100. */
   readonly limit?: number;
@@ -65,6 +68,9 @@ const NAMED = 5;
 /**
  * The EndpointSlices of the Service that has the subject's name. The slice engine packs the endpoints, rewrites only
  * the slices that changed, and orders the writes so that no ready endpoint drops out.
+ *
+ * While a type of Services that reads Pods is `blocked`, `crashed`, `aborting` or finalizing, its slices still lose the
+ * Pods that go or turn unready, at each restart of a crashed one. No endpoint becomes ready meanwhile.
  */
 export function endpointSlices(options: EndpointSlicesOptions): Slices {
   const { managedBy, limit = 100, copies } = options;

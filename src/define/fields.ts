@@ -21,8 +21,13 @@ interface Note extends SubjectName {
 }
 
 /**
- * Some fields of objects that the actor does not own, and never creates or deletes. A field that is desired no more
- * gets back the value that it had. Of actors that want different values in one field, the first keeps it.
+ * Some fields of objects that the actor never creates or deletes: those of the subject's namespace, cluster-scoped
+ * ones, or the subject. While one is missing the status waits, and the subject gets a `FieldsWaiting` Event. Of actors
+ * that want different values in one field, the first keeps it, and the other gets a `FieldConflict` Event.
+ *
+ * A field that is desired no more, or whose subject goes, gets back the value that it had. That is noted in an
+ * annotation `fields.kube-troupe.dev/TYPE.HASH`. A Secret's data is never noted, so a key that it had before keeps its
+ * last value. If the note would pass 64 KiB or has no room, the fields are set for good, with a `FieldsNotNoted` Event.
  */
 export function fields<V extends View>(kind: Kind<V>): Output<V, readonly Child<V>[]> {
   return {

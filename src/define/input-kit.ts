@@ -47,7 +47,10 @@ export interface InputKit<S extends View> {
   ) => Input<S, Referrers<V>>;
   /** The objects of all namespaces, by keys that each gives. An actor is woken for the keys that it has asked about. */
   readonly indexed: <V extends View>(kind: Kind<V>, keysOf: (object: V) => readonly string[]) => Input<S, Index<V>>;
-  /** A running sum over a whole kind, kept once for all actors. It is undefined for subjects that do not need it. */
+  /**
+   * A running sum over a whole kind, kept once for all actors. It is undefined for subjects that do not need it.
+   * Readers wake at most twice a second.
+   */
   readonly summed: <V extends View, Value>(
     kind: Kind<V>,
     options: { create(): Sum<V, Value>; neededBy?(subject: S): boolean },
@@ -57,7 +60,10 @@ export interface InputKit<S extends View> {
     parts: I,
     make: (values: { readonly [K in keyof I]: I[K]['absent'] }, subject: S | undefined) => Value,
   ) => Input<S, Value>;
-  /** Values from outside the cluster, such as probes. They are followed only while the actor may write. */
+  /**
+   * Values from outside the cluster, such as probes. They are followed only while the actor may write. Put into a
+   * source's key whatever should restart it.
+   */
   readonly external: <Config, Value, Using = undefined>(
     options: ExternalOptions<S, Config, Value, Using>,
   ) => Input<S, ReadonlyMap<string, Value>>;

@@ -31,7 +31,8 @@ interface Memory {
 
 /**
  * The Endpoints object of a Service, whoever wrote it. It is the stock controller's, so the type needs `replaces`. With
- * `managedBy` it is the type's own instead, for a Service without a selector: one that lacks that label is never written.
+ * `managedBy` it is the type's own instead, for a Service without a selector: one that lacks that label is never
+ * written. That object opts out of mirroring. It is desired as slices are, with `changedAt` as the only further field.
  */
 export function legacyEndpoints({
   managedBy = ENDPOINTS_MANAGER,

@@ -12,7 +12,7 @@ export const byName: Pick<Output, 'subjectOf' | 'query'> = {
 
 /**
  * The one object of the subject's name, whose `spec` is compared and replaced whole; `null` deletes it. One that lacks
- * the labels is someone else's: the actor sees it, and never writes it.
+ * the labels is someone else's: the actor sees it, and never writes it. Wanting it then gives a `NameTaken` Event.
  */
 export function namesake<V extends View & { readonly spec?: unknown }>(
   kind: Kind<V>,

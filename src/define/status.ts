@@ -48,7 +48,16 @@ export type DesiredStatus<V> = {
 /** What a type has been seen to do: report `Ready`, leave another's alone, or neither. */
 type ReadyUse = 'reports' | 'leaves' | 'omits';
 
-/** The subject's own status subresource. `kind` is the type's subject. A failure turns the type's `Ready` False. */
+/**
+ * The subject's own status subresource, patched once the other writes are made. `kind` is the type's subject. While
+ * another write fails or waits, the status stays as it is, except that a `True` condition can be taken back. Conditions
+ * get `lastTransitionTime`, and as `observedGeneration` the generation that the actor decided for; so does the status
+ * itself, if the kind's schema has that field.
+ *
+ * If the type reports a `Ready` condition, a failure turns it False, with the reason and message of the `Failure`.
+ * Until its first status, a type is taken to report one if the subject is a custom resource that has one, or whose
+ * schema has `conditions`.
+ */
 export function status<V extends View>(kind: Kind<V>): Output<V, DesiredStatus<V>> {
   const known = (kind.schema as SchemaNode | undefined)?.properties?.status?.properties;
   const uses = new WeakMap<OwnerType, ReadyUse>();

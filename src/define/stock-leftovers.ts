@@ -16,7 +16,8 @@ const ANY_LIMIT = 1000;
 /**
  * What the stock controllers left when the Service lost its selector, for a type that publishes in their place. It is
  * removed only after the plan's earlier writes are made, and a live read has shown that there is still no selector.
- * `besides` is the `managedBy` of the type's own `legacyEndpoints`, whose object is no leftover.
+ * `besides` is the `managedBy` of the type's own `legacyEndpoints`, whose object is no leftover. Spread it into `owns`,
+ * and desire `stockSlices` and `stockEndpoints` as `'frozen'` or `'removed'`. Hand-written addresses stay.
  */
 export function stockLeftovers({ besides }: { readonly besides?: string } = {}): {
   readonly stockSlices: Output<EndpointSlice, Withdrawal>;

@@ -24,6 +24,7 @@ export interface ReconcilerOptions extends PlanOptions {
   readonly client: EndpointSliceClient;
   /** Is told of every write. Reconcilers cannot share one. */
   readonly tracker?: EndpointSliceTracker;
+  /** Gets `TopologyAwareHintsEnabled`, `TopologyAwareHintsDisabled` and `FailedToUpdateEndpointSlices`. */
   readonly eventRecorder?: ServiceEventRecorder;
 }
 
@@ -52,6 +53,10 @@ export class Reconciler {
   /**
    * Makes every write that it safely can. If one failed or a Pod's Node is missing, it then rejects with an
    * AggregateError, and the caller should try again. Calls for one Service must not overlap.
+   *
+   * A refusal among the `errors` has the HTTP `status`. A Pod whose address slices refuse is left out, with a Warning
+   * Event. A create that is refused because the namespace is terminating counts as success. A malformed object throws
+   * an InputError before any write. Other parties' annotations and finalizers survive the writes.
    */
   async reconcile(
     service: ApiObject,

@@ -11,7 +11,10 @@ export class TopologyCache {
     return this.#capacity;
   }
 
-  /** Takes all Nodes. Returns whether the shares changed, in which case those Services need reconciling. */
+  /**
+   * Takes all Nodes. Returns whether the shares changed, in which case those Services need reconciling. A new zone
+   * label also concerns the Services with Pods on that Node.
+   */
   setNodes(nodes: Iterable<ApiObject>): boolean {
     const [before, total] = [this.#capacity, new ZoneCapacity()];
     for (const node of nodes) total.update(undefined, viewOf(nodeKind, node));

@@ -49,8 +49,15 @@ const STEP_MS = 250;
 const PATIENCE_MS = 300_000;
 const LEASE = { name: 'test-bed', namespace: 'kube-system' };
 
-/** Actor types running on an embedded cluster in virtual time. The kinds that they use are served without CRDs. */
+/**
+ * Actor types running on an embedded cluster in virtual time. The kinds that they use are served without CRDs.
+ *
+ * A kind with a `spec` schema gets its defaults, and is held to its schema and CEL rules; unknown fields are refused,
+ * as by kubectl. A rule that needs what Kubernetes adds to CEL, such as `quantity()`, is skipped with a warning, and no
+ * rule's cost is checked. The core kinds are defaulted and validated too. Others are stored as given.
+ */
 export class TestBed {
+  /** Its `advance` never waits for real I/O. */
   readonly clock: VirtualClock = new VirtualClock();
   readonly cluster: EmbeddedCluster;
   readonly #start: (election?: ElectionOptions) => Process;
@@ -111,7 +118,8 @@ export class TestBed {
 
   /**
    * As `kill -9`: from this instant nothing reaches the cluster, and no answer comes. It may be called from a step, or
-   * from a listener of the cluster's. `restart` or `failOver` goes on from there.
+   * from a listener of the cluster's. `restart` or `failOver` goes on from there. To die at the third write:
+   * `bed.cluster.onChange(() => ++writes === 3 && bed.kill())`.
    */
   kill(): void {
     const { runtime, connection } = this.#process;

@@ -1,4 +1,5 @@
-// `npm run soak`. docs/production.md describes the method.
+// `npm run soak` keeps replacing Services of four kinds and their Pods on a real server, under names that never repeat,
+// and samples the heaps of a leader and a standby after a full collection.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, InvalidArgumentError } from 'commander';
 import { HOW_TO_GET_BINARIES, provideBinaries } from '../cluster/harness/binaries.ts';

@@ -42,7 +42,10 @@ export interface SliceModel {
   due(sight: Sight, namespace: string, name: string, flags: Flags): Due | undefined;
 }
 
-/** One `--controllers` name in the simulation. Only `types` may use the product's code. */
+/**
+ * One `--controllers` name in the simulation. Only `types` may use the product's code. To add one, list it in
+ * parts/all-parts.ts: every fault and invariant then applies to it. parts/selector.ts is the shortest example.
+ */
 export interface Part {
   readonly name: string;
   /** The share of runs that have it. Default: 0.3. */

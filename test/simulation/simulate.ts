@@ -26,7 +26,13 @@ export interface Run {
 /** Mostly just past the wait for an echo, as idle time is dear. The longest is past the longest back-off. */
 const SILENCES_MS = [6000, 6000, 6000, 65_000];
 
-/** One life of a cluster. The seed decides all of it. */
+/**
+ * One life of a cluster. The seed decides all of it: the types, one or two namespaces, the flags, and whether two
+ * replicas elect a leader. Slice limits are mostly 1 to 5, so that a dozen Pods fill several slices. Each storm draws
+ * on a random subset of the changes and faults, since a few faults repeated reach states that all of them together
+ * would only scramble. Two leaders arise when a paused one wakes beside its successor. In a slice's line of the trace,
+ * `!` marks an unready address and `>a` a hint for zone `a`.
+ */
 export async function simulate(seed: number, parts = ALL_PARTS): Promise<Run> {
   const dice = new Dice(seed);
   const chosen = parts.filter(({ share = 0.3 }) => dice.chance(share));

@@ -36,6 +36,11 @@ function healthChange(size: number, { repeats }: Settings): Promise<number> {
   });
 }
 
+/**
+ * The catalog's CPU time. One CatalogService selects all Workloads, and each round makes 100 Critical. For the checks,
+ * 1,000 Workloads are probed in a network namespace where one server accepts every connection, and CPU time is taken
+ * over 30 s.
+ */
 export async function catalog(settings: Settings, report: (table: string) => void): Promise<void> {
   progress.task('catalog');
   const [few, many] = [Math.ceil(1000 * settings.scale), Math.ceil(10_000 * settings.scale)];

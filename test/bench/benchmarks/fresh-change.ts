@@ -26,7 +26,11 @@ async function measure(heat: Heat) {
   return { ms: seenAt - completeAt, waiting };
 }
 
-/** Whether a change made during a cold start waits behind the start-up work. */
+/**
+ * Whether a change made during a cold start waits behind the start-up work. On the wide shape, a Pod of the last
+ * Service turns unready at the first slice write or, if that is earlier, troupe's first 200 from /readyz. The time runs
+ * from then to the watch event, and so includes the Pod's patch.
+ */
 export async function freshChange(settings: Settings, report: (table: string) => void): Promise<void> {
   const { contenders, repeats, scale, profile } = settings;
   const layout = new Layout(scaled(SHAPES.wide, scale));

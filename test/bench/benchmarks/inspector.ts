@@ -121,7 +121,11 @@ async function measure(
   return { firstViews, busy, quiet };
 }
 
-/** How soon each view appears in a browser with an empty cache, and what it costs the controller while it is open. */
+/**
+ * How soon each view appears in a browser with an empty cache, and what it costs the controller while it is open. The
+ * first view runs from the navigation until chart and data are drawn. For the cost, each view and no viewer take nine
+ * spells of 6 s. "Frames alone" is what a viewer costs a controller at rest, as a share of what the changes cost.
+ */
 export async function inspector(settings: Settings, report: (table: string) => void): Promise<void> {
   const layout = new Layout(scaled(SHAPE, settings.scale));
 

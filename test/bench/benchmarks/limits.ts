@@ -89,7 +89,13 @@ async function measure(replay: Replay, { changes, profile }: Settings) {
   };
 }
 
-/** troupe alone, on the largest supported cluster and on the largest Service, each beside a small one. */
+/**
+ * troupe alone, on the largest supported cluster and on the largest Service, each beside a small one. Every tenth
+ * Service, and each lone one, has hints. A run is a cold start, 1,000 readiness changes to warm up, 1,000 measured ones
+ * at 100 a second, a relist after a 410 on every watch, and a restart. A block is the longest gap between two ticks of
+ * a 10 ms timer, so an idle loop reads 10. A lone Service is paced, so the small one needs only half a write for each
+ * change.
+ */
 export async function limits(settings: Settings, report: (table: string) => void): Promise<void> {
   progress.task('limits');
   const recording = await record();

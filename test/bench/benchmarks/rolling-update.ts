@@ -64,7 +64,11 @@ async function measure(heat: Heat) {
   };
 }
 
-/** What replacing every Pod of a Service costs the API server and each watcher. */
+/**
+ * What replacing every Pod of a Service costs the API server and each watcher. Ten times a second a Pod is created,
+ * gets its address after 1 s and turns ready 2 s later; an old one then terminates for 2 s. A watcher's bytes are those
+ * of a protobuf watch, like kube-proxy's. A controller that falls behind merges changes, and so writes less.
+ */
 export async function rollingUpdate(settings: Settings, report: (table: string) => void): Promise<void> {
   const { contenders, repeats, scale, profile } = settings;
   const layout = new Layout(scaled({ ...SHAPES.deep, podsPerService: 1000 }, scale));

@@ -58,7 +58,10 @@ export interface Stencils {
   service: Record<'plain' | 'hinted', Stencil<ServiceFacts>>;
 }
 
-/** Has the server default and store one object of each sort, managedFields and all. */
+/**
+ * Has the server default and store one object of each sort, managedFields and all. A Pod has two containers with
+ * settings, probes and statuses, and is about 8 KB as JSON. The rest are copies of these bytes, put straight into etcd.
+ */
 export async function cutStencils(api: Api): Promise<Stencils> {
   await api.create('namespaces', '', { metadata: { name: namespace } });
   const pod = async (ready: boolean) => {

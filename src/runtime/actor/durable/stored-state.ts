@@ -25,7 +25,11 @@ export interface StateObject {
   readonly title: string;
 }
 
-/** The format of docs/durable.md, which every later release must read. Each `unknown` is as `toStored` gives it. */
+/**
+ * The stored format, which every later release must read. As JSON it also has `version`, which is 1, and `writer`, a
+ * random name of the run that wrote it. In each `unknown`, `{"$":"scope"}` is the scope,
+ * `{"$":"error","name","message"}` an Error, and a key's own leading `$` is doubled.
+ */
 export interface StoredState {
   readonly state: StateValue;
   /** By history state, the ids of the states that it remembers. */
@@ -45,6 +49,7 @@ export interface StoredState {
 }
 
 export interface StoredAction {
+  /** An inline action is named `#STATE-ID PLACE INDEX`. */
   readonly name: string;
   readonly event: unknown;
   readonly params?: unknown;
@@ -56,6 +61,7 @@ export interface StoredAction {
 
 export interface StoredStep {
   readonly id: string;
+  /** With the Secret's UID, it makes the idempotency key. */
   readonly number: number;
   readonly input?: unknown;
   /** The subject's, when the step began. */
