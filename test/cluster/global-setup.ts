@@ -1,8 +1,10 @@
-import { HOW_TO_GET_BINARIES, provideBinaries, provideHelm } from './harness/binaries.ts';
+import { HOW_TO_GET_BINARIES, provideBinaries, provideTool } from './harness/binaries.ts';
 
 export default function setup(): void {
   if (!provideBinaries()) skip('the real-cluster tests', HOW_TO_GET_BINARIES);
-  if (!provideHelm()) skip("the Helm chart's tests", 'put helm, micromamba or conda on PATH');
+  for (const tool of ['helm', 'coredns', 'traefik'] as const) {
+    if (!provideTool(tool)) skip(`the tests that use ${tool}`, `put ${tool}, micromamba or conda on PATH`);
+  }
 }
 
 function skip(what: string, cure: string): void {

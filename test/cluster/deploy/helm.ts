@@ -4,18 +4,18 @@ import { fileURLToPath } from 'node:url';
 import { describe } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { type Json, Program } from '../control-plane.ts';
-import { findBinaries, findHelm } from '../harness/binaries.ts';
+import { commandOf, findBinaries, isInstalled } from '../harness/binaries.ts';
 
 export const CHART = fileURLToPath(new URL('../../../deploy/helm/kube-troupe', import.meta.url));
-const HELM = findHelm();
+const HELM = commandOf('helm');
 
 /** `describe`, or `describe.skip` where there is no helm or no control plane. */
-export const describeChart = HELM && findBinaries() ? describe : describe.skip;
+export const describeChart = isInstalled(HELM) && findBinaries() ? describe : describe.skip;
 
 /** Runs helm with these values and an image, and never with the user's own cluster. Gives its stdout. */
 export async function helm(args: string[], values: object = {}, kubeconfig = join(tmpdir(), 'no-kubeconfig')) {
   const input = JSON.stringify({ image: { repository: 'example.test/kube-troupe' }, ...values });
-  const program = new Program(HELM!, [...args, '--values=-'], { input, env: { KUBECONFIG: kubeconfig } });
+  const program = new Program(HELM, [...args, '--values=-'], { input, env: { KUBECONFIG: kubeconfig } });
   if ((await program.exited) !== 0) throw new Error(`helm ${args[0]} failed: ${program.stderr}${program.stdout}`);
   return program.stdout;
 }

@@ -11,8 +11,15 @@ const JUDGE = '1.34.3';
 const version = process.env.KUBE_TROUPE_K8S_VERSION || JUDGE;
 const cache = join(homedir(), '.cache', 'kube-troupe');
 const prefixOf = (release: string): string => join(cache, `k8s-${release}`);
-const HELM_VERSION = '4.2.0';
-const helmPrefix = join(cache, `helm-${HELM_VERSION}`);
+
+/** The other programs that tests run: each one's package on conda-forge, and its version. */
+const TOOLS = {
+  helm: ['kubernetes-helm', '4.2.0'],
+  coredns: ['coredns', '1.8.4'],
+  traefik: ['traefik', '3.7.1'],
+} as const;
+type Tool = keyof typeof TOOLS;
+const toolPrefix = (tool: Tool): string => join(cache, `${tool}-${TOOLS[tool][1]}`);
 
 /** The server is of the release that the embedded cluster imitates. */
 export const IS_JUDGE_RELEASE = version.split('.')[1] === JUDGE.split('.')[1];
@@ -45,15 +52,28 @@ export function provideBinaries(): Binaries | undefined {
   return findBinaries();
 }
 
-export function findHelm(): string | undefined {
-  return [join(helmPrefix, 'bin', 'helm'), 'helm'].find((file) => spawnSync(file, ['version']).status === 0);
+/** The program in the cache, else its bare name, for PATH to resolve. */
+export function commandOf(tool: Tool): string {
+  const cached = join(toolPrefix(tool), 'bin', tool);
+  return existsSync(cached) ? cached : tool;
 }
 
-export function provideHelm(): string | undefined {
-  return provide(findHelm, helmPrefix, [`kubernetes-helm=${HELM_VERSION}`]);
+export const isInstalled = (command: string, env = process.env): boolean =>
+  spawnSync('sh', ['-c', 'command -v "$0"', command], { env }).status === 0;
+
+/** Installs the tool from conda-forge if that is needed and possible, and tells whether it is there. */
+export function provideTool(tool: Tool): boolean {
+  return provide(() => isInstalled(commandOf(tool)), toolPrefix(tool), [TOOLS[tool].join('=')]);
 }
 
-function provide<T>(find: () => T | undefined, folder: string, packages: string[]): T | undefined {
+/** The folder that holds this release of Node, from conda-forge: `bin/node`, `bin/npm` and their libraries. */
+export function provideNode(release: string): string {
+  const prefix = join(cache, `node-${release}`);
+  if (provide(() => existsSync(join(prefix, 'bin', 'node')), prefix, [`nodejs=${release}`])) return prefix;
+  throw new Error(`Node ${release} could not be installed from conda-forge, which takes micromamba or conda on PATH.`);
+}
+
+function provide<T>(find: () => T, folder: string, packages: string[]): T {
   for (const installer of ['micromamba', 'conda']) {
     if (find()) break;
     if (spawnSync(installer, ['--version']).status !== 0) continue;

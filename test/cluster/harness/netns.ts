@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { findBinaries } from './binaries.ts';
+import { findBinaries, isInstalled } from './binaries.ts';
 import { Program } from './program.ts';
 
 /** Names the namespace that the run came from, so that a stray value cannot pass the machine's own off as a test's. */
@@ -62,7 +62,7 @@ export function addAddresses(...addresses: string[]): void {
 
 function obstacleTo(needs: string[]): string | undefined {
   if (!findBinaries()) return 'there are no control-plane binaries';
-  const missing = ['unshare', 'ip', ...needs].find((name) => run('sh', ['-c', 'command -v "$0"', name]).status !== 0);
+  const missing = ['unshare', 'ip', ...needs].find((name) => !isInstalled(name, { PATH }));
   if (missing) return `the command ${missing} is not installed`;
   const { status, stderr } = run('unshare', [...UNSHARE, 'ip', 'link', 'set', 'lo', 'up']);
   return status === 0 ? undefined : `no network namespace can be made here (${String(stderr).trim()})`;
