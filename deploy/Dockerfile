@@ -1,5 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t REGISTRY/kube-troupe:0.1.0 .
-ARG NODE_IMAGE=node:24-slim
+# `troupe build` writes the same base: see src/cli/operator/manifests.ts.
+ARG NODE_IMAGE=node:24.16.0-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /app
@@ -12,7 +13,8 @@ COPY actors actors
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM ${NODE_IMAGE}
-COPY --from=build /app/package.json /app/package.json
+# It has the checkout's mode, which may let only its owner read it.
+COPY --from=build --chown=65532:65532 /app/package.json /app/package.json
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 USER 65532:65532

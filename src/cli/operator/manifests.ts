@@ -21,9 +21,10 @@ const MODE = 'alongside';
 const PORT = 8086;
 const USER = 65532;
 
-export const DOCKERFILE: string = `ARG NODE_IMAGE=node:24-slim
+/** On the base of deploy/Dockerfile. The script has its writer's umask, which may let only its owner read it. */
+export const DOCKERFILE: string = `ARG NODE_IMAGE=node:24.16.0-slim
 FROM \${NODE_IMAGE}
-COPY operator.mjs /app/operator.mjs
+COPY --chown=${USER}:${USER} operator.mjs /app/operator.mjs
 USER ${USER}:${USER}
 EXPOSE ${PORT}
 ENTRYPOINT ["node", "/app/operator.mjs"]
