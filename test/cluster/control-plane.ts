@@ -28,7 +28,7 @@
  *            troupe adds url, logs, ready() and metrics(); it runs dist/, so build first
  *
  * There is no kubelet and no garbage collector. No process outlives the test run, even one that is killed.
- * KUBE_TROUPE_K8S_VERSION picks the version that is installed from conda-forge.
+ * KUBE_TROUPE_K8S_VERSION picks the version that is installed from conda-forge; `npm run test:on` picks Node's too.
  */
 import { describe } from 'vitest';
 import { findBinaries } from './harness/binaries.ts';
