@@ -7,10 +7,11 @@ import { dirname, join, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.mjs';
+import { buildPrecompiled } from './build-precompiled.mjs';
 
 /** dist/NAME.js and its source. The entries share chunks, so each module exists once. */
 const ENTRIES = {
-  troupe: 'src/cli/main.ts',
+  troupe: 'src/cli/launch.ts',
   index: 'src/index.ts',
   actors: 'actors/index.ts',
   testing: 'src/testing.ts',
@@ -54,7 +55,7 @@ const separateAssets = {
 };
 
 /** `kube-troupe` resolves to its source through `paths` in tsconfig.json. */
-function bundle() {
+function bundle(precompiled) {
   return build({
     absWorkingDir: root,
     entryPoints: ENTRIES,
@@ -65,6 +66,7 @@ function bundle() {
     platform: 'node',
     target: 'node20',
     plugins: [externalDependencies, separateAssets],
+    define: { PRECOMPILED: JSON.stringify(JSON.stringify(precompiled)) },
     // For bundled CommonJS, which requires Node's own modules.
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
@@ -129,7 +131,8 @@ function publish(files) {
   }
 }
 
-const [{ outputFiles, metafile }, page] = await Promise.all([bundle(), buildPage(root)]);
+const [precompiled, page] = await Promise.all([buildPrecompiled(root), buildPage(root)]);
+const { outputFiles, metafile } = await bundle(precompiled.names);
 const executables = Object.values(manifest.bin).map((file) => join(root, file));
 const scripts = outputFiles.map(({ path, text }) => {
   const executable = executables.includes(path);
@@ -139,9 +142,10 @@ const scripts = outputFiles.map(({ path, text }) => {
 const isEntry = ({ name }) => Object.hasOwn(ENTRIES, name.replace(/\.js$/, ''));
 
 publish([
-  { name: 'THIRD-PARTY-NOTICES.txt', text: notices({ ...metafile.inputs, ...page.inputs }) },
+  { name: 'THIRD-PARTY-NOTICES.txt', text: notices({ ...metafile.inputs, ...precompiled.inputs, ...page.inputs }) },
   ...declarations(),
   ...page.files,
+  ...precompiled.files,
   // An entry appears only after the chunks that it imports.
   ...scripts.filter((script) => !isEntry(script)),
   ...scripts.filter(isEntry),

@@ -20,14 +20,16 @@ process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
 // A note that nobody reads is no reason to lose the answer.
 process.stderr.on('error', () => {});
 
-process.exitCode = await runCommandLine(process.argv.slice(2), (name) => {
-  isServing = SERVING.has(name);
-  if (isServing) prepareToServe();
-  else prepareToAnswer();
-});
+void main();
 
-const failure = isServing ? undefined : await new Promise((resolve) => writeOutput('', resolve));
-if (!failure) {
+async function main(): Promise<void> {
+  process.exitCode = await runCommandLine(process.argv.slice(2), (name) => {
+    isServing = SERVING.has(name);
+    if (isServing) prepareToServe();
+    else prepareToAnswer();
+  });
+  const failure = isServing ? undefined : await new Promise((resolve) => writeOutput('', resolve));
+  if (failure) return;
   await flushOutputs();
   // A timer or socket that an actor module left open must not keep the process.
   process.exit();

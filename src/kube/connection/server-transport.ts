@@ -14,6 +14,7 @@ import { gunzipped } from './gunzipped.ts';
 import { Http1Channel } from './http1-channel.ts';
 import { Http2Channel } from './http2-channel.ts';
 import type { Target } from './target.ts';
+import { wantsGzip } from './wants-gzip.ts';
 
 const USER_AGENT = `kube-troupe/${manifest.version}`;
 /** For all of DNS, TCP, the proxy, TLS and the HTTP/2 greeting. */
@@ -95,7 +96,7 @@ export class ServerTransport implements Transport {
     const { accept, contentType } = request;
     const headers: OutgoingHttpHeaders = { accept, 'user-agent': USER_AGENT };
     if (contentType) headers['content-type'] = contentType;
-    if (isList(request) && !this.#target.disableCompression) headers['accept-encoding'] = 'gzip';
+    if (isList(request) && wantsGzip(this.#target)) headers['accept-encoding'] = 'gzip';
     if (authorization) headers.authorization = authorization;
     return Object.assign(headers, this.#target.user.impersonation);
   }

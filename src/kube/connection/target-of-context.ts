@@ -61,7 +61,7 @@ function readCluster(section: Section): Omit<Target, 'namespace' | 'user'> & { l
     authority,
     serverName: cluster.tlsServerName,
     insecure,
-    disableCompression: section.flag('disable-compression'),
+    disableCompression: 'disable-compression' in section.raw ? section.flag('disable-compression') : undefined,
     login: url.username ? unescape(`${url.username}:${url.password}`) : undefined,
     proxy: cluster.proxyUrl ? parseProxy(cluster.proxyUrl, "the kubeconfig's proxy-url") : undefined,
     pluginConfig: extension?.raw.extension,

@@ -121,9 +121,9 @@ describe.each(PROTOCOLS)('over %s', (protocol) => {
     expect((await call('/', { method: 'PUT', body: '{}' })).status).toBe(200);
   });
 
-  it('only a list asks for gzip, unless disable-compression is set', async () => {
-    const { server, call } = await setUp();
-    const plain = await server.client({}, { 'disable-compression': true });
+  it('only a list asks for gzip, and on loopback only if disable-compression is false', async () => {
+    const { server, ...plain } = await setUp();
+    const { call } = await server.client({}, { 'disable-compression': false });
     const answers = [call('/a?limit=1'), call('/a?watch=true'), call('/a/b'), plain.call('/a?limit=1')];
     const asked = (await Promise.all(answers)).map((answer) => answer.json().headers['accept-encoding']);
     expect(asked).toEqual(['gzip', undefined, undefined, undefined]);
