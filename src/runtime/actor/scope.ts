@@ -39,9 +39,9 @@ export interface ActorScope<S extends View = View, I extends Inputs = Inputs, O 
    * input. With thousands of objects to do, it ends the call of `desired`, works in steps, and has `desired` called
    * again.
    *
-   * A call is known by its function's text, so list in `dependsOn` every value that `work` closes over, other than the
-   * subject and the inputs. Changes that `referenced` and `referringToEach` report count as the object's own, for
-   * `batch` too. The result stays the same Keyed until the actor restarts.
+   * A call is known by its function's text, so if `work` closes over more than the subject and the inputs, list in
+   * `dependsOn` all that it reads besides its object and the subject. Changes that `referenced` and `referringToEach`
+   * report count as the object's own, for `batch` too. The result stays the same Keyed until the actor restarts.
    */
   readonly each: <V extends View, T>(
     selection: Selection<V>,
