@@ -39,18 +39,27 @@ const onService =
     return line ? `${name}: ${line}` : undefined;
   };
 
-/** `freezes`: the slices may stay as they are from now on, so both sides must be up to date first. */
-async function patch(w: RandomWalk, name: string, change: Json, freezes = false): Promise<string> {
-  if (freezes) await w.agree();
+async function patch(w: RandomWalk, name: string, change: Json): Promise<string> {
   await w.stage.patch('services', name, change);
-  if (freezes) await w.stage.caughtUp();
   return JSON.stringify(change);
 }
 
+/**
+ * The slices may stay as they are from now on, so both sides must be up to date first. The walk learns of it last: it
+ * deletes a frozen Service's slices, and a deletion in the middle of its write can wedge the stock controller.
+ */
+async function freeze(w: RandomWalk, name: string, change: Json, state: Partial<ServiceState>): Promise<string> {
+  await w.agree();
+  const line = await patch(w, name, change);
+  await w.stage.caughtUp();
+  Object.assign(w.services.get(name)!, state);
+  return line;
+}
+
 const changeSelector = onService((w, name, state) => {
-  state.selects = !state.selects || w.chance(0.5);
-  const selector = state.selects ? { app: null, tier: null, ...w.oneOf(SELECTORS) } : null;
-  return patch(w, name, { spec: { selector } }, !state.selects);
+  if (state.selects && !w.chance(0.5)) return freeze(w, name, { spec: { selector: null } }, { selects: false });
+  state.selects = true;
+  return patch(w, name, { spec: { selector: { app: null, tier: null, ...w.oneOf(SELECTORS) } } });
 });
 
 const changeType = onService((w, name, state) => {
@@ -59,8 +68,7 @@ const changeType = onService((w, name, state) => {
     return patch(w, name, { spec: { type: 'ClusterIP', externalName: null, ports: w.oneOf(PORTS) } });
   }
   if (!state.headless && w.chance(0.4)) return patch(w, name, { spec: { type: w.oneOf(['NodePort', 'ClusterIP']) } });
-  state.external = true;
-  return patch(w, name, { spec: TO_EXTERNAL_NAME }, true);
+  return freeze(w, name, { spec: TO_EXTERNAL_NAME }, { external: true });
 });
 
 const changeSettings = onService((w, name, { aware, external, headless, selects }) => {
