@@ -17,21 +17,27 @@ import { MachineRecord, TypeRecord } from './type-record.ts';
 
 type Heard<Name extends keyof BusEvents> = Parameters<BusEvents[Name]>[0];
 
+type Noter<Event> = (this: History, event: Event, at: number) => void;
+
 const CLOCK_JUMP_MS = 1000;
 const NO_TRANSITION: readonly Tally[] = [];
+/** About ten changes. */
+const BACKLOG = 64;
 
 /**
  * What the inspector remembers, whether or not anyone looks. It listens on the controller's hot path, so it keeps
- * counters and short text only, within a fixed budget, and sets no timer. Make it before the runtime starts.
+ * counters and short text only, within a fixed budget, and sets no timer. What every change brings is noted in batches, or
+ * when someone looks: its code would be out of the CPU's caches each time. Make it before the runtime starts.
  */
 export class History {
   readonly root: MachineRecord = new MachineRecord('');
-  readonly activity: Activity = new Activity();
   readonly gaps: Gaps;
   readonly readiness: Readiness;
   readonly #edits: Edits;
   readonly #runtime: ObservedRuntime;
+  readonly #activity = new Activity();
   readonly #trails = new Trails();
+  readonly #backlog: { readonly at: number; readonly note: Noter<never>; readonly event: unknown }[] = [];
   readonly #types = new Map<string, TypeRecord>();
   readonly #origin: number;
   #epoch: number;
@@ -44,14 +50,12 @@ export class History {
     this.readiness = new Readiness(runtime.bus);
     this.#edits = new Edits(runtime);
     runtime.bus
-      .on('spawn', ({ actor, state }) => {
-        const machine = this.of(actor.type)[runtime.pools.get(actor.type)?.type.desired ? 'sync' : 'own'];
-        this.#trails.step(actor, this.now, machine.idsOf(state), NO_TRANSITION);
-      })
-      .on('transition', (event) => this.#onStep(event))
-      .on('region', (event) => this.#onStep(event))
-      .on('plan', (event) => this.#onPlan(event))
-      .on('write', (event) => this.#onWrite(event))
+      .on('spawn', (event) => this.#later(this.#onSpawn, event))
+      .on('transition', (event) => this.#later(this.#onStep, event))
+      .on('region', (event) => this.#later(this.#onStep, event))
+      // Others' edits and the Secrets to conceal are known only now.
+      .on('plan', (event) => this.#later(this.#onPlan, event, event.changes.owned))
+      .on('write', (event) => this.#later(this.#onWrite, event, event.error !== undefined))
       .on('retry', (event) => this.#onRetry(event))
       .on('crash', ({ actor, error, restartInMs: ms }) =>
         this.#announce(actor, { type: 'crash', error: this.#safe(actor, error.message), inMs: Math.round(ms) }),
@@ -77,7 +81,14 @@ export class History {
     return this.#epoch;
   }
 
+  get activity(): Activity {
+    this.#catchUp();
+    return this.#activity;
+  }
+
+  /** Up to date as of this call. */
   of(type: string): TypeRecord {
+    this.#catchUp();
     let record = this.#types.get(type);
     if (!record) this.#types.set(type, (record = new TypeRecord(this.#runtime.pools.get(type)?.type.machine)));
     return record;
@@ -85,25 +96,42 @@ export class History {
 
   /** Oldest first. `actor` is the very object that the bus carries: `actor.id`. */
   timeline(actor: ActorId): Entry[] {
+    this.#catchUp();
     return this.#trails.of(actor, this.epoch);
   }
 
-  #onStep({ actor, to, taken }: Heard<'transition'>): void {
+  #later<Event>(note: Noter<Event>, event: Event, urgent = false): void {
+    if (this.#backlog.push({ at: this.now, note, event }) >= BACKLOG || urgent) this.#catchUp();
+  }
+
+  #catchUp(): void {
+    if (this.#backlog.length === 0) return;
+    for (const { at, note, event } of this.#backlog.splice(0)) note.call(this, event as never, at);
+  }
+
+  #onSpawn({ actor, state }: Heard<'spawn'>, at: number): void {
+    const machine = this.of(actor.type)[this.#runtime.pools.get(actor.type)?.type.desired ? 'sync' : 'own'];
+    this.#trails.step(actor, at, machine.idsOf(state), NO_TRANSITION);
+  }
+
+  #onStep({ actor, to, taken }: Heard<'transition'>, at: number): void {
     const record = this.of(actor.type);
     const first = taken[0];
     const machine = first?.source.machine === syncMachine ? record.sync : record.own;
-    const { now } = this;
-    const tallies =
-      first && taken.length === 1 ? machine.count(first, now) : taken.map((one) => machine.count(one, now));
-    this.#trails.step(actor, now, machine.idsOf(to), tallies);
+    const tallies = first && taken.length === 1 ? machine.count(first, at) : taken.map((one) => machine.count(one, at));
+    this.#trails.step(actor, at, machine.idsOf(to), tallies);
   }
 
-  #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>): void {
+  #onPlan({ actor, changes, plan, withheld }: Heard<'plan'>, at: number): void {
     const type = this.#runtime.pools.get(actor.type)?.type;
     if (!type) return;
-    this.#note(actor, { type: 'plan', cause: describeCause(changes, type), diff: describePlan(plan, type), withheld });
+    this.#note(
+      actor,
+      { type: 'plan', cause: describeCause(changes, type), diff: describePlan(plan, type), withheld },
+      at,
+    );
     const edits = changes.owned ? describeChanges(this.#edits.take(type, actor.key)) : '';
-    if (edits) this.#note(actor, { type: 'edit', diff: edits });
+    if (edits) this.#note(actor, { type: 'edit', diff: edits }, at);
   }
 
   #onOutage({ change, outage: { namespace, service, cause, end } }: Heard<'outage'>): void {
@@ -113,16 +141,16 @@ export class History {
     }
   }
 
-  #onWrite({ actor, kind, write, name, error, durationMs }: Heard<'write'>): void {
+  #onWrite({ actor, kind, write, name, error, durationMs }: Heard<'write'>, at: number): void {
     const request = [write.verb, kind.kind, name].join(' ');
     const { writes } = this.of(actor.type);
     if (!error) {
       writes.set(actor, (writes.get(actor) ?? 0) + 1);
-      this.activity.countWrite(this.now);
+      this.#activity.countWrite(at);
     }
     const status = error instanceof ApiError ? `${error.status} ${error.reason}: ` : '';
     const fault = error && `${status}${this.#safe(actor, error.message)}`;
-    this.#announce(actor, { type: 'write', request, ms: Math.round(durationMs), error: fault });
+    this.#announce(actor, { type: 'write', request, ms: Math.round(durationMs), error: fault }, at);
   }
 
   #onRetry({ actor, outcome, failures, inMs }: Heard<'retry'>): void {
@@ -158,12 +186,13 @@ export class History {
     return clip(concealFor(this.#runtime, actor, message));
   }
 
-  #note(actor: ActorId, note: Note): void {
-    this.#trails.note(actor, this.now, note);
+  #note(actor: ActorId, note: Note, at: number = this.now): void {
+    this.#catchUp();
+    this.#trails.note(actor, at, note);
   }
 
-  #announce(actor: ActorId, note: Note): void {
-    this.#note(actor, note);
-    this.activity.add({ at: this.now, actor, note });
+  #announce(actor: ActorId, note: Note, at: number = this.now): void {
+    this.#note(actor, note, at);
+    this.#activity.add({ at, actor, note });
   }
 }

@@ -10,7 +10,6 @@ import type { ActorSummary } from './frame.ts';
 /** One type's actors and chart, as all of its viewers share them. */
 export class TypeView {
   readonly pool: Pool;
-  readonly record: TypeRecord;
   readonly chart: Chart;
   readonly history: History;
   /** Weak, so that no retired actor is kept for a viewer that has left. */
@@ -20,8 +19,11 @@ export class TypeView {
   constructor(pool: Pool, history: History) {
     this.pool = pool;
     this.history = history;
-    this.record = history.of(pool.type.name);
     this.chart = chartOf(typeMachine(pool.type), pool.type.name);
+  }
+
+  get record(): TypeRecord {
+    return this.history.of(this.pool.type.name);
   }
 
   /** The list is sorted again only after an actor came or went, or after nobody held it. */

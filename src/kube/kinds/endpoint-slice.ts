@@ -1,11 +1,13 @@
 import { BoundedCache } from '../bounded-cache.ts';
 import type { Kind, View } from '../kind.ts';
 import type { Draft } from '../wire/draft.ts';
+import { echoedListOf } from '../wire/echoed-list.ts';
 import { intern } from '../wire/intern.ts';
 import * as json from '../wire/json-fields.ts';
 import { attributedMetadataFromJson } from '../wire/last-writers.ts';
-import { METADATA } from '../wire/metadata.ts';
-import type { ProtobufReader } from '../wire/protobuf-reader.ts';
+import { METADATA, NO_METADATA } from '../wire/metadata.ts';
+import { attributedMetadataFromProtobuf } from '../wire/protobuf-metadata.ts';
+import { ProtobufReader } from '../wire/protobuf-reader.ts';
 import * as pb from '../wire/protobuf-types.ts';
 import { type EndpointPort, portFromJson } from './endpoint-port.ts';
 import {
@@ -64,9 +66,10 @@ const PORT = pb.message({
   port: [3, pb.int32],
   appProtocol: [4, pb.text],
 });
+const ENDPOINTS = echoedListOf({ ...ENDPOINT, read: (reader) => endpointFromProtobuf(reader.message()) });
 const SLICE = pb.message({
   metadata: [1, METADATA],
-  endpoints: [2, pb.echoedListOf({ ...ENDPOINT, read: (reader) => endpointFromProtobuf(reader.message()) })],
+  endpoints: [2, ENDPOINTS],
   ports: [3, pb.listOf(PORT)],
   addressType: [4, pb.text],
 });
@@ -78,20 +81,30 @@ export const endpointSliceKind: Kind<EndpointSlice> = {
   namespaced: true,
   storedAsSent: true,
   toProtobuf: (slice) => pb.encodeObject(SLICE, slice),
-  fromJson: (object) => sliceOf(json.fields(object, 'an EndpointSlice'), endpointFromJson),
-  fromProtobuf: (...span) => sliceOf(SLICE.decode(...span), (view) => view as object as Endpoint),
+  fromJson(object) {
+    const slice = json.fields(object, 'an EndpointSlice');
+    return {
+      apiVersion: API_VERSION,
+      kind: 'EndpointSlice',
+      metadata: attributedMetadataFromJson(slice.metadata),
+      addressType: intern(json.text(slice.addressType, 'addressType')),
+      endpoints: json.objects(slice.endpoints, 'endpoints', endpointFromJson),
+      ports: json.objects(slice.ports, 'ports', portFromJson),
+    };
+  },
+  fromProtobuf(bytes, start, end) {
+    let [metadata, addressType, endpoints] = [NO_METADATA, '', [] as Endpoint[]];
+    const ports: json.Fields[] = [];
+    for (const reader = new ProtobufReader(bytes, start, end); reader.next(); ) {
+      if (reader.field === 1) metadata = attributedMetadataFromProtobuf(reader.message());
+      else if (reader.field === 2) endpoints = ENDPOINTS.read(reader, endpoints) as Endpoint[];
+      else if (reader.field === 3) ports.push(PORT.read(reader) as json.Fields);
+      else if (reader.field === 4) addressType = intern(reader.text());
+    }
+    const kind = 'EndpointSlice';
+    return { apiVersion: API_VERSION, kind, metadata, addressType, endpoints, ports: ports.map(portFromJson) };
+  },
 };
-
-function sliceOf(slice: json.Fields, endpointOf: (fields: json.Fields) => Endpoint): EndpointSlice {
-  return {
-    apiVersion: API_VERSION,
-    kind: 'EndpointSlice',
-    metadata: attributedMetadataFromJson(slice.metadata),
-    addressType: intern(json.text(slice.addressType, 'addressType')),
-    endpoints: json.objects(slice.endpoints, 'endpoints', endpointOf),
-    ports: json.objects(slice.ports, 'ports', portFromJson),
-  };
-}
 
 type Conditions = Endpoint['conditions'];
 

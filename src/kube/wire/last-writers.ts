@@ -15,7 +15,7 @@ export const STOCK_FIELD_MANAGERS: readonly string[] = ['kube-controller-manager
 /** Beside the views rather than in them, as a view is also a manifest to write. */
 const byMetadata = new WeakMap<Metadata, LastWriters>();
 
-/** Known only for metadata from `attributedMetadataFromJson`. */
+/** Known only for attributed metadata. */
 export function lastWritersOf(metadata: Metadata): LastWriters | undefined {
   return byMetadata.get(metadata);
 }
@@ -25,10 +25,18 @@ export function attributedMetadataFromJson(value: unknown): Metadata {
   const [metadata, { managedFields }] = [fullMetadataFromJson(value), json.fields(value, 'metadata')];
   let last: LastWriters | undefined;
   for (const entry of Array.isArray(managedFields) ? managedFields : []) {
-    const seconds = Math.floor(new Date(entry?.time ?? Number.NaN).getTime() / 1000);
-    if (typeof entry?.manager !== 'string' || !(seconds >= (last?.seconds ?? -Infinity))) continue;
-    last = { seconds, managers: [...(seconds === last?.seconds ? last.managers : []), intern(entry.manager)] };
+    last = withWriter(last, entry?.manager, Math.floor(new Date(entry?.time ?? Number.NaN).getTime() / 1000));
   }
+  return noteLastWriters(metadata, last);
+}
+
+/** The last writers after one more entry of managedFields. */
+export function withWriter(last: LastWriters | undefined, manager: unknown, seconds: number): LastWriters | undefined {
+  if (typeof manager !== 'string' || !(seconds >= (last?.seconds ?? -Infinity))) return last;
+  return { seconds, managers: seconds === last?.seconds ? [...last.managers, intern(manager)] : [intern(manager)] };
+}
+
+export function noteLastWriters(metadata: Metadata, last: LastWriters | undefined): Metadata {
   if (last) byMetadata.set(metadata, last);
   return metadata;
 }

@@ -26,8 +26,8 @@ const OWNER = pb.message({
   blockOwnerDeletion: [7, pb.flag],
 });
 
-/** The fields that the server may set in a write. */
-export const SERVER_SET = {
+/** Of a ManagedFieldsEntry, the set of fields is nearly all of its bytes, and is not read. */
+export const METADATA: pb.Message = pb.message({
   name: [1, pb.text],
   namespace: [3, pb.text],
   uid: [5, pb.text],
@@ -36,11 +36,6 @@ export const SERVER_SET = {
   creationTimestamp: [8, pb.time],
   deletionTimestamp: [9, pb.time],
   finalizers: [14, pb.listOf(pb.text)],
-} as const;
-
-/** Of a ManagedFieldsEntry, the set of fields is nearly all of its bytes, and is not read. */
-export const METADATA: pb.Message = pb.message({
-  ...SERVER_SET,
   generateName: [2, pb.text],
   labels: [11, pb.mapOf(pb.text)],
   annotations: [12, pb.mapOf(pb.text)],

@@ -3,7 +3,8 @@ import { ChunkJoiner, MAX_FRAME_BYTES } from './chunk-joiner.ts';
 import type { Codec, PageDecoder, Status, WatchEvent, WatchFailure } from './codec.ts';
 import { DecodeError } from './decode-error.ts';
 import { statusFromJson } from './json-codec.ts';
-import { fullMetadataFromJson, SERVER_SET } from './metadata.ts';
+import { NO_METADATA } from './metadata.ts';
+import { attributedMetadataFromProtobuf } from './protobuf-metadata.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
 import * as pb from './protobuf-types.ts';
 
@@ -11,7 +12,6 @@ import * as pb from './protobuf-types.ts';
 const MAGIC = 0x6b_38_73_00;
 const EVENT_TYPES = ['MODIFIED', 'ADDED', 'DELETED', 'BOOKMARK', 'ERROR'] as const;
 
-const ANY_OBJECT = pb.message({ metadata: [1, pb.message(SERVER_SET)] });
 const CAUSE = pb.message({ reason: [1, pb.text], message: [2, pb.text], field: [3, pb.text] });
 const DETAILS = pb.message({ causes: [4, pb.listOf(CAUSE)], retryAfterSeconds: [5, pb.integer] });
 const STATUS = pb.message({
@@ -71,7 +71,8 @@ function viewOf<V extends View>(kind: Kind<V>, { bytes, start, end }: Span): V {
 }
 
 function metadataOf({ bytes, start, end }: Span): Metadata {
-  return fullMetadataFromJson(ANY_OBJECT.decode(bytes, start, end).metadata);
+  const object = new ProtobufReader(bytes, start, end);
+  return object.seek(1) ? attributedMetadataFromProtobuf(object.message()) : NO_METADATA;
 }
 
 function statusOf({ bytes, start, end }: Span): Status {

@@ -4,7 +4,6 @@ import { isRecord } from '../../base/json.ts';
 import type { Manifest } from '../kind.ts';
 import type { Fields } from './json-fields.ts';
 import { ProtobufReader } from './protobuf-reader.ts';
-import { BoundedCache } from '../bounded-cache.ts';
 
 export interface Type {
   /** `earlier` is what the field's earlier occurrences came to. */
@@ -60,29 +59,6 @@ export function listOf(item: Type): Type {
     read: (reader, list = []) => ((list as unknown[]).push(item.read(reader)), list),
     // Unlike a loop, this refuses a string.
     write: (writer, field, list: never[]) => list.forEach((value) => item.write(writer, field, value)),
-  };
-}
-
-/** A list that comes back through the watch. If its bytes are those that were written, so are its items. */
-export function echoedListOf(item: Type): Type {
-  const [list, written] = [listOf(item), new BoundedCache<readonly unknown[]>(2 ** 20)];
-  return {
-    read(reader, earlier = []) {
-      const [run, items] = [reader.run(), earlier as unknown[]];
-      const key = written.size > 0 ? run.bytes.toString('latin1', run.start, reader.end) : '';
-      const known = written.get(key);
-      if (known) items.push(...known);
-      else while (run.next()) items.push(item.read(run));
-      written.delete(key);
-      return items;
-    },
-    write(writer, field, items: unknown[]) {
-      const from = writer.pos;
-      list.write(writer, field, items as never);
-      const { buffer, byteOffset } = writer.buf;
-      if (items.length > 0)
-        written.set(Buffer.from(buffer, byteOffset + from, writer.pos - from).toString('latin1'), items);
-    },
   };
 }
 

@@ -162,7 +162,7 @@ const sync = setup({
     routine: (args) => {
       const [{ context }, { outcome, error }] = [args, args.event as Answer];
       const clean = !error && !context.error && context.failures + context.lateEchoes === 0;
-      return clean && outcome?.result === 'written' && !context.effects.aborting && echoPending(args);
+      return clean && outcome?.result === 'written' && !context.effects.aborting;
     },
     threw: ({ context: { error } }) => error !== undefined && !(error instanceof TerminalError),
     failed: ({ context }) => context.failed !== undefined,
@@ -264,7 +264,8 @@ export const syncMachine: AnyStateMachine = sync.createMachine({
           entry: 'askRootToWrite',
           on: {
             answered: [
-              { guard: 'routine', target: '#sync.awaitingEcho' },
+              { guard: and(['routine', 'echoPending']), target: '#sync.awaitingEcho' },
+              { guard: and(['routine', not('withheld'), not('requeued')]), target: '#sync.idle' },
               { target: 'done', actions: 'noteResult' },
             ],
           },

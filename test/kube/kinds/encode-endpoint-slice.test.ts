@@ -48,12 +48,43 @@ it('says the same in protobuf as in JSON', () => {
   fc.assert(
     fc.property(slices, (slice) => {
       const sent = (protobuf: boolean) => Buffer.from(requestBody(endpointSliceKind, slice, protobuf).body!);
-      expect(protobufCodec.object(endpointSliceKind, sent(true))).toEqual(
-        jsonCodec.object(endpointSliceKind, sent(false)),
-      );
+      const [bytes, expected] = [sent(true), jsonCodec.object(endpointSliceKind, sent(false))];
+      // The first time it is known as an echo, and the second time it is decoded.
+      expect(protobufCodec.object(endpointSliceKind, bytes)).toEqual(expected);
+      expect(protobufCodec.object(endpointSliceKind, bytes)).toEqual(expected);
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+const endpointAt = (n: number) => ({ addresses: [`10.0.0.${n}`], conditions: { ready: n % 3 > 0 } });
+const holding = (endpoints: object[]) => ({ ...endpointSliceKind.fromJson({}), endpoints });
+
+it('gives a slice that is written again the bytes that it would get the first time', () => {
+  const edit = fc.tuple(fc.nat(45), fc.nat(2), fc.array(fc.nat(255), { maxLength: 2 }));
+  fc.assert(
+    fc.property(fc.array(edit, { maxLength: 8 }), (edits) => {
+      const endpoints = Array.from({ length: 40 }, (_, n) => endpointAt(n));
+      for (const [at, removed, added] of edits) {
+        endpoints.splice(at, removed, ...added.map(endpointAt));
+        const bytes = endpointSliceKind.toProtobuf!(holding(endpoints));
+        expect(bytes.equals(endpointSliceKind.toProtobuf!(holding(structuredClone(endpoints))))).toBe(true);
+      }
+    }),
+    { seed: 1 },
+  );
+});
+
+it('encodes only the endpoint that changed, and decodes none of the echo', () => {
+  const read = new Set<number>();
+  const spied = (n: number) => new Proxy(endpointAt(n), { get: (it, key) => (read.add(n), it[key]) });
+  const endpoints = Array.from({ length: 100 }, (_, n) => spied(n));
+  endpointSliceKind.toProtobuf!(holding(endpoints));
+  read.clear();
+  const changed = endpoints.with(0, spied(200));
+  const echo = protobufCodec.object(endpointSliceKind, endpointSliceKind.toProtobuf!(holding(changed)));
+  expect([...read]).toEqual([200]);
+  expect(changed.filter((endpoint, at) => echo.endpoints[at] === endpoint)).toHaveLength(100);
 });
 
 it.each([
