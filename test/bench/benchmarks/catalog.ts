@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { createIn } from '../../cluster/catalog/install.ts';
 import { startInNamespace } from '../../cluster/harness/netns.ts';
-import { withCatalog } from '../cluster/catalog-cluster.ts';
+import { type CatalogCluster, withCatalog } from '../cluster/catalog-cluster.ts';
 import { range } from '../cluster/layout.ts';
 import { median } from '../measure/statistics.ts';
 import { paced } from '../measure/timing.ts';
@@ -12,15 +12,15 @@ import type { Settings } from '../settings.ts';
 const PER_SECOND = 10;
 
 /** CPU milliseconds for each Workload that a new HealthStatus turns Critical. The first round warms up. */
-function healthChange(size: number, { repeats }: Settings): Promise<number> {
+export function healthChange(size: number, { repeats, profile }: Settings): Promise<number> {
   const changes = Math.min(100, Math.floor(size / (repeats + 1)));
-  return withCatalog(size, {}, async ({ plane, troupe, untilReady }) => {
+  const measure = async ({ plane, troupe, untilReady }: CatalogCluster) => {
     const rounds = [];
     const stride = Math.floor(size / changes);
     for (const round of range(repeats + 1)) {
       await troupe.idle();
       const before = troupe.cpuMs;
-      await paced('changing health', range(changes), PER_SECOND, (n) => {
+      const changing = paced('changing health', range(changes), PER_SECOND, (n) => {
         const name = `db-${n * stride + round}`;
         return createIn(plane, 'default')('HealthStatus', name, {
           targetRef: { kind: 'Workload', name },
@@ -28,12 +28,14 @@ function healthChange(size: number, { repeats }: Settings): Promise<number> {
           status: 'Critical',
         });
       });
+      await troupe.during(`round ${round}`, changing);
       await troupe.idle();
       rounds.push((troupe.cpuMs - before) / changes);
       await untilReady(size - changes * (round + 1));
     }
     return median(rounds.slice(1));
-  });
+  };
+  return withCatalog(size, {}, measure, profile?.());
 }
 
 /**
@@ -46,8 +48,8 @@ export async function catalog(settings: Settings, report: (table: string) => voi
   const [few, many] = [Math.ceil(1000 * settings.scale), Math.ceil(10_000 * settings.scale)];
   const [small, large] = [await healthChange(few, settings), await healthChange(many, settings)];
   const rows = [
-    [few, small, ''],
-    [many, large, against(Math.max(large / small, small / large), 2)],
+    [few, against(small, 4), ''],
+    [many, against(large, 4), against(Math.max(large / small, small / large), 2)],
   ];
   report(table('A health change in one CatalogService', ['Workloads', 'CPU ms a change', 'Dearer ÷ cheaper'], rows));
 

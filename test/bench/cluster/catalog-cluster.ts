@@ -19,6 +19,7 @@ export async function withCatalog<T>(
   size: number,
   spec: object,
   use: (cluster: CatalogCluster) => Promise<T>,
+  profile?: string,
 ): Promise<T> {
   const plane = await ControlPlane.start();
   let troupe: Contender | undefined;
@@ -49,6 +50,7 @@ export async function withCatalog<T>(
     troupe = Contender.troupe({
       kubeconfig: plane.kubeconfig,
       controllers: ['catalog'],
+      profile,
       flags: [`--allow-cidr=${CATALOG_RANGE}`],
     });
     await troupe.during('publishing', untilReady(size));
