@@ -7,8 +7,8 @@ import type { Service } from '../../kube/kinds/service.ts';
 import { type DesiredEndpoint, type DesiredEndpoints, portsOf } from '../desired-endpoint.ts';
 import { familiesOf } from '../pods/service-traits.ts';
 import { portSetKey } from '../slices/port-set.ts';
-import { addressOrder } from './address-order.ts';
-import { repack } from './repack.ts';
+import { fileIn } from './address-order.ts';
+import { SubsetLayout } from './subset-layout.ts';
 
 /** The Pods that offer one set of ports. Both lists are in order. */
 interface Page {
@@ -26,6 +26,8 @@ export class AddressBook {
   readonly #pages = new Map<string, Page>();
   /** By key: what is filed, and what is to take its place. */
   readonly #unfiled = new Map<string | number, readonly (DesiredEndpoint | undefined)[]>();
+  /** Only for several pages. */
+  #layout: SubsetLayout | undefined;
 
   constructor(service: Service, endpoints: DesiredEndpoints) {
     this.service = service;
@@ -53,9 +55,14 @@ export class AddressBook {
       this.#file(next, 1);
       if (due(2)) yield;
     }
+    for (const [key, { addresses, notReadyAddresses }] of this.#pages) {
+      if (addresses.length + notReadyAddresses.length > 0) continue;
+      this.#pages.delete(key);
+      this.#layout = undefined;
+    }
     const pages = [...this.#pages.values()];
-    if (pages.length > 1) return repack(pages);
-    return pages.map(({ addresses, notReadyAddresses, ports }) => ({
+    const packed = pages.length > 1 ? (this.#layout ??= new SubsetLayout(pages)).subsets : pages;
+    return packed.map(({ addresses, notReadyAddresses, ports }) => ({
       addresses: addresses.slice(),
       notReadyAddresses: notReadyAddresses.slice(),
       ports,
@@ -78,21 +85,9 @@ export class AddressBook {
     };
     const key = portSetKey(ports);
     const page = this.#pages.get(key) ?? { addresses: [], notReadyAddresses: [], ports };
-    const list = ready ? page.addresses : page.notReadyAddresses;
-    if (sign > 0) list.splice(placeOf(address, list), 0, address);
-    else list.splice(placeOf(address, list), 1);
-    if (page.addresses.length + page.notReadyAddresses.length > 0) this.#pages.set(key, page);
-    else this.#pages.delete(key);
+    const list = ready ? 'addresses' : 'notReadyAddresses';
+    this.#pages.set(key, page);
+    fileIn(page[list], address, sign);
+    if (!this.#layout?.file(page, list, address, sign)) this.#layout = undefined;
   }
-}
-
-/** The index of the first entry that does not come before `address`. */
-function placeOf(address: EndpointAddress, list: readonly EndpointAddress[]): number {
-  let [low, high] = [0, list.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (addressOrder(list[middle] ?? address, address) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

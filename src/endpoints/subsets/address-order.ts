@@ -14,3 +14,15 @@ function textOrder(a = '', b = ''): number {
   if (a === b) return 0;
   return a < b ? -1 : 1;
 }
+
+/** Adds the address to a list that is in order, or takes it out. */
+export function fileIn(list: EndpointAddress[], address: EndpointAddress, sign: 1 | -1): void {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (addressOrder(list[middle] ?? address, address) < 0) low = middle + 1;
+    else high = middle;
+  }
+  if (sign > 0) list.splice(low, 0, address);
+  else list.splice(low, 1);
+}

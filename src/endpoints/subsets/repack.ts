@@ -9,7 +9,7 @@ interface Offer {
   readonly sources: Set<number>;
 }
 
-interface Members {
+export interface Members {
   readonly addresses: EndpointAddress[];
   readonly notReadyAddresses: EndpointAddress[];
   readonly ports: EndpointPort[];
@@ -22,7 +22,7 @@ const NO_PORT = '';
  * same addresses. Where a target is both ready and not ready for a port, it is not ready. Of equal addresses the first
  * is kept, but each hostname of a target is an address of its own.
  */
-export function repack(subsets: readonly EndpointSubset[]): EndpointSubset[] {
+export function repack(subsets: readonly EndpointSubset[]): Members[] {
   const offers = new Map<string, Offer>();
   const firsts = new Map<string, EndpointAddress>();
   subsets.forEach(({ addresses, notReadyAddresses, ports }, source) => {
@@ -71,7 +71,7 @@ function merge(subsets: readonly EndpointSubset[], firsts: ReadonlyMap<string, E
   return merged;
 }
 
-function targetKey({ ip, targetRef }: EndpointAddress): string {
+export function targetKey({ ip, targetRef }: EndpointAddress): string {
   return `${ip} ${targetRef?.uid ?? ''}`;
 }
 

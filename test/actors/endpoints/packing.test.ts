@@ -94,3 +94,61 @@ test('after any changes, the book lists exactly the present Pods under the ports
     { seed: 1, numRuns: 300 },
   );
 });
+
+const portless = serviceKind.fromJson(aService('web', { ports: [], ipFamilies: ['IPv4'] }));
+const PORT_SETS = [[], [1], [1, 2], [1, 3], [2, 3]].map((set) =>
+  set.map((port) => ({ name: `p${port}`, protocol: 'TCP', port })),
+);
+
+test('after each change, a book of several port sets equals one that is packed from scratch', () => {
+  const state = fc.record({
+    host: fc.nat(3),
+    uid: fc.nat(8),
+    ready: fc.boolean(),
+    ports: fc.constantFrom(...PORT_SETS),
+  });
+  const batch = fc.array(fc.tuple(fc.nat(11), fc.option(state, { nil: undefined })), { minLength: 1, maxLength: 2 });
+  fc.assert(
+    fc.property(fc.array(batch, { maxLength: 60, size: 'max' }), (batches) => {
+      const endpoints = new Keyed<any>();
+      const book = new AddressBook(portless, endpoints);
+      const results = batches.map((steps) => {
+        for (const [n, now] of steps) {
+          if (!now) endpoints.delete(`${n}`);
+          else endpoints.set(`${n}`, [{ ...now, address: `10.0.0.${now.host}`, targetRef: { uid: `${now.uid}` } }]);
+        }
+        const fresh = new AddressBook(portless, [...endpoints.values()].flat());
+        return [finish(book.subsets()), finish(fresh.subsets())];
+      });
+      for (const [kept, fresh] of results) expect(kept).toEqual(fresh);
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+test.each([500, 5000])('a change to one of %i Pods in two port sets looks at no other Pod', (size) => {
+  const [endpoints, seen] = [new Keyed<any>(), new Set<number>()];
+  const entry = (n: number, ready = true) => ({
+    address: `10.0.${n >> 8}.${n & 255}`,
+    ports: PORT_SETS[2 + (n % 2)],
+    ready,
+    targetRef: {
+      get uid() {
+        return (seen.add(n), `uid-${n}`);
+      },
+    },
+  });
+  for (let n = 0; n < size; n++) endpoints.set(`${n}`, [entry(n)]);
+  const book = new AddressBook(portless, endpoints);
+  finish(book.subsets());
+  expect(seen.size).toBe(size);
+  const lookedAt = (change: () => unknown) => (seen.clear(), change(), finish(book.subsets()), [...seen]);
+  expect(lookedAt(() => endpoints.set('7', [entry(7, false)]))).toEqual([7]);
+  expect(lookedAt(() => endpoints.delete('8'))).toEqual([8]);
+  expect(lookedAt(() => endpoints.set('new', [entry(size)]))).toEqual([size]);
+  expect(sizesOf(finish(book.subsets()))).toEqual([
+    [size - 1, 1],
+    [size / 2, 0],
+    [size / 2 - 1, 1],
+  ]);
+});
