@@ -129,7 +129,7 @@ function* publish(
   let { last } = memory;
   const fits = last?.packer.endpoints === endpoints && last.owner === owner && last.service === service;
   if (!last || !fits || !sameLabels(last.labels, labels) || !sameLabels(last.annotations, annotations)) {
-    last?.packer.stop?.();
+    last?.packer.stop();
     const template = sliceTemplate({
       rules,
       namespace: actor.namespace,

@@ -1,3 +1,4 @@
+import { BoundedCache } from '../../kube/bounded-cache.ts';
 import type { Node } from '../../kube/kinds/node.ts';
 import type { NamedPort, Pod } from '../../kube/kinds/pod.ts';
 import type { Service, ServicePort } from '../../kube/kinds/service.ts';
@@ -17,6 +18,7 @@ export interface Refusal {
 
 /** A Service whose Pods come and go with ever new numbers remembers no more. */
 const MOST_PORT_SETS = 64;
+const portLists = new BoundedCache<readonly EndpointPort[]>(2 ** 18);
 const resolvers = new WeakMap<Service, ReturnType<typeof portResolver>>();
 
 /**
@@ -70,27 +72,41 @@ export function targetPortOf({ targetPort, protocol }: ServicePort, ports: reado
 
 /** Returns the Service's ports as a Pod offers them, less those that it lacks. Like Pods share the array, across types. */
 export function portResolver({ spec }: Service): (pod: Pod) => readonly EndpointPort[] {
-  const named = spec.ports.filter(({ targetPort }) => typeof targetPort === 'string');
-  const byNumbers = new Map<string, readonly EndpointPort[]>();
+  const named = spec.ports.filter(({ targetPort }) => typeof targetPort === 'string').slice();
   let offered: readonly NamedPort[] | undefined;
   let resolved: readonly EndpointPort[] | undefined;
+  /** Made once a Pod differs from the first. */
+  let byNumbers: Map<string, readonly EndpointPort[]> | undefined;
   return (pod) => {
     if (resolved && (named.length === 0 || offered === pod.ports)) return resolved;
+    const before = offered;
     offered = pod.ports;
-    const byName = new Map<string | number, NamedPort[]>();
-    for (const port of offered) byName.set(port.name, [...(byName.get(port.name) ?? []), port]);
-    const numberOf = (port: ServicePort): number | undefined => targetPortOf(port, byName.get(port.targetPort) ?? []);
-    const key = named.map(numberOf).join();
+    if (!before || !resolved) return (resolved = numbered(spec.ports, offered));
+    byNumbers ??= new Map([[numbersOf(named, before).join(), resolved]]);
+    const key = numbersOf(named, offered).join();
     resolved = byNumbers.get(key);
     if (resolved) return resolved;
-    const ports = spec.ports.flatMap((servicePort) => {
-      const [{ name, protocol, appProtocol }, port] = [servicePort, numberOf(servicePort)];
-      return port === undefined ? [] : [Object.freeze({ name, protocol, port, ...(appProtocol && { appProtocol }) })];
-    });
     if (byNumbers.size === MOST_PORT_SETS) byNumbers.clear();
-    byNumbers.set(key, (resolved = Object.freeze(ports)));
+    byNumbers.set(key, (resolved = numbered(spec.ports, offered)));
     return resolved;
   };
+}
+
+function numbersOf(ports: readonly ServicePort[], offered: readonly NamedPort[]): (number | undefined)[] {
+  const byName = new Map<string | number, NamedPort[]>();
+  for (const port of offered) byName.set(port.name, [...(byName.get(port.name) ?? []), port]);
+  return ports.map((port) => targetPortOf(port, byName.get(port.targetPort) ?? []));
+}
+
+/** Like Services mostly share the array too. */
+function numbered(servicePorts: readonly ServicePort[], offered: readonly NamedPort[]): readonly EndpointPort[] {
+  const numbers = numbersOf(servicePorts, offered);
+  const ports = servicePorts.flatMap(({ name, protocol, appProtocol }, at) => {
+    const port = numbers[at];
+    return port === undefined ? [] : [Object.freeze({ name, protocol, port, ...(appProtocol && { appProtocol }) })];
+  });
+  const key = JSON.stringify(ports);
+  return portLists.get(key) ?? portLists.add(key, Object.freeze(ports.slice()));
 }
 
 /** Why a selected Pod is not published in a family. */

@@ -31,6 +31,22 @@ export function sameEndpointState(a: Endpoint, b: Endpoint): boolean {
   );
 }
 
+/**
+ * For two entries of one identity and state. If they are equal but for hints, says so, and lets the one that was read from
+ * the server trade its copies of the address and the reference for the other's, which a Pod holds anyway.
+ */
+export function shareParts(held: Endpoint, { addresses, hostname, targetRef }: Endpoint): boolean {
+  const equal =
+    addresses.length === 1 &&
+    held.hostname === hostname &&
+    held.targetRef?.uid === targetRef?.uid &&
+    held.targetRef?.resourceVersion === targetRef?.resourceVersion;
+  // A frozen view keeps its own.
+  if (equal && held.targetRef !== targetRef && Reflect.set(held, 'targetRef', targetRef))
+    Reflect.set(held, 'addresses', addresses);
+  return equal;
+}
+
 /** Consumers take an unset condition as ready. */
 export function isReady(endpoint: Endpoint): boolean {
   return endpoint.conditions.ready !== false;

@@ -1,6 +1,7 @@
 import { type Steps, strides } from '../../base/steps.ts';
 import type { Endpoint, EndpointPort, EndpointSlice } from '../../kube/kinds/endpoint-slice.ts';
-import { endpointIdentity, sameEndpointState } from './endpoint-identity.ts';
+import { endpointIdentity, sameEndpointState, shareParts } from './endpoint-identity.ts';
+import { hinted } from './hints/with-hints.ts';
 import { portSetKey } from './port-set.ts';
 import type { SettledSlices } from './settled-slices.ts';
 import { fitsTemplate, isOwnedBy, type SliceTemplate } from './slice-template.ts';
@@ -102,7 +103,7 @@ export function reopen(slice: EndpointSlice): Draft {
 
 /** An endpoint in its new state. It keeps its hints, which are judged apart. */
 export function updated(held: Endpoint, wanted: Endpoint): Endpoint {
-  return held.hints ? { ...wanted, hints: held.hints } : wanted;
+  return held.hints ? hinted(wanted, held.hints) : wanted;
 }
 
 /** Lists the settled slices among the untouched, for a step that must judge each. */
@@ -127,7 +128,7 @@ function prune(slice: EndpointSlice, group: Group, template: SliceTemplate, { co
     group.pending.delete(identity);
     const same = sameEndpointState(held, wanted);
     if (!same) changed++;
-    endpoints.push(same && held.hints ? held : updated(held, wanted));
+    endpoints.push(same && (shareParts(held, wanted) || held.hints) ? held : updated(held, wanted));
   }
   const removed = slice.endpoints.length - endpoints.length;
   counts.removed += removed;

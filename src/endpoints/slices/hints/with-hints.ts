@@ -1,14 +1,23 @@
-import type { Endpoint } from '../../../kube/kinds/endpoint-slice.ts';
+import { BoundedCache } from '../../../kube/bounded-cache.ts';
+import type { Endpoint, EndpointHints } from '../../../kube/kinds/endpoint-slice.ts';
+
+const shared = new BoundedCache<EndpointHints>(2 ** 18);
 
 /** The endpoint with exactly these hints: the same object if it has them already. */
 export function withHints(endpoint: Endpoint, zone?: string, node?: string): Endpoint {
   if (hasHints(endpoint, zone, node)) return endpoint;
   const { hints: _, ...bare } = endpoint;
   if (!zone && !node) return bare;
-  return {
-    ...bare,
-    hints: { ...(zone && { forZones: [{ name: zone }] }), ...(node && { forNodes: [{ name: node }] }) },
-  };
+  const key = JSON.stringify([zone, node]);
+  const hints =
+    shared.get(key) ??
+    shared.add(key, { ...(zone && { forZones: [{ name: zone }] }), ...(node && { forNodes: [{ name: node }] }) });
+  return hinted(bare, hints);
+}
+
+export function hinted(endpoint: Endpoint, hints: EndpointHints): Endpoint {
+  // V8 gives each result of `{ ...endpoint, hints }` a hidden class of its own, which is larger than the endpoint.
+  return Object.assign({}, endpoint, { hints });
 }
 
 /** Whether the endpoint has exactly these hints. */
