@@ -13,7 +13,7 @@ export class Keyed<T> extends Map<string, T> {
   /** Tells of every entry now, and of every `set` and `delete` from then on. Returns the way to stop. */
   follow(listener: KeyedListener<T>): () => void {
     for (const [key, value] of this) listener(key, undefined, value);
-    this.#listeners = [...this.#listeners, listener as KeyedListener<unknown>];
+    this.#listeners = this.#listeners.concat(listener as KeyedListener<unknown>);
     return () => void (this.#listeners = this.#listeners.filter((other) => other !== listener));
   }
 

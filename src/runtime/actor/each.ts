@@ -10,15 +10,15 @@ interface Memo {
   /** The function's text. It is a new closure each time, so that and its place among the calls identify it. */
   readonly source: string;
   readonly results: Keyed<unknown>;
-  dependsOn?: readonly unknown[];
+  dependsOn: readonly unknown[] | undefined;
   /** The keys to work out again; undefined for all. */
-  stale?: Set<string>;
+  stale: ReadonlySet<string> | undefined;
   /** The keys that the function has itself asked its selection for, or `ALL`. */
-  readonly reads: Set<string>;
+  reads: Set<string> | undefined;
   /** It has served a call since the last changes. */
-  taken?: boolean;
+  taken: boolean;
   /** It has cut a call short since the last changes. */
-  interrupted?: boolean;
+  interrupted: boolean;
 }
 
 /** No object has this name. */
@@ -28,9 +28,11 @@ const MOST_MEMOS = 32;
 /** A memo that nobody asks for stops collecting keys once it is this far behind its own size. */
 const MOST_BEHIND = 1000;
 
+const NO_KEYS: ReadonlySet<string> = new Set();
+
 /** One actor's memory for `scope.each`. */
 export class Each {
-  readonly #memos: Memo[] = [];
+  #memos: readonly Memo[] = [];
   #interruptible = false;
   /** What is left of the work that has cut a call short. */
   #rest: Steps<void> | undefined;
@@ -39,10 +41,13 @@ export class Each {
   note({ subject, inputs }: Changes): void {
     const changed = Object.keys(inputs);
     for (const memo of this.#memos) {
-      const { input = '', dependsOn, results, stale, reads } = memo;
+      const { input = '', dependsOn, results, reads } = memo;
       let holds = !subject && (dependsOn !== undefined || changed.every((name) => name === input));
-      for (const key of inputs[input] ?? []) holds &&= !reads.has(key) && !reads.has(ALL) && Boolean(stale?.add(key));
-      if (!holds || (stale?.size ?? 0) > results.size + MOST_BEHIND) memo.stale = undefined;
+      for (const key of inputs[input] ?? NO_KEYS) {
+        if (memo.stale === NO_KEYS) memo.stale = new Set();
+        holds &&= !reads?.has(key) && !reads?.has(ALL) && Boolean((memo.stale as Set<string> | undefined)?.add(key));
+      }
+      if (!holds || (memo.stale?.size ?? 0) > results.size + MOST_BEHIND) memo.stale = undefined;
       memo.taken = memo.interrupted = false;
     }
   }
@@ -79,11 +84,11 @@ export class Each {
   ): Keyed<unknown> {
     const source = work.toString();
     const known = this.#memos.find((it) => !it.taken && it.input === input && it.source === source);
-    const memo: Memo = known ?? { input, source, results: new Keyed(), reads: new Set() };
-    if (!known && input !== undefined && this.#memos.length < MOST_MEMOS) this.#memos.push(memo);
+    const memo: Memo = known ?? newMemo(input, source);
+    if (!known && input !== undefined && this.#memos.length < MOST_MEMOS) this.#memos = this.#memos.concat(memo);
     const stale = sameItems(memo.dependsOn, dependsOn) ? memo.stale : undefined;
     [memo.dependsOn, memo.stale, memo.taken] = [dependsOn, undefined, true];
-    const answer = dependsOn ? work : (object: V) => noting(selection, memo.reads, () => work(object));
+    const answer = dependsOn ? work : (object: V) => noting(selection, memo, work, object);
     const steps = update(memo, stale, selection, wide, answer);
     if (steps.next().done) return memo.results;
     if (this.#interruptible && !this.#rest && !memo.interrupted && this.#memos.includes(memo)) {
@@ -95,6 +100,11 @@ export class Each {
   }
 }
 
+function newMemo(input: string | undefined, source: string): Memo {
+  const [dependsOn, stale, reads] = [undefined, undefined, undefined];
+  return { input, source: source, results: new Keyed(), dependsOn, stale, reads, taken: false, interrupted: false };
+}
+
 /** What changes during a pause is among the next plan's changes. */
 function* update<V extends View>(
   memo: Memo,
@@ -103,13 +113,13 @@ function* update<V extends View>(
   wide: boolean,
   answer: (object: V) => unknown,
 ): Steps<void> {
-  const [{ results, reads }, due] = [memo, strides()];
+  const [{ results }, due] = [memo, strides()];
   const put = (key: string, object: V | undefined): void => {
     const result = object && answer(object);
     if (result === undefined) results.delete(key);
     else results.set(key, result);
   };
-  if (!stale) reads.clear();
+  if (!stale) memo.reads = undefined;
   for (const key of stale ?? results.keys()) {
     const object = selection.get(key);
     if (stale || !object) put(key, object);
@@ -119,17 +129,17 @@ function* update<V extends View>(
     put(objectKey(wide ? object.metadata.namespace : '', object.metadata.name), object);
     if (due()) yield;
   }
-  memo.stale = new Set();
+  memo.stale = NO_KEYS;
 }
 
 /** Runs `work`, and notes what it asks of the selection, which it can only have through its closure. */
-function noting<V, T>(selection: Selection<V>, reads: Set<string>, work: () => T): T {
+function noting<V, T>(selection: Selection<V>, memo: Memo, work: (object: V) => T, object: V): T {
   // oxlint-disable-next-line typescript/unbound-method -- they use no `this`
   const { get, all } = selection;
-  selection.get = (key) => (reads.add(key), get(key));
-  selection.all = () => (reads.add(ALL), all());
+  selection.get = (key) => ((memo.reads ??= new Set()).add(key), get(key));
+  selection.all = () => ((memo.reads ??= new Set()).add(ALL), all());
   try {
-    return work();
+    return work(object);
   } finally {
     Object.assign(selection, { get, all });
   }

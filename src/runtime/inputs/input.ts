@@ -25,8 +25,10 @@ export interface Binding<Value> {
 
 /** A binding that never changes. */
 export function constant<Value>(value: Value): Binding<Value> {
-  return { read: () => value, release: () => {} };
+  return { read: () => value, release: nothing };
 }
+
+function nothing(): void {}
 
 export type Inputs<S extends View = never> = Readonly<Record<string, Input<S>>>;
 

@@ -39,7 +39,10 @@ export function referenced<S extends View, From extends View, V extends View>(
         touch(objectKey(namespace, name));
       });
       const store = router.storeOf(kind);
-      return (subject) => constant({ get: (name) => store.get(...locateName(kind, subject, name)) });
+      // The subject makes no difference to a cluster-scoped kind.
+      const global = constant({ get: (name: string) => store.get('', name) });
+      return (subject) =>
+        kind.namespaced ? constant({ get: (name) => store.get(...locateName(kind, subject, name)) }) : global;
     },
   };
 }

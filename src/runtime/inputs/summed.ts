@@ -11,6 +11,8 @@ export interface Sum<V, Value> {
 /** A change concerns every reader, so a burst of them is reported once in this time. */
 const QUIET_MS = 500;
 
+const UNNEEDED = constant(undefined);
+
 /** A summary of a whole kind, kept once for all actors. It is undefined for subjects that do not need it. */
 export function summed<S extends View, V extends View, Value>(
   kind: Kind<V>,
@@ -46,7 +48,7 @@ export function summed<S extends View, V extends View, Value>(
       });
       router.onStop(() => quiet !== undefined && router.clock.clearTimeout(quiet));
       return (subject, notify) => {
-        if (options.neededBy?.(subject) === false) return constant(undefined);
+        if (options.neededBy?.(subject) === false) return UNNEEDED;
         const wake = (): void => notify(kind.kind);
         readers.add(wake);
         return { read: () => (sum ??= sumUp()).value, release: () => void readers.delete(wake) };
