@@ -73,17 +73,18 @@ export function detailFromProtobuf(bytes: Buffer, start: number, end: number, re
 
 export function detailFromJson(pod: json.Fields, readyChangedAt: number): PodDetail {
   const status = json.fields(pod.status, 'status');
+  const conditions = json.objects(status.conditions, 'status.conditions', (each) => each);
   const condition = (type: string): { type: string; status: string; message: string } => {
-    const found = json.condition(status, type);
+    const found = conditions.find((each) => each.type === type);
     return {
       type,
       status: json.text(found?.status, 'status.conditions[].status'),
       message: clipped(found?.message, 'status.conditions[].message'),
     };
   };
-  const unready = (field: string, init: boolean): UnreadyContainer[] =>
+  const unready = (list: unknown, field: string, init: boolean): UnreadyContainer[] =>
     json
-      .objects(status[field], `status.${field}`, (each) => each)
+      .objects(list, field, (each) => each)
       .filter(({ ready }) => ready !== true)
       .map((each) => containerFromJson(each, init, readyChangedAt));
   const gates = json.objects(json.fields(pod.spec, 'spec').readinessGates, 'spec.readinessGates', (gate) =>
@@ -98,10 +99,12 @@ export function detailFromJson(pod: json.Fields, readyChangedAt: number): PodDet
     containersReady: condition('ContainersReady').status,
     gates: gates.filter((gate) => gate.status !== 'True'),
     containers: [
-      ...unready('initContainerStatuses', condition('Initialized').status !== 'True').filter(
-        ({ waiting, exit }) => waiting !== '' || exit?.code !== 0,
-      ),
-      ...unready('containerStatuses', false),
+      ...unready(
+        status.initContainerStatuses,
+        'status.initContainerStatuses',
+        condition('Initialized').status !== 'True',
+      ).filter(({ waiting, exit }) => waiting !== '' || exit?.code !== 0),
+      ...unready(status.containerStatuses, 'status.containerStatuses', false),
     ],
   };
   // Parsing makes a copy, which does not retain the rest of a clipped message.
@@ -110,24 +113,27 @@ export function detailFromJson(pod: json.Fields, readyChangedAt: number): PodDet
 }
 
 function containerFromJson(container: json.Fields, init: boolean, readyChangedAt: number): UnreadyContainer {
-  const field = "a container status's";
-  const state = json.fields(container.state, `${field} state`);
-  const waiting = json.fields(state.waiting, `${field} state.waiting`);
-  const reason = json.text(waiting.reason, `${field} state.waiting.reason`);
-  const ended = state.terminated ?? json.fields(container.lastState, `${field} lastState`).terminated;
-  const { exitCode, reason: why, message, finishedAt } = json.fields(ended, `${field} terminated state`);
+  const state = json.fields(container.state, "a container status's state");
+  const waiting = json.fields(state.waiting, "a container status's state.waiting");
+  const reason = json.text(waiting.reason, "a container status's state.waiting.reason");
+  const ended = state.terminated ?? json.fields(container.lastState, "a container status's lastState").terminated;
+  const { exitCode, reason: why, message, finishedAt } = json.fields(ended, "a container status's terminated state");
   const running = reason === '' && json.isAbsent(state.terminated);
   const past =
-    running && (json.seconds(finishedAt, `${field} finishedAt`) || Infinity) < readyChangedAt - REPORT_SECONDS;
-  const exit = { code: json.integer(exitCode, `${field} exitCode`) ?? 0, reason: json.text(why, `${field} reason`) };
+    running &&
+    (json.seconds(finishedAt, "a container status's finishedAt") || Infinity) < readyChangedAt - REPORT_SECONDS;
+  const exit = {
+    code: json.integer(exitCode, "a container status's exitCode") ?? 0,
+    reason: json.text(why, "a container status's reason"),
+  };
   // A back-off's message gives only its length and the Pod's name.
   const said = NEVER_RAN.includes(exit.reason) ? message : reason === 'CrashLoopBackOff' ? '' : waiting.message;
   return {
-    name: json.text(container.name, `${field} name`),
-    image: json.text(container.image, `${field} image`),
+    name: json.text(container.name, "a container status's name"),
+    image: json.text(container.image, "a container status's image"),
     init,
     waiting: reason,
-    message: clipped(said, `${field} message`),
+    message: clipped(said, "a container status's message"),
     exit: json.isAbsent(ended) || past ? undefined : exit,
   };
 }
