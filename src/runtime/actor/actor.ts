@@ -1,4 +1,4 @@
-import { type AnyActor, createActor } from 'xstate';
+import type { AnyActor } from 'xstate';
 import { asError } from '../../base/as-error.ts';
 import type { Clock } from '../../base/clock.ts';
 import { isEmpty, type Plan } from '../../kube/changeset.ts';
@@ -21,8 +21,9 @@ import { type Host, isLeaving } from './host.ts';
 import { Instance, type Planned } from './instance.ts';
 import { type Changes, Mailbox, sameButForStatus } from './mailbox.ts';
 import { Reporter } from './reporter.ts';
+import { createInSharedSystem } from './shared-system.ts';
 import { type SyncEffects, type SyncEvent, syncMachine } from './sync-machine.ts';
-import { inspectedBy, stateName, type Transition, watchTransitions } from './transitions.ts';
+import { stateName, type Transition, watchTransitions } from './transitions.ts';
 import { isBuiltIn, runAs } from './user-code.ts';
 import type { Worker, WorkQueue } from './work-queue.ts';
 
@@ -409,7 +410,7 @@ export class Actor implements Host, Author, SyncEffects, Worker {
     };
     const inspect = watchTransitions(() => this.syncState, onStep);
     const input = { type, clock, random: this.#pool.facilities.random, mailbox, trackers, rivalry, effects: this };
-    this.#chart = inspectedBy(inspect, createActor(syncMachine, { input, clock }));
+    this.#chart = createInSharedSystem(syncMachine, input, clock, inspect);
     const to = (this.syncState = stateName(this.#chart.start().getSnapshot().value));
     if (type.desired) this.#report({ from: '', to, event: 'start', taken: [] }, true);
   }
