@@ -5,6 +5,8 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 const YOUNG_BYTES = 8 * 2 ** 20;
 /** The old generation is collected once it has grown by the larger of these. V8 would let it grow fourfold. */
 const OLD_GROWTH = { bytes: 22 * 2 ** 20, percent: 30 };
+/** Above this size, room counts for more than the collections that it would save. */
+const LARGE = { bytes: 150 * 2 ** 20, percent: 12 };
 
 /**
  * Node 20 has no middle tier, and would run a change's code unoptimised for thousands of changes. Call it once the
@@ -28,7 +30,8 @@ export function tuneV8(): void {
     const spaces = new Map(getHeapSpaceStatistics().map((space) => [space.space_name, space]));
     const youngBytes = spaces.get('new_space')?.space_size ?? 0;
     const oldBytes = spaces.get('old_space')?.space_used_size ?? 0;
-    const percent = Math.min(300, Math.max(OLD_GROWTH.percent, 10 * Math.floor((10 * OLD_GROWTH.bytes) / oldBytes)));
+    const least = (oldBytes > LARGE.bytes ? LARGE : OLD_GROWTH).percent;
+    const percent = Math.min(300, Math.max(least, 10 * Math.floor((10 * OLD_GROWTH.bytes) / oldBytes)));
     const flags = [`--heap-growing-percent=${percent}`];
     // The young generation's limit is fixed when Node starts, but the rate at which it grows is not.
     if (ownsYoung) flags.push(`--semi-space-growth-factor=${youngBytes < YOUNG_BYTES ? 2 : 1}`);
