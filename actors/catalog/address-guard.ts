@@ -30,8 +30,14 @@ export function rangesOf(cidrs: Iterable<string>): Ranges {
     lists[ip.family].addSubnet(ip.canonical, ip.bits, ip.family === 'IPv4' ? 'ipv4' : 'ipv6');
     if (ip.bits === (ip.family === 'IPv4' ? 32 : 128)) singles.add(ip.canonical);
   }
+  // A check makes a native object, and one change asks about the same address many times.
+  let last = { ip: '', has: false };
   return {
-    has: (ip) => (familyOf(ip) === 'IPv6' ? lists.IPv6.check(ip, 'ipv6') : lists.IPv4.check(ip, 'ipv4')),
+    has(ip) {
+      if (ip !== last.ip)
+        last = { ip, has: familyOf(ip) === 'IPv6' ? lists.IPv6.check(ip, 'ipv6') : lists.IPv4.check(ip, 'ipv4') };
+      return last.has;
+    },
     names: (ip) => singles.has(ip),
   };
 }

@@ -4,13 +4,13 @@ import type { Member } from './member.ts';
 import type { Members } from './members.ts';
 import { MOST_LISTED } from './schema-parts.ts';
 import { isManaged, passesSelector, type Values } from './service-inputs.ts';
-import { ServiceView, type Written } from './service-view.ts';
+import type { ServiceView } from './service-view.ts';
 
 const isNotice = (type: string): boolean => ['Published', 'HoldingLastGood', 'EndpointsManaged'].includes(type);
 
 /** A row for each Workload that the names and prefixes match, or for each hand-written endpoint. */
-export function explain(service: CatalogService, inputs: Values, written: Written): Explanation {
-  const { front, members, conditions } = new ServiceView(service, inputs, written, false);
+export function explain(service: CatalogService, inputs: Values, view: ServiceView): Explanation {
+  const { front, members, conditions } = view;
   const clash = front.role === 'clash';
   // Without a status, no probe has run yet.
   const isRunning = service.status !== undefined;

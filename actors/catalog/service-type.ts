@@ -13,7 +13,7 @@ import type { Problem } from './destinations.ts';
 import { explain } from './explain.ts';
 import { withTiers } from './explain-tiers.ts';
 import { MANAGED_LABEL } from './hand-written.ts';
-import { catalogServiceKind, GROUP, serviceEndpointsKind } from './kinds.ts';
+import { catalogServiceKind, GROUP, type ServiceEndpoints, serviceEndpointsKind } from './kinds.ts';
 import { metrics } from './metrics.ts';
 import type { Outside } from './outside.ts';
 import { clashesWith, isManaged, serviceInputs } from './service-inputs.ts';
@@ -23,6 +23,14 @@ import { tierName } from './tiers.ts';
 import { onsets, withdrawals } from './warnings.ts';
 
 const HEADLESS = { 'service.kubernetes.io/headless': '' };
+
+/** A ServiceEndpoints is rewritten whole, and no traffic follows it, so a long one waits between writes. */
+const LONG_LISTING = { endpoints: 50, everyMs: 1000 };
+
+function listingWaitMs(stored: ServiceEndpoints | undefined, now: number, writtenAt = -Infinity): number {
+  const isLong = (stored?.spec?.endpoints?.length ?? 0) > LONG_LISTING.endpoints;
+  return isLong && now >= writtenAt ? writtenAt + LONG_LISTING.everyMs - now : 0;
+}
 
 /** Publishes each CatalogService as a Service, its slices and its ServiceEndpoints. */
 export function serviceType({ guard, veto }: Outside, limit: number): ActorType {
@@ -44,7 +52,7 @@ export function serviceType({ guard, veto }: Outside, limit: number): ActorType 
       status: status(catalogServiceKind),
     },
     states: catalogServiceMachine,
-    context: (): { view?: ServiceView; judged?: readonly Problem[]; awaited?: number } => ({}),
+    context: (): { view?: ServiceView; judged?: readonly Problem[]; awaited?: number; listedAt?: number } => ({}),
     desired(scope) {
       const { subject, inputs, owned, mayWrite, changes, context } = scope;
       const { workloads = [], ...others } = changes.inputs;
@@ -71,15 +79,22 @@ export function serviceType({ guard, veto }: Outside, limit: number): ActorType 
       for (const warning of [...refused, ...onsets(status.conditions, subject.status?.conditions)])
         scope.event('Warning', ...warning);
       const lists = isManaged(subject) && !context.view.listingClashes;
-      const always = { services: front.services, listing: lists ? members.listing : null };
+      const waitMs =
+        lists && goesOn && !changes.owned ? listingWaitMs(owned.listing[0], scope.now, context.listedAt) : 0;
+      if (waitMs > 0) scope.requeueAfter(waitMs);
+      const always = { services: front.services, listing: waitMs > 0 ? undefined : lists ? members.listing : null };
       // Until our Service exists, the name may turn out to be someone else's.
       if (front.role === 'own' && !inputs.service && mayWrite) return always;
       const slices = { endpoints, service: inputs.service, labels: front.headless ? HEADLESS : {} };
       return { ...always, slices, status };
     },
+    written({ context, now }, { made }) {
+      if (made.some(({ after }) => after?.kind === serviceEndpointsKind.kind)) context.listedAt = now;
+    },
     explain({ subject, inputs, owned }) {
-      const said = explain(subject, inputs, owned);
-      return subject.spec?.backups ? withTiers(said, subject, new ServiceView(subject, inputs, owned, false)) : said;
+      const view = new ServiceView(subject, inputs, owned, false);
+      const said = explain(subject, inputs, view);
+      return subject.spec?.backups ? withTiers(said, subject, view) : said;
     },
   });
 }

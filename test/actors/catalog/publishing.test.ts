@@ -173,6 +173,7 @@ test('ServiceEndpoints says when it is cut, the slices are complete, and a healt
     true,
     260,
   ]);
+  await bed.advance(1000);
   report('disk', 'Workload', 'db-7', 'Critical');
   expect((await bed.settle()).map(({ kind }) => kind).sort()).toEqual([
     'EndpointSlice',
@@ -224,4 +225,20 @@ test('an address that is written twice by hand is published once, and their orde
   apply('ServiceEndpoints', 'db', byHand('192.0.2.2', '192.0.2.1'));
   expect((await bed.settle()).filter(({ kind }) => kind === 'EndpointSlice')).toEqual([]);
   expect(ready()).toEqual(['192.0.2.1', '192.0.2.2']);
+});
+
+test('in a burst of health changes the slices follow each, and a long ServiceEndpoints once a second', async () => {
+  const { bed, service, workload, report, ready, listing } = startCatalog();
+  service();
+  for (let n = 1; n <= 60; n++) workload(`db-${n}`, `192.0.2.${n}`);
+  await bed.advance(5000);
+  const seen = [];
+  for (let n = 1; n <= 4; n++) {
+    report(`disk-${n}`, 'Workload', `db-${n}`, 'Critical');
+    await bed.advance(200);
+    seen.push([ready().length, listing().ready]);
+  }
+  expect(seen).toEqual([59, 58, 57, 56].map((count) => [count, 59]));
+  await bed.advance(300);
+  expect(listing().ready).toBe(56);
 });
