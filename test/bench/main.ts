@@ -7,6 +7,9 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { HOW_TO_GET_BINARIES, provideBinaries } from '../cluster/harness/binaries.ts';
 import { catalog } from './benchmarks/catalog.ts';
 import { check } from './benchmarks/check.ts';
+import { dump } from './benchmarks/dump.ts';
+import { durable } from './benchmarks/durable.ts';
+import { each } from './benchmarks/each.ts';
 import { explain } from './benchmarks/explain.ts';
 import { failover } from './benchmarks/failover.ts';
 import { fallback } from './benchmarks/fallback.ts';
@@ -21,7 +24,7 @@ import { zoneLoss } from './benchmarks/zone-loss.ts';
 import { SHAPES } from './cluster/layout.ts';
 import { CONTENDERS } from './measure/heat.ts';
 import { progress } from './report/progress.ts';
-import { type Settings, TYPES } from './settings.ts';
+import { FORMATS, type Settings, TYPES } from './settings.ts';
 
 const BENCHMARKS = {
   race,
@@ -35,6 +38,9 @@ const BENCHMARKS = {
   catalog,
   check,
   explain,
+  dump,
+  each,
+  durable,
   inspector,
   secrets,
 };
@@ -70,6 +76,7 @@ const command: Command = new Command('npm run bench --')
   .addOption(someOf('--shapes', SHAPES))
   .addOption(someOf('--contenders', CONTENDERS))
   .addOption(someOf('--types', TYPES))
+  .addOption(someOf('--formats', FORMATS))
   .option('--baseline <file>', "another build's dist/troupe.js, to race beside this one", (file) => resolve(file))
   .option('--repeats <count>', 'runs of which the median is reported', count, 3)
   .option('--scale <factor>', 'multiplies the size of each cluster', factor, 1)

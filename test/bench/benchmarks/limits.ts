@@ -28,7 +28,7 @@ export const oneService = (podsPerService: number): Shape => ({
 const CLUSTERS = { limits: LIMITS, tenth: scaled(LIMITS, 0.1), large: oneService(50_000), small: oneService(500) };
 
 /** Each Pod turns unready and, once that is published, ready again. Gives the number of changes. */
-async function churn(replay: Replay, troupe: Contender, changes: number): Promise<number> {
+export async function churn(replay: Replay, troupe: Contender, changes: number): Promise<number> {
   const { layout, published } = replay;
   const pods = layout.sample(Math.ceil(changes / 2));
   let made = 0;
@@ -115,7 +115,7 @@ export async function limits(settings: Settings, report: (table: string) => void
         ['CPU s to complete caches, at a restart', against(full.restartCpuS, 15)],
         ['Writes at a restart', against(full.restartWrites, 0)],
         ['CPU s for a full relist', full.relistCpuS],
-        ['Peak MiB', against(full.peakMiB, 500)],
+        ['Peak MiB', against(full.peakMiB, 350)],
         ['Longest event-loop block in ms, starting', against(full.startBlockMs, 200)],
         ['Longest event-loop block in ms, during changes', against(full.changeBlockMs, 200)],
         ['Longest event-loop block in ms, relisting', against(full.relistBlockMs, 200)],

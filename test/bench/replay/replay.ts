@@ -4,7 +4,7 @@ import { type Json, SERVICE_NAME } from '../../oracle/snapshot.ts';
 import { requireNone, sliceFaults } from '../cluster/faults.ts';
 import { type Layout, range } from '../cluster/layout.ts';
 import { nodeManifest, serviceManifest } from '../cluster/manifests.ts';
-import { Contender } from '../measure/contender.ts';
+import { Contender, type TroupeOptions } from '../measure/contender.ts';
 import { progress } from '../report/progress.ts';
 import { Feed } from './feed.ts';
 import type { Recording } from './recording.ts';
@@ -65,9 +65,12 @@ export class Replay {
   }
 
   /** Starts troupe and waits until it has published every Pod. Also gives its CPU time up to complete caches. */
-  async start(profile?: () => string): Promise<{ troupe: Contender; cachesCpuMs: number }> {
+  async start(
+    profile?: () => string,
+    types: Pick<TroupeOptions, 'controllers' | 'flags'> = { controllers: ['endpointslice'] },
+  ): Promise<{ troupe: Contender; cachesCpuMs: number }> {
     const { published, layout } = this;
-    const options = { kubeconfig: this.#kubeconfig, controllers: ['endpointslice'], probe: true };
+    const options = { kubeconfig: this.#kubeconfig, ...types, probe: true };
     const troupe = Contender.troupe({ ...options, profile: profile?.() });
     this.#started.push(troupe);
     await troupe.during('filling the caches', troupe.cachesComplete());
