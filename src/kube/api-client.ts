@@ -36,6 +36,7 @@ const DEADLINE_MS = 35_000;
 const PAGE_DEADLINE_MS = 65_000;
 const PAGE_SIZE = 500;
 const LIST_RESTARTS = 2;
+const MOST_SPARES = 32;
 
 /** Those that have answered some client's list in protobuf. The embedded cluster and some proxies never do. */
 const speakProtobuf = new WeakSet<Transport>();
@@ -50,7 +51,7 @@ export class ApiClient {
   /** How to cancel each request under way, watches aside. */
   readonly #underWay = new Set<(why: string) => void>();
   /** A signal costs 3% of a change to make, so one is used again if nothing is left listening to it. */
-  #spare: AbortController | undefined;
+  readonly #spares: AbortController[] = [];
   readonly #whenIdle: (() => void)[] = [];
 
   constructor(transport: Transport, clock: Clock) {
@@ -262,8 +263,7 @@ export class ApiClient {
     read: (response: TransportResponse) => Promise<T>,
   ): Promise<T> {
     signal?.throwIfAborted();
-    const exchange = this.#spare ?? new AbortController();
-    this.#spare = undefined;
+    const exchange = this.#spares.pop() ?? new AbortController();
     const deadlineMs = call.verb === 'list' ? PAGE_DEADLINE_MS : DEADLINE_MS;
     const cancel = (): void => {
       this.#clock.clearTimeout(timer);
@@ -289,7 +289,8 @@ export class ApiClient {
       this.#clock.clearTimeout(timer);
       signal?.removeEventListener('abort', cancel);
       this.#underWay.delete(abandon);
-      if (!exchange.signal.aborted && getEventListeners(exchange.signal, 'abort').length === 0) this.#spare = exchange;
+      const unused = !exchange.signal.aborted && getEventListeners(exchange.signal, 'abort').length === 0;
+      if (unused && this.#spares.length < MOST_SPARES) this.#spares.push(exchange);
       if (this.#underWay.size === 0) while (this.#whenIdle.length > 0) this.#whenIdle.pop()?.();
     }
   }
