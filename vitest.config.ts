@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { recapReporter } from './test/recap-reporter.ts';
 
 const source = (file: string): string => fileURLToPath(new URL(`./src/${file}`, import.meta.url));
 
@@ -11,6 +12,7 @@ export default defineConfig({
     ],
   },
   test: {
+    reporters: ['default', recapReporter],
     // Time-outs only catch hangs: no test measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

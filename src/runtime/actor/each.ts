@@ -102,7 +102,7 @@ export class Each {
 
 function newMemo(input: string | undefined, source: string): Memo {
   const [dependsOn, stale, reads] = [undefined, undefined, undefined];
-  return { input, source: source, results: new Keyed(), dependsOn, stale, reads, taken: false, interrupted: false };
+  return { input, source, results: new Keyed(), dependsOn, stale, reads, taken: false, interrupted: false };
 }
 
 /** What changes during a pause is among the next plan's changes. */
