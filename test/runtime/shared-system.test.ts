@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { assign, createMachine, fromPromise } from 'xstate';
-import { createInSharedSystem, isOnlyStates } from '../../src/runtime/actor/shared-system.ts';
+import { createMachine } from 'xstate';
+import { createInSharedSystem } from '../../src/runtime/actor/shared-system.ts';
 
 test('actors that share a system keep their timers, steps and ends to themselves', () => {
   const timers = new Set<() => void>();
@@ -15,15 +15,4 @@ test('actors that share a system keep their timers, steps and ends to themselves
   expect(timers.size).toBe(2);
   expect(actors.map((actor) => actor.getSnapshot().value)).toEqual(['due', 'waiting', 'waiting']);
   expect([steps[0], steps[2]]).toEqual([1, 0]);
-});
-
-test.each<[boolean, object, object?]>([
-  [true, { on: { go: { guard: () => true, target: 'b' } } }],
-  [false, { entry: () => {} }],
-  [false, { on: { go: { actions: assign({}) } } }],
-  [false, { always: { guard: () => false, actions: () => {} } }],
-  [false, { initial: 'c', states: { c: { invoke: { src: fromPromise(async () => {}) } } } }],
-  [false, {}, { context: () => ({}) }],
-])('only a machine that cannot reach its system counts as only states (case %#)', (expected, a, more) => {
-  expect(isOnlyStates(createMachine({ initial: 'a', states: { a, b: {} }, ...more }))).toBe(expected);
 });

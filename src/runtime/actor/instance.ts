@@ -14,6 +14,7 @@ import { makeScope } from './make-scope.ts';
 import { OutputPlans, summariesOf } from './output-plans.ts';
 import { OwnMachine } from './own-machine.ts';
 import { Publisher } from './publisher.ts';
+import { isOnlyStates, RememberedMachine } from './remembered-machine.ts';
 import type { DesiredScope } from './scope.ts';
 import { isRecord } from '../../base/json.ts';
 
@@ -41,7 +42,7 @@ interface Asked {
 }
 
 interface Own {
-  readonly states: OwnMachine | undefined;
+  readonly states: OwnMachine | RememberedMachine | undefined;
   readonly context: unknown;
 }
 
@@ -278,9 +279,10 @@ export class Instance {
   }
 
   /** A step that they take by themselves, as after a delay, has `desired` called. */
-  #startStates(): OwnMachine | undefined {
+  #startStates(): Own['states'] {
     const host = this.#host;
     const { machine } = host.type;
+    if (machine && !this.#durable && isOnlyStates(machine)) return new RememberedMachine(machine, host);
     const input = {
       namespace: host.namespace,
       name: host.name,

@@ -9,7 +9,6 @@ import {
   type StateValue,
 } from 'xstate';
 import type { Host } from './host.ts';
-import { createInSharedSystem, isOnlyStates } from './shared-system.ts';
 import { inspectedBy, stateName, watchTransitions } from './transitions.ts';
 import { watchSteps } from './watch-steps.ts';
 
@@ -28,6 +27,12 @@ export class OwnMachine {
   stepGeneration: number | undefined;
 
   constructor(machine: AnyStateMachine, input: unknown, host: Host) {
+    const onStep = watchSteps((step) => {
+      const [promise, generation] = [step(), host.subject?.metadata.generation];
+      // Without the right to write it does nothing outside, and may be waiting for that right.
+      if (host.mayWrite) host.track(promise);
+      return promise.finally(() => (this.stepGeneration = generation));
+    });
     const onTransition = watchTransitions(
       () => this.#state,
       (step) => {
@@ -37,11 +42,12 @@ export class OwnMachine {
         if (this.#shown) host.show(step);
       },
     );
+    const inspect = (event: InspectionEvent): void => {
+      onStep(event);
+      onTransition(event);
+    };
     this.#state = '';
-    this.#actor =
-      !host.type.durable && isOnlyStates(machine)
-        ? createInSharedSystem(machine, input, host.clock, onTransition)
-        : this.#createAlone(machine, input, host, onTransition);
+    this.#actor = inspectedBy(inspect, createActor(machine, { input, clock: host.clock, inspect }));
     this.#state = stateName(this.snapshot.value);
     this.#host = host;
   }
@@ -102,24 +108,5 @@ export class OwnMachine {
     const { status, children = {} } = this.snapshot;
     this.#actor.stop();
     if (status === 'error') for (const child of Object.values(children)) (child as { _stop?(): void })?._stop?.();
-  }
-
-  #createAlone(
-    machine: AnyStateMachine,
-    input: unknown,
-    host: Host,
-    onTransition: (event: InspectionEvent) => void,
-  ): AnyActor {
-    const onStep = watchSteps((step) => {
-      const [promise, generation] = [step(), host.subject?.metadata.generation];
-      // Without the right to write it does nothing outside, and may be waiting for that right.
-      if (host.mayWrite) host.track(promise);
-      return promise.finally(() => (this.stepGeneration = generation));
-    });
-    const inspect = (event: InspectionEvent): void => {
-      onStep(event);
-      onTransition(event);
-    };
-    return inspectedBy(inspect, createActor(machine, { input, clock: host.clock, inspect }));
   }
 }
