@@ -6,7 +6,7 @@ const YOUNG_BYTES = 8 * 2 ** 20;
 /** The old generation is collected once it has grown by the larger of these. V8 would let it grow fourfold. */
 const OLD_GROWTH = { bytes: 22 * 2 ** 20, percent: 30 };
 /** Above this size, room counts for more than the collections that it would save. */
-const LARGE = { bytes: 150 * 2 ** 20, percent: 12 };
+const LARGE = { bytes: 150 * 2 ** 20, percent: 8 };
 
 /**
  * Node 20 has no middle tier, and would run a change's code unoptimised for thousands of changes. Call it once the

@@ -39,6 +39,9 @@ export function portsOf({ ports: given }: DesiredEndpoint): readonly EndpointPor
 export function endpointOf(desired: DesiredEndpoint, address: string): Endpoint {
   const { ready = true, serving = ready, terminating = false, hostname, nodeName, zone, targetRef } = desired;
   const conditions = conditionsOf(ready, serving ?? undefined, terminating ?? undefined);
+  // The usual fields in one literal take less room than when they are added one by one.
+  if (targetRef && nodeName && zone && !hostname)
+    return { addresses: [address], conditions, targetRef, nodeName, zone };
   const endpoint: { -readonly [K in keyof Endpoint]: Endpoint[K] } = { addresses: [address], conditions };
   if (targetRef) endpoint.targetRef = targetRef;
   if (nodeName) endpoint.nodeName = nodeName;
