@@ -58,24 +58,29 @@ export class Reflector<V extends View = View> {
     const { client, store, onRewind } = this.options;
     const { namespace } = this.query;
     let newest = '';
-    let unlisted = new Set<V | undefined>();
+    /** By namespace, unless the store was empty. Sets of all of them would take tens of MB at once. */
+    let listed: Map<string, V[]> | undefined;
     const onItems = (items: V[], first: boolean): void => {
       this.hear();
       if (first) tell('answered');
-      if (first) unlisted = new Set(namespace === '' ? store.all() : store.in(namespace).values());
+      if (first) listed = store.size > 0 ? new Map() : undefined;
       for (const view of items) {
         signal.throwIfAborted();
-        if (unlisted.size > 0) unlisted.delete(store.get(view.metadata.namespace, view.metadata.name));
         if (isAtLeast(view.metadata.resourceVersion, newest)) newest = view.metadata.resourceVersion;
         store.put(view);
+        if (!listed) continue;
+        const { namespace: home, name } = view.metadata;
+        if (!listed.has(home)) listed.set(home, []);
+        listed.get(home)?.push(store.get(home, name) as V);
       }
     };
     this.position = '';
     const resourceVersion = await client
       .scan(store.kind, { ...this.query, cached }, onItems, signal)
       .catch((thrown: unknown) => this.#fail(thrown, signal));
-    for (const view of unlisted) {
-      if (view && !signal.aborted) store.remove(view.metadata.namespace, view.metadata.name);
+    for (const home of !listed ? [] : namespace === '' ? store.namespaces : [namespace]) {
+      const kept = new Set(listed?.get(home));
+      for (const [name, view] of store.in(home)) if (!kept.has(view) && !signal.aborted) store.remove(home, name);
     }
     if (!signal.aborted && !isAtLeast(resourceVersion, store.versionOf(namespace))) onRewind?.();
     signal.throwIfAborted();

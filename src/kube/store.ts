@@ -32,6 +32,11 @@ export class Store<V extends View = View> {
     for (const objects of this.#namespaces.values()) yield* objects.values();
   }
 
+  /** Those that have objects. */
+  get namespaces(): string[] {
+    return [...this.#namespaces.keys()];
+  }
+
   get size(): number {
     let size = 0;
     for (const objects of this.#namespaces.values()) size += objects.size;

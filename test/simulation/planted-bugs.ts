@@ -62,8 +62,8 @@ export const PLANTED_BUGS: readonly PlantedBug[] = [
   bug(
     'A relist keeps what was deleted',
     'src/kube/reflector.ts',
-    'if (view && !signal.aborted) store.remove',
-    'if (view && signal.aborted) store.remove',
+    '&& !signal.aborted) store.remove',
+    '&& signal.aborted) store.remove',
   ),
   bug("A Node's zone wakes nobody", 'actors/service/pods.ts', 'reads: zoneOf', "reads: () => ''"),
   bug(
