@@ -24,9 +24,9 @@ const toAscii = (text) =>
   text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** Of every function, where V8 would compile only the outermost. It accepts them only under the flags in force at the end. */
-function bytecodeOf(text) {
+function bytecodeOf(text, filename) {
   setFlagsFromString('--no-lazy');
-  const script = new Script(text);
+  const script = new Script(text, { filename });
   setFlagsFromString('--lazy');
   return script.createCachedData();
 }
@@ -54,7 +54,7 @@ async function precompile(root, command) {
   const name = `${command}-${createHash('sha256').update(text).digest('hex').slice(0, 16)}.script`;
   const bytecode = {
     name: `${name}.${process.version}-${process.platform}-${process.arch}.bin`,
-    text: bytecodeOf(text),
+    text: bytecodeOf(text, name),
   };
   return { command, name, files: [{ name, text }, bytecode], inputs: metafile.inputs };
 }
