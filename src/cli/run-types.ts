@@ -5,6 +5,7 @@ import { DEFAULT_GRACE_MS } from '../observe/drift/watchdog.ts';
 import { ObservedRuntime } from '../observe/observed-runtime.ts';
 import { defaultLeaseName, warnOfCommonLeader } from '../own-lease.ts';
 import type { ActorType } from '../runtime/actor-type.ts';
+import { isBuiltIn } from '../runtime/actor/user-code.ts';
 import { DEFAULT_RATE } from '../runtime/root/runtime.ts';
 import { clusterFlags, namespacesFlag } from './flags/cluster-flags.ts';
 import { electionFlags, readElection } from './flags/election-flags.ts';
@@ -12,7 +13,10 @@ import { addFlags, flag, readFlags } from './flags/flag.ts';
 import { modeFlags } from './flags/mode-flags.ts';
 import { decimal, duration, integer } from './flags/value-types.ts';
 import { serve, serveFlags } from './serve.ts';
-import { optimiseSooner, tuneV8 } from './tune-v8.ts';
+import { tuneV8, type Work } from './tune-v8.ts';
+
+/** With up to this many objects in the caches, the built-in types have little to do. */
+const LIGHT_OBJECTS = 2000;
 
 const COMMON = {
   namespaces: namespacesFlag,
@@ -43,7 +47,8 @@ export function defineRun(command: Command, { modes = modeFlags, leaseName, ...s
   command.optionsGroup('Leader election:');
   addFlags(command, electionFlags);
   command.action(async () => {
-    tuneV8();
+    let runtime: ObservedRuntime | undefined;
+    tuneV8(() => (runtime ? workOf(runtime) : { isLight: true, isListing: true }));
     const { mode, namespaces, kubeconfig, context, qps, burst, driftGraceMs, ...options } = readFlags(command, flags);
     const types = await setup.types();
     const { transport, server, podNamespace } = await connect({ kubeconfig, context });
@@ -52,12 +57,19 @@ export function defineRun(command: Command, { modes = modeFlags, leaseName, ...s
         ? readElection(command, leaseName ?? defaultLeaseName(types), podNamespace)
         : undefined;
       const rate = { qps, burst };
-      const runtime = new ObservedRuntime({ transport, types, mode, election, namespaces, rate, driftGraceMs });
-      runtime.bus.once('spawn', optimiseSooner);
+      runtime = new ObservedRuntime({ transport, types, mode, election, namespaces, rate, driftGraceMs });
       warnOfCommonLeader(runtime, transport);
       await serve(runtime, { ...options, cluster: server });
     } finally {
       transport.close();
     }
   });
+}
+
+/** What a user's type costs is not known. */
+function workOf({ caches, pools }: ObservedRuntime): Work {
+  return {
+    isLight: caches.size <= LIGHT_OBJECTS && caches.types.every(isBuiltIn),
+    isListing: [...pools.values()].every(({ actors }) => actors.size === 0),
+  };
 }

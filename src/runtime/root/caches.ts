@@ -83,6 +83,11 @@ export class Caches {
     return store as Store<V>;
   };
 
+  /** How many objects there are, of all kinds. */
+  get size(): number {
+    return [...this.#stores.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
   get watches(): WatchStatus[] {
     return this.sources.map(this.#statusOf);
   }
