@@ -1,6 +1,8 @@
 import { BoundedCache } from '../bounded-cache.ts';
 import * as json from '../wire/json-fields.ts';
+import { ProtobufReader } from '../wire/protobuf-reader.ts';
 import * as pb from '../wire/protobuf-types.ts';
+import * as sieve from '../wire/sieve.ts';
 
 /** The evidence of why a Pod is not ready. It holds nothing that a container wrote. Like Pods mostly share it. */
 export interface PodDetail {
@@ -38,15 +40,15 @@ const REPORT_SECONDS = 60;
 /** Exits whose message is the runtime's. Any other's is the container's, and may be the tail of its log. */
 const NEVER_RAN = ['StartError', 'ContainerCannotRun'];
 
-const STATE = pb.message({
-  waiting: [1, pb.message({ reason: [1, pb.text], message: [2, pb.text] })],
+const STATE = sieve.message({
+  waiting: [1, sieve.message({ reason: [1, pb.text], message: [2, pb.text] })],
   terminated: [
     3,
-    pb.message({ exitCode: [1, pb.integer], reason: [3, pb.text], message: [4, pb.text], finishedAt: [6, pb.time] }),
+    sieve.message({ exitCode: [1, pb.integer], reason: [3, pb.text], message: [4, pb.text], finishedAt: [6, pb.time] }),
   ],
 });
-const CONTAINERS = pb.listOf(
-  pb.message({
+const CONTAINERS = sieve.listOf(
+  sieve.message({
     name: [1, pb.text],
     state: [2, STATE],
     lastState: [3, STATE],
@@ -54,21 +56,25 @@ const CONTAINERS = pb.listOf(
     image: [6, pb.text],
   }),
 );
-const STATUS = pb.message({
+const STATUS = sieve.message({
   phase: [1, pb.text],
-  conditions: [2, pb.listOf(pb.message({ type: [1, pb.text], status: [2, pb.text], message: [6, pb.text] }))],
+  conditions: [2, sieve.listOf(sieve.message({ type: [1, pb.text], status: [2, pb.text], message: [6, pb.text] }))],
   message: [3, pb.text],
   reason: [4, pb.text],
   containerStatuses: [8, CONTAINERS],
   initContainerStatuses: [10, CONTAINERS],
 });
-const SPEC = pb.message({ readinessGates: [28, pb.listOf(pb.message({ conditionType: [1, pb.text] }))] });
-const POD = pb.message({ spec: [2, SPEC], status: [3, STATUS] });
+const SPEC = sieve.message({ readinessGates: [28, sieve.listOf(sieve.message({ conditionType: [1, pb.text] }))] });
+const POD = sieve.message({ spec: [2, SPEC], status: [3, STATUS] });
 
 const details = new BoundedCache<PodDetail>(2 ** 18);
+const byBytes = new BoundedCache<PodDetail>(2 ** 18);
 
 export function detailFromProtobuf(bytes: Buffer, start: number, end: number, readyChangedAt: number): PodDetail {
-  return detailFromJson(POD.decode(bytes, start, end), readyChangedAt);
+  // `readyChangedAt` matters only beside the time of an exit, and then there is no key.
+  const key = sieve.keyOf(POD, new ProtobufReader(bytes, start, end));
+  const decode = (): PodDetail => detailFromJson(POD.decode(bytes, start, end), readyChangedAt);
+  return key ? (byBytes.get(key) ?? byBytes.add(key, decode())) : decode();
 }
 
 export function detailFromJson(pod: json.Fields, readyChangedAt: number): PodDetail {
