@@ -8,6 +8,7 @@ import { mockIssuer } from '../kube/connection/mock-issuer.ts';
 import { httpProxy } from '../kube/connection/mock-proxy.ts';
 import { base64, chain, folder, kubeconfig, open, plugin, steppedClock } from '../kube/connection/rig.ts';
 import { describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
+import { serverIsAtLeast } from './harness/binaries.ts';
 
 const WATCH = '/api/v1/namespaces?watch=true&resourceVersion=0';
 
@@ -97,7 +98,8 @@ describeCluster('a connection to a real API server', () => {
     expect(proxy.sockets[0].bytesWritten).toBeLessThan(30_000);
   });
 
-  it('has a one-shot command wait until its priority level admits it', async () => {
+  // Before 1.30 a priority level cannot have 0 seats.
+  it.runIf(serverIsAtLeast(30))('has a one-shot command wait until its priority level admits it', async () => {
     const apiVersion = 'flowcontrol.apiserver.k8s.io/v1';
     const limited = { nominalConcurrencyShares: 0, borrowingLimitPercent: 0, limitResponse: { type: 'Reject' } };
     const rule = {

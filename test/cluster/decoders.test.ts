@@ -17,6 +17,8 @@ import { endpoints, metadata, pod, services, slices } from '../kube/kinds/rich-o
 import { type ControlPlane, describeCluster, eventually, startControlPlane } from './control-plane.ts';
 import { HAS_DISTRIBUTIONS } from './harness/binaries.ts';
 
+const storableSlices = slices.filter((slice) => HAS_DISTRIBUTIONS || !JSON.stringify(slice).includes('forNodes'));
+
 describeCluster('the decoders and the API client, on a real server', () => {
   let plane: ControlPlane;
   let client: ApiClient;
@@ -155,7 +157,7 @@ describeCluster('the decoders and the API client, on a real server', () => {
   it.each([
     {
       kind: endpointSliceKind as Kind<View & Manifest>,
-      objects: slices.filter((slice) => HAS_DISTRIBUTIONS || !JSON.stringify(slice).includes('forNodes')),
+      objects: storableSlices,
     },
     { kind: endpointsKind as Kind<View & Manifest>, objects: endpoints },
   ])('agree on $kind.plural, which are stored as sent', async ({ kind, objects }) => {
@@ -186,7 +188,7 @@ describeCluster('the decoders and the API client, on a real server', () => {
     };
     // It has made no list, so it does not know that the server has protobuf.
     const plain = await clientFor(plane.kubeconfig);
-    for (const object of slices) {
+    for (const object of storableSlices) {
       const manifest = endpointSliceKind.fromJson({ ...object, metadata: { ...object.metadata, namespace } });
       const [asProtobuf, asJson] = [await stored(client, manifest), await stored(plain, manifest)];
       expect([asProtobuf.type, asJson.type]).toEqual(['application/vnd.kubernetes.protobuf', 'application/json']);

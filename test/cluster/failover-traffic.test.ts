@@ -4,9 +4,9 @@ import { createServer as createHttp2Server } from 'node:http2';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { API, createIn, installCrds } from './catalog/install.ts';
 import { eventually, startControlPlane } from './control-plane.ts';
-import { startKubeProxy } from './harness/kube-proxy.ts';
+import { describeBehindKubeProxy, startKubeProxy } from './harness/kube-proxy.ts';
 import { leastRights } from './harness/least-rights.ts';
-import { addAddresses, describeInNamespace } from './harness/netns.ts';
+import { addAddresses } from './harness/netns.ts';
 
 const [POD, MAIN, STANDBY] = ['10.1.0.1', '10.2.0.1', '10.2.0.2'];
 const RANGE = '10.2.0.0/24';
@@ -106,7 +106,4 @@ function suite() {
   });
 }
 
-describeInNamespace('behind kube-proxy, requests to a Service with a fallback', import.meta.url, suite, [
-  'nft',
-  'conntrack',
-]);
+describeBehindKubeProxy('requests to a Service with a fallback', import.meta.url, suite);

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { scratch } from '../explain/files/scratch.ts';
 import { ask } from '../inspector/ask.ts';
 import { type ControlPlane, describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
+import { HAS_POLICIES } from './harness/binaries.ts';
 
 const TYPES = `
 import { children, defineActor, defineKind, serviceKind, TerminalError } from 'kube-troupe';
@@ -82,7 +83,8 @@ describeCluster("a Secret's values", () => {
     expect(await plan('-o', 'yaml')).toContain('user: "***"');
   });
 
-  it('are in no explanation, log line, Event or view, though a policy and the types quote them', async () => {
+  it('are in no explanation, log line, Event or view, though a policy and the types quote them', async ({ skip }) => {
+    skip(!HAS_POLICIES);
     const { api } = plane;
     const ns = await setUp();
     const matchConstraints = {

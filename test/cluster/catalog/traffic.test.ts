@@ -5,8 +5,8 @@ import { createServer, get } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { eventually, startControlPlane } from '../control-plane.ts';
-import { startKubeProxy } from '../harness/kube-proxy.ts';
-import { addAddresses, describeInNamespace } from '../harness/netns.ts';
+import { describeBehindKubeProxy, startKubeProxy } from '../harness/kube-proxy.ts';
+import { addAddresses } from '../harness/netns.ts';
 import { startDnsServer } from './dns-server.ts';
 import { API, createIn, installCrds } from './install.ts';
 
@@ -115,7 +115,4 @@ function suite() {
   });
 }
 
-describeInNamespace("behind kube-proxy, requests to a catalog's ClusterIP", import.meta.url, suite, [
-  'nft',
-  'conntrack',
-]);
+describeBehindKubeProxy("requests to a catalog's ClusterIP", import.meta.url, suite);

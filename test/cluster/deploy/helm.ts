@@ -4,13 +4,13 @@ import { fileURLToPath } from 'node:url';
 import { describe } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { type Json, Program } from '../control-plane.ts';
-import { commandOf, findBinaries, isInstalled } from '../harness/binaries.ts';
+import { commandOf, findBinaries, isInstalled, serverIsAtLeast } from '../harness/binaries.ts';
 
 export const CHART = fileURLToPath(new URL('../../../deploy/helm/kube-troupe', import.meta.url));
 const HELM = commandOf('helm');
 
-/** `describe`, or `describe.skip` where there is no helm or no control plane. */
-export const describeChart = isInstalled(HELM) && findBinaries() ? describe : describe.skip;
+/** `describe`, or `describe.skip` where there is no helm, or no control plane of a release that the chart takes. */
+export const describeChart = isInstalled(HELM) && findBinaries() && serverIsAtLeast(30) ? describe : describe.skip;
 
 /** Runs helm with these values and an image, and never with the user's own cluster. Gives its stdout. */
 export async function helm(args: string[], values: object = {}, kubeconfig = join(tmpdir(), 'no-kubeconfig')) {

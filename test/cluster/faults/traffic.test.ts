@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type ControlPlane, eventually, type Program, startControlPlane, type Troupe } from '../control-plane.ts';
-import { startKubeProxy } from '../harness/kube-proxy.ts';
-import { addAddresses, describeInNamespace } from '../harness/netns.ts';
+import { describeBehindKubeProxy, startKubeProxy } from '../harness/kube-proxy.ts';
+import { addAddresses } from '../harness/netns.ts';
 import { leaderOf, SHORT_LEASE, startReplica } from './replicas.ts';
 import { POD_RANGE, Rollout } from './rollout.ts';
 
@@ -134,4 +134,4 @@ function suite() {
   });
 }
 
-describeInNamespace('behind kube-proxy, a client sees no failed request', import.meta.url, suite, ['nft', 'conntrack']);
+describeBehindKubeProxy('a client sees no failed request', import.meta.url, suite);

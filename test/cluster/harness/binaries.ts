@@ -21,10 +21,14 @@ const TOOLS = {
 type Tool = keyof typeof TOOLS;
 const toolPrefix = (tool: Tool): string => join(cache, `${tool}-${TOOLS[tool][1]}`);
 
+/** The server is of Kubernetes 1.`minor` or later. */
+export const serverIsAtLeast = (minor: number): boolean => Number(version.split('.')[1]) >= minor;
 /** The server is of the release that the embedded cluster imitates. */
 export const IS_JUDGE_RELEASE = version.split('.')[1] === JUDGE.split('.')[1];
 /** The server stores every value of `trafficDistribution`, and hints for Nodes. */
-export const HAS_DISTRIBUTIONS = Number(version.split('.')[1]) >= 34;
+export const HAS_DISTRIBUTIONS = serverIsAtLeast(34);
+/** The server has ValidatingAdmissionPolicy. */
+export const HAS_POLICIES = serverIsAtLeast(30);
 
 export const HOW_TO_GET_BINARIES =
   `set KUBEBUILDER_ASSETS to a folder with ${NAMES.join(', ')}, ` +

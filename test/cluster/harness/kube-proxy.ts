@@ -1,9 +1,17 @@
-import { findProgram } from './binaries.ts';
+import { describe } from 'vitest';
+import { findProgram, serverIsAtLeast } from './binaries.ts';
 import type { ControlPlane } from './control-plane.ts';
-import { addAddresses, ip } from './netns.ts';
+import { addAddresses, describeInNamespace, ip } from './netns.ts';
 import { Program } from './program.ts';
 
 const NODE_IP = '10.0.0.1';
+
+/** Skipped before 1.30, where the nftables mode is missing, or writes rules that not every kernel takes. */
+export function describeBehindKubeProxy(title: string, fileUrl: string, tests: () => void): void {
+  describe.runIf(serverIsAtLeast(30))('behind kube-proxy', () => {
+    describeInNamespace(title, fileUrl, tests, ['nft', 'conntrack']);
+  });
+}
 
 /** Starts the real kube-proxy as the Node `n1`. It refuses outside a test's network namespace. */
 export async function startKubeProxy(plane: ControlPlane): Promise<Program> {
