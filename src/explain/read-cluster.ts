@@ -57,7 +57,7 @@ export async function readToCheck(client: ApiClient, types: readonly ActorType[]
   const { namespace = '', name } = scope;
   const inventory = new Inventory({ namespace });
   const read = (kind: Kind): Promise<void> => {
-    const query = kind === podKind ? { pageSize: PODS_PER_PAGE } : {};
+    const query = kind === podKind ? { pageSize: PODS_PER_PAGE, readsAhead: true } : {};
     const required = kind === serviceKind || (kind === podKind && name !== undefined);
     return fill(inventory, kind, listIn(client, wired(kind), namespace ? [namespace] : [], query), required);
   };

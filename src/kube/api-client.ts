@@ -24,6 +24,16 @@ export interface ListQuery {
   readonly cached?: boolean;
   /** Default: 500. */
   readonly pageSize?: number;
+  /** Asks for each page while the last still arrives. It takes two of the server's seats, so needs `readPatience`. */
+  readonly readsAhead?: boolean;
+}
+
+interface PageReading {
+  readonly signal?: AbortSignal;
+  /** The page's body is left unread until this resolves. */
+  readonly turn?: Promise<unknown>;
+  /** Hears the next page's token as soon as it is known, and maybe again. */
+  readonly onToken?: (token: string) => void;
 }
 
 export const FIELD_MANAGER = 'kube-troupe';
@@ -106,7 +116,7 @@ export class ApiClient {
 
   /** The server's resourceVersion now, at the price of a list of one object. */
   async version(kind: Kind, query: ListQuery, signal?: AbortSignal): Promise<string> {
-    return (await this.#page(kind, query, '', () => {}, signal, 1)).resourceVersion;
+    return (await this.#page(kind, { ...query, pageSize: 1 }, '', () => {}, { signal })).resourceVersion;
   }
 
   /**
@@ -119,22 +129,18 @@ export class ApiClient {
     onItems: (items: V[], first: boolean) => void,
     signal?: AbortSignal,
   ): Promise<string> {
-    for (let token = '', restarts = 0; ; ) {
-      let first = token === '';
+    for (let restarts = 0; ; ) {
+      let first = true;
       const deliver = (items: V[]): void => {
         signal?.throwIfAborted();
         onItems(items, first);
         first = false;
       };
       try {
-        const page = await this.#page(kind, query, token, deliver, signal);
-        deliver(page.items);
-        if (page.continueToken === '') return page.resourceVersion;
-        token = page.continueToken;
+        return await this.#pages(kind, query, '', deliver, { signal });
       } catch (error) {
-        const expired = token !== '' && error instanceof ApiError && error.status === 410;
+        const expired = !first && error instanceof ApiError && error.status === 410;
         if (!expired || restarts++ === LIST_RESTARTS) throw error;
-        token = '';
       }
     }
   }
@@ -207,25 +213,52 @@ export class ApiClient {
     });
   }
 
+  /** Delivers the pages from `token` on, in order and after `turn`, and resolves with the resourceVersion. */
+  async #pages<V extends View>(
+    kind: Kind<V>,
+    query: ListQuery,
+    token: string,
+    deliver: (items: V[]) => void,
+    { signal, turn }: PageReading,
+  ): Promise<string> {
+    let rest: Promise<string> | undefined;
+    const askForRest = (next: string): void => {
+      if (rest) return;
+      rest = this.#pages(kind, query, next, deliver, { signal, turn: delivered });
+      // It fails unheard if this page does.
+      rest.catch(() => {});
+    };
+    const onToken = query.readsAhead ? askForRest : undefined;
+    const delivered = this.#page(kind, query, token, deliver, { signal, turn, onToken }).then((page) => {
+      deliver(page.items.splice(0));
+      return page;
+    });
+    const { continueToken, resourceVersion } = await delivered;
+    if (continueToken !== '') askForRest(continueToken);
+    return await (rest ?? resourceVersion);
+  }
+
   /** Resolves with the items that `onItems` has not been given. */
   #page<V extends View>(
     kind: Kind<V>,
     query: ListQuery,
     token: string,
     onItems: (items: V[]) => void,
-    signal?: AbortSignal,
-    limit = query.pageSize ?? PAGE_SIZE,
+    { signal, turn, onToken }: PageReading,
   ): Promise<Page<V>> {
     const call: ApiCall = { verb: 'list', resource: kind, namespace: query.namespace ?? '' };
-    let path = `${pathOf(call)}?limit=${limit}${selectorParameters(bothSelectors(kind, query))}`;
+    let path = `${pathOf(call)}?limit=${query.pageSize ?? PAGE_SIZE}${selectorParameters(bothSelectors(kind, query))}`;
     if (token !== '') path += `&continue=${encodeURIComponent(token)}`;
     else if (query.cached) path += '&resourceVersion=0';
     return this.#read(call, { method: 'GET', path, accept: acceptFor(kind, 'list'), signal }, async (response) => {
       const codec = codecOf(response);
       const decoder = codec.page(kind);
       if (codec === protobufCodec) speakProtobuf.add(this.#transport);
+      // A body that is never read would keep its stream open.
+      if (turn) await turn.catch((error: unknown) => response.read(() => {}).then(() => Promise.reject(error)));
       await response.read((chunk) => {
         decoder.push(chunk);
+        if (onToken && decoder.token() !== '') onToken(decoder.token());
         const items = decoder.take();
         if (items.length > 0) onItems(items.map(named));
       });

@@ -76,6 +76,49 @@ describe('reads', () => {
     expect(await list).toMatchObject({ items: page(['a', 'b']).items, resourceVersion: '7' });
   });
 
+  describe('that read ahead', () => {
+    /** Sends the page all but its last byte. */
+    async function begin(names: string[], token = '') {
+      const exchange = server.last;
+      const items = names.map((name) => podMessage(name, '1'));
+      const bytes = envelope(message({ 1: message({ 2: '9', 3: token }), 2: items }));
+      await exchange.open(200, PROTOBUF);
+      await exchange.write(bytes.subarray(0, -1));
+      return { exchange, finish: () => exchange.write(bytes.subarray(-1)).then(() => exchange.end()) };
+    }
+    const tokens = () => server.exchanges.map(({ query }) => query.continue);
+
+    it('ask for the next page before this one has ended', async () => {
+      const list = client.list(podKind, { readsAhead: true });
+      const first = await begin(['a', 'b'], 'two');
+      expect(tokens()).toEqual([undefined, 'two']);
+      await server.last.open(200, PROTOBUF);
+      await first.finish();
+      await (await begin(['c', 'd'], 'three')).finish();
+      await (await begin(['e'])).finish();
+      expect(tokens()).toEqual([undefined, 'two', 'three']);
+      expect((await list).items.map(({ metadata }) => metadata.name).join('')).toBe('abcde');
+    });
+
+    it('fail with a page that is cut, and deliver nothing of the next', async () => {
+      const names = [];
+      const onItems = (items) => names.push(...items.map(({ metadata }) => metadata.name));
+      const scan = failure(client.scan(podKind, { readsAhead: true }, onItems));
+      const first = await begin(['a', 'b'], 'two');
+      await server.last.open(200, PROTOBUF);
+      await first.exchange.cut();
+      await (await begin(['c', 'd'], 'three')).finish();
+      expect([(await scan).message, tokens().length, vi.getTimerCount()]).toEqual(['connection reset', 2, 0]);
+      expect(names).not.toContain('c');
+    });
+
+    it('do so only when told to', async () => {
+      void client.list(podKind);
+      await begin(['a'], 'two');
+      expect(tokens()).toHaveLength(1);
+    });
+  });
+
   it('start a list again when its continue token expires, but not for ever', async () => {
     const expire = async () => {
       await server.last.reply(page(['void'], 'token'));

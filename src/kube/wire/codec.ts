@@ -17,6 +17,8 @@ export interface PageDecoder<V> {
   push(chunk: Buffer): void;
   /** The items that are whole so far. Neither a later call nor `end` gives them again. */
   take(): V[];
+  /** The next page's token, if the bytes so far have given it; else empty. */
+  token(): string;
   end(): Page<V>;
 }
 

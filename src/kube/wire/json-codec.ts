@@ -25,6 +25,7 @@ export const jsonCodec: Codec = {
         chunks.push(chunk);
       },
       take: () => [],
+      token: () => '',
       end() {
         const page = parse(Buffer.concat(chunks.splice(0)).toString(), kind);
         const metadata = json.fields(page.metadata, 'metadata');

@@ -138,6 +138,7 @@ function pageDecoder<V extends View>(kind: Kind<V>): PageDecoder<V> {
   return {
     push: (chunk) => joiner.push(chunk),
     take: () => page.items.splice(0),
+    token: () => page.continueToken,
     end() {
       if (left !== 0 || joiner.midFrame) throw new DecodeError('the list was cut short');
       return page;
