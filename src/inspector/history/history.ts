@@ -17,8 +17,6 @@ import { MachineRecord, TypeRecord } from './type-record.ts';
 
 type Heard<Name extends keyof BusEvents> = Parameters<BusEvents[Name]>[0];
 
-type Noter<Event> = (this: History, event: Event, at: number) => void;
-
 const CLOCK_JUMP_MS = 1000;
 const NO_TRANSITION: readonly Tally[] = [];
 /** About ten changes. */
@@ -37,7 +35,7 @@ export class History {
   readonly #runtime: ObservedRuntime;
   readonly #activity = new Activity();
   readonly #trails = new Trails();
-  readonly #backlog: { readonly at: number; readonly note: Noter<never>; readonly event: unknown }[] = [];
+  readonly #backlog: { readonly at: number; readonly note: (at: number) => void }[] = [];
   readonly #types = new Map<string, TypeRecord>();
   readonly #origin: number;
   #epoch: number;
@@ -50,12 +48,12 @@ export class History {
     this.readiness = new Readiness(runtime.bus);
     this.#edits = new Edits(runtime);
     runtime.bus
-      .on('spawn', (event) => this.#later(this.#onSpawn, event))
-      .on('transition', (event) => this.#later(this.#onStep, event))
-      .on('region', (event) => this.#later(this.#onStep, event))
+      .on('spawn', (event) => this.#later((at) => this.#onSpawn(event, at)))
+      .on('transition', (event) => this.#later((at) => this.#onStep(event, at)))
+      .on('region', (event) => this.#later((at) => this.#onStep(event, at)))
       // Others' edits and the Secrets to conceal are known only now.
-      .on('plan', (event) => this.#later(this.#onPlan, event, event.changes.owned))
-      .on('write', (event) => this.#later(this.#onWrite, event, event.error !== undefined))
+      .on('plan', (event) => this.#later((at) => this.#onPlan(event, at), event.changes.owned))
+      .on('write', (event) => this.#later((at) => this.#onWrite(event, at), event.error !== undefined))
       .on('retry', (event) => this.#onRetry(event))
       .on('crash', ({ actor, error, restartInMs: ms }) =>
         this.#announce(actor, { type: 'crash', error: this.#safe(actor, error.message), inMs: Math.round(ms) }),
@@ -100,13 +98,13 @@ export class History {
     return this.#trails.of(actor, this.epoch);
   }
 
-  #later<Event>(note: Noter<Event>, event: Event, urgent = false): void {
-    if (this.#backlog.push({ at: this.now, note, event }) >= BACKLOG || urgent) this.#catchUp();
+  #later(note: (at: number) => void, urgent = false): void {
+    if (this.#backlog.push({ at: this.now, note }) >= BACKLOG || urgent) this.#catchUp();
   }
 
   #catchUp(): void {
     if (this.#backlog.length === 0) return;
-    for (const { at, note, event } of this.#backlog.splice(0)) note.call(this, event as never, at);
+    for (const { at, note } of this.#backlog.splice(0)) note(at);
   }
 
   #onSpawn({ actor, state }: Heard<'spawn'>, at: number): void {
