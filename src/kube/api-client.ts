@@ -44,6 +44,8 @@ const DELETE_QUERY = `?fieldManager=${FIELD_MANAGER}&timeout=30s`;
 const WRITE_QUERY = `${DELETE_QUERY}&fieldValidation=Strict`;
 const DEADLINE_MS = 35_000;
 const PAGE_DEADLINE_MS = 65_000;
+/** A page's time runs while it waits for its turn, on the server too. After this long it is dropped, and asked for later. */
+const TURN_WAIT_MS = 5000;
 const PAGE_SIZE = 500;
 const LIST_RESTARTS = 2;
 const MOST_SPARES = 32;
@@ -221,21 +223,27 @@ export class ApiClient {
     deliver: (items: V[]) => void,
     { signal, turn }: PageReading,
   ): Promise<string> {
-    let rest: Promise<string> | undefined;
-    const askForRest = (next: string): void => {
-      if (rest) return;
-      rest = this.#pages(kind, query, next, deliver, { signal, turn: delivered });
-      // It fails unheard if this page does.
+    let ahead: { readonly rest: Promise<string>; readonly signal: AbortSignal; cancelTimer(): void } | undefined;
+    const askAhead = (next: string): void => {
+      if (ahead) return;
+      const late = new AbortController();
+      const timer = this.#clock.setTimeout(() => late.abort(), TURN_WAIT_MS);
+      const either = signal ? AbortSignal.any([signal, late.signal]) : late.signal;
+      const rest = this.#pages(kind, query, next, deliver, { signal: either, turn: delivered });
+      // It fails unheard if this page does, or takes too long.
       rest.catch(() => {});
+      ahead = { rest, signal: either, cancelTimer: () => this.#clock.clearTimeout(timer) };
     };
-    const onToken = query.readsAhead ? askForRest : undefined;
-    const delivered = this.#page(kind, query, token, deliver, { signal, turn, onToken }).then((page) => {
-      deliver(page.items.splice(0));
-      return page;
-    });
+    const onToken = query.readsAhead ? askAhead : undefined;
+    const delivered = this.#page(kind, query, token, deliver, { signal, turn, onToken })
+      .finally(() => ahead?.cancelTimer())
+      .then((page) => {
+        deliver(page.items.splice(0));
+        return page;
+      });
     const { continueToken, resourceVersion } = await delivered;
-    if (continueToken !== '') askForRest(continueToken);
-    return await (rest ?? resourceVersion);
+    if (ahead && !ahead.signal.aborted) return await ahead.rest;
+    return continueToken === '' ? resourceVersion : await this.#pages(kind, query, continueToken, deliver, { signal });
   }
 
   /** Resolves with the items that `onItems` has not been given. */

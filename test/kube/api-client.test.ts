@@ -112,6 +112,19 @@ describe('reads', () => {
       expect(names).not.toContain('c');
     });
 
+    it('give each page its whole time on a slow link', async () => {
+      const list = client.list(podKind, { readsAhead: true });
+      const first = await begin(['a', 'b'], 'two');
+      await server.last.open(200, PROTOBUF);
+      await vi.advanceTimersByTimeAsync(40_000);
+      await first.finish();
+      const second = await begin(['c']);
+      await vi.advanceTimersByTimeAsync(40_000);
+      await second.finish();
+      expect((await list).items.map(({ metadata }) => metadata.name).join('')).toBe('abc');
+      expect([tokens(), vi.getTimerCount()]).toEqual([[undefined, 'two', 'two'], 0]);
+    });
+
     it('do so only when told to', async () => {
       void client.list(podKind);
       await begin(['a'], 'two');
