@@ -141,7 +141,7 @@ function* publish(
     last = memory.last = { owner, service, labels, annotations, packer: new Packer(template, endpoints, families) };
     if ('size' in endpoints && endpoints.size > STRIDE) yield;
   }
-  const { template, pack, refused } = last.packer;
+  const { template, pack } = last.packer;
   const plan = yield* planSlices({
     template,
     slices: scope.objects,
@@ -152,10 +152,10 @@ function* publish(
     triggerTime: memory.trigger.of(want, scope.subject),
     withoutAdding: owner.metadata.deletionTimestamp !== undefined,
   });
-  if (refused.size > 0) {
-    const named = [...refused].slice(0, NAMED).map((address) => JSON.stringify(address));
+  const refused = last.packer.takeRefused();
+  if (refused.length > 0) {
+    const named = refused.slice(0, NAMED).map((address) => JSON.stringify(address));
     actor.event('Warning', 'InvalidAddress', `Left out, as slices refuse them: ${named.join(', ')}`);
-    refused.clear();
   }
   const autoHints = Boolean(service && capacity && wantsAutoHints(service));
   const { state, events } = hintNews(memory.hints ?? 'unasked', autoHints, plan.families);

@@ -24,10 +24,9 @@ interface Books {
 export class Packer {
   readonly template: SliceTemplate;
   readonly endpoints: DesiredEndpoints;
-  /** Slices refuse these, among the addresses that were looked at. The caller empties it. */
-  readonly refused = new Set<string>();
   readonly #families: readonly string[];
   #books: Books | undefined;
+  #refused: Set<string> | undefined;
 
   constructor(template: SliceTemplate, endpoints: DesiredEndpoints, families: readonly string[]) {
     this.template = template;
@@ -36,6 +35,13 @@ export class Packer {
   }
 
   readonly pack = (family: string, slices: readonly EndpointSlice[]): Steps<Packing> => this.#pack(family, slices);
+
+  /** Slices refuse these, among the addresses that were looked at since the last call. */
+  takeRefused(): string[] {
+    const refused = [...(this.#refused ?? [])];
+    this.#refused = undefined;
+    return refused;
+  }
 
   /** Stops following the endpoints. */
   stop(): void {
@@ -52,7 +58,7 @@ export class Packer {
       for (const some of endpoints.values()) for (const desired of some) all.push(desired);
       const wanted = yield* this.#all(all, family);
       // Only a ledger tells of a refused address just once.
-      if (this.refused.size === 0) return yield* pack(template, wanted, slices);
+      if (!this.#refused) return yield* pack(template, wanted, slices);
     }
     const { ledgers, touched } = (this.#books ??= booksOn(endpoints, this.#families));
     for (const member of touched) {
@@ -79,7 +85,7 @@ export class Packer {
 
   #wanted(desired: DesiredEndpoint, family: string): Wanted | undefined {
     const ip = parseIp(desired.address);
-    if (!ip?.routable) return void this.refused.add(desired.address);
+    if (!ip?.routable) return void (this.#refused ??= new Set()).add(desired.address);
     return ip.family === family ? { ports: portsOf(desired), endpoint: endpointOf(desired, ip.canonical) } : undefined;
   }
 }
