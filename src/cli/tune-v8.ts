@@ -8,7 +8,7 @@ const MIB = 2 ** 20;
  */
 const BYTES = { light: { young: 4 * MIB, oldGrowth: 9 * MIB }, heavy: { young: 8 * MIB, oldGrowth: 22 * MIB } };
 /** Above this size, room counts for more than the collections that it would save. */
-const LARGE = { bytes: 150 * MIB, percent: 8 };
+const LARGE = { bytes: 150 * MIB, percent: 6 };
 
 export interface Work {
   readonly isLight: boolean;

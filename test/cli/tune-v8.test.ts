@@ -16,7 +16,7 @@ it('holds the heap tighter for light work', () => {
   expect(flags({ isLight: true })).toContain('--heap-growing-percent=50 --semi-space-growth-factor=1');
   expect(flags({})).toContain('--heap-growing-percent=120 --semi-space-growth-factor=2');
   expect(flags({ oldBytes: 100 * MIB })).toContain('--heap-growing-percent=30 ');
-  expect(flags({ oldBytes: 300 * MIB })).toContain('--heap-growing-percent=8 ');
+  expect(flags({ oldBytes: 300 * MIB })).toContain('--heap-growing-percent=6 ');
 });
 
 it('leaves a young generation alone whose size was given', () => {
