@@ -15,7 +15,7 @@ import { decimal, duration, integer } from './flags/value-types.ts';
 import { serve, serveFlags } from './serve.ts';
 import { tuneV8, type Work } from './tune-v8.ts';
 
-/** With up to this many objects in the caches, the built-in types have little to do. */
+/** With up to this many objects in the caches, the stock-compatible types have little to do. */
 const LIGHT_OBJECTS = 2000;
 
 const COMMON = {
@@ -66,10 +66,11 @@ export function defineRun(command: Command, { modes = modeFlags, leaseName, ...s
   });
 }
 
-/** What a user's type costs is not known. */
+/** What a user's type costs is not known, and the catalog's probes are steady work however few they are. */
 function workOf({ caches, pools }: ObservedRuntime): Work {
+  const busy = [...pools.values()].filter(({ actors }) => actors.size > 0);
   return {
-    isLight: caches.size <= LIGHT_OBJECTS && caches.types.every(isBuiltIn),
-    isListing: [...pools.values()].every(({ actors }) => actors.size === 0),
+    isLight: caches.size <= LIGHT_OBJECTS && busy.every(({ type }) => isBuiltIn(type) && type.replaces),
+    isListing: busy.length === 0,
   };
 }
