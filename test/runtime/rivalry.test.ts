@@ -1,11 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { endpointSliceType } from '../../actors/endpointslice/index.ts';
+import { defineActor, endpointSliceKind, endpointSlices, serviceKind } from '../../src/index.ts';
 import { aNode, aPod, aService, TestBed } from '../../src/testing.ts';
 
 const STOCK = 'kube-controller-manager';
 
-async function start(options = {}) {
-  const bed = new TestBed(endpointSliceType(), options);
+async function start(options = {}, type = endpointSliceType()) {
+  const bed = new TestBed(type, options);
   onTestFinished(() => bed.stop());
   const { clock, cluster } = bed;
   for (const object of [aNode('node-1'), aService('web'), aPod('web-0')]) cluster.create(object);
@@ -55,23 +56,34 @@ test('whoever undoes every repair at once is answered ever more slowly', async (
   expect((await rounds('some-operator', 17)).slice(9)).toEqual([0, 1, 2, 4, 8, 16, 30, 30]);
 });
 
-test('it does not race the garbage collector while its cache still shows a deleted Service', async () => {
-  let stalled = false;
-  const intercept = (transport) => ({
-    async send(request) {
-      const response = await transport.send(request);
-      if (!request.path.includes('/services?watch')) return response;
-      return { ...response, read: (onChunk) => response.read((chunk) => stalled || onChunk(chunk)) };
-    },
-  });
-  const { clock, cluster } = await start({ intercept });
-  let creates = 0;
-  cluster.onRequest(({ method }) => (creates += Number(method === 'POST')));
-  stalled = true;
-  cluster.delete('Service', 'default', 'web');
-  await clock.advance(60_000);
-  expect(creates).toBe(15);
+const readsItsOwn = defineActor({
+  name: 'reads-its-own',
+  subject: serviceKind,
+  inputs: ({ indexed }) => ({ slices: indexed(endpointSliceKind, () => ['all']) }),
+  owns: { slices: endpointSlices({ managedBy: 'example.test' }) },
+  desired: ({ inputs }) => (inputs.slices.get('all'), { slices: [{ address: '10.0.0.1', ports: [{ port: 80 }] }] }),
 });
+
+test.each([endpointSliceType(), readsItsOwn])(
+  '$name does not race the garbage collector while its cache still shows a deleted Service',
+  async (type) => {
+    let stalled = false;
+    const intercept = (transport) => ({
+      async send(request) {
+        const response = await transport.send(request);
+        if (!request.path.includes('/services?watch')) return response;
+        return { ...response, read: (onChunk) => response.read((chunk) => stalled || onChunk(chunk)) };
+      },
+    });
+    const { clock, cluster } = await start({ intercept }, type);
+    let creates = 0;
+    cluster.onRequest(({ method }) => (creates += Number(method === 'POST')));
+    stalled = true;
+    cluster.delete('Service', 'default', 'web');
+    await clock.advance(60_000);
+    expect(creates).toBe(15);
+  },
+);
 
 test("a Pod's change is never held back", async () => {
   const { clock, cluster, emptyAs, size, rounds } = await start();

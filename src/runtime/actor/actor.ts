@@ -9,6 +9,7 @@ import type { ActorType } from '../actor-type.ts';
 import type { ActorId, Trouble } from '../bus.ts';
 import { TerminalError } from '../terminal-error.ts';
 import { wants } from '../wants.ts';
+import { belongsTo } from '../writes/order-plan.ts';
 import { needsRetry, type Outcome } from '../writes/outcome.ts';
 import { Rivalry, rivalMessage } from '../writes/rivalry.ts';
 import { Tracker } from '../writes/tracker.ts';
@@ -389,7 +390,12 @@ export class Actor implements Host, Author, SyncEffects, Worker {
 
   readonly #onInput = (input: string, key: string): void => {
     this.#disturbed = true;
-    this.mailbox.noteInput(input, key, this.type.batch?.exempt?.includes(input) ?? false);
+    const { routing } = this.#pool.facilities.router;
+    // A type that also reads its own objects must yield in a fight over them, like any other.
+    const own = Object.values(this.type.owns).some(
+      (output) => output.kind === routing?.kind && !output.borrowed && belongsTo(this, output, routing.object),
+    );
+    this.mailbox.noteInput(input, key, this.type.batch?.exempt?.includes(input) ?? false, own);
     this.#pool.call(this);
   };
 

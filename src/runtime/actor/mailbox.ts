@@ -30,10 +30,11 @@ export class Mailbox {
     this.#note(fresh, urgent);
   }
 
-  noteInput(input: string, key: string, urgent: boolean): void {
+  /** `own`: what changed in the input is one of the actor's own objects. */
+  noteInput(input: string, key: string, urgent: boolean, own = false): void {
     // After a change to the subject, single keys tell the actor nothing more.
     if (!this.#subject) (this.#inputs[input] ??= new Set()).add(key);
-    this.#note(true, urgent);
+    this.#note(true, urgent, own);
   }
 
   noteOwned(): void {

@@ -9,6 +9,8 @@ export class Router {
   readonly storeOf: <V extends View>(kind: Kind<V>) => Store<V>;
   /** How many inputs of actors are bound. */
   bindings = 0;
+  /** The change that its listeners are hearing of now. */
+  routing: { readonly kind: Kind; readonly object: View } | undefined;
   readonly #shared = new Map<object, unknown>();
   readonly #cleanUps: (() => void)[] = [];
   readonly #onError: (thrown: unknown) => void;
@@ -39,7 +41,12 @@ export class Router {
   listen<V extends View>(kind: Kind<V>, listener: StoreListener<V>): void {
     const route: StoreListener<V> = (before, after) => {
       this.#onChange?.();
-      listener(before, after);
+      this.routing = { kind, object: (after ?? before) as V };
+      try {
+        listener(before, after);
+      } finally {
+        this.routing = undefined;
+      }
     };
     this.onStop(this.storeOf(kind).subscribe(this.guarded(route)));
   }
