@@ -47,7 +47,7 @@ export function reportType({ veto }: Outside): ActorType {
       const reportedAt = lastReportOf(report, now);
       const ttlMs = ttlSeconds ? ttlSeconds * 1000 : Infinity;
       // Before that, the API server may have taken no reports, and the stored time is by another leader's clock.
-      context.ledSince = mayWrite ? (context.ledSince ?? now) : undefined;
+      context.ledSince = mayWrite ? Math.min(context.ledSince ?? now, now) : undefined;
       const graceEndsAt = (context.ledSince ?? -Infinity) + Math.min(ttlMs, GRACE_MS);
       const leftMs = Math.max(reportedAt + ttlMs, graceEndsAt) - now;
       const [found, expired] = [Boolean(inputs.workload ?? inputs.node), hasExpired(report) || leftMs <= 0];

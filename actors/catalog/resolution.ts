@@ -41,8 +41,10 @@ export function nextResolution(
     return { resolution: { host, ips, ...(failure && { error: failure }) }, validMs };
   }
   const denied = !failure || kept.length < last.ips.length;
-  const since = goneSince(last) ?? (denied ? now : undefined);
-  if (since === undefined) return { resolution: { host, ips: kept, error: failure }, validMs: Infinity };
+  const stored = goneSince(last);
+  if (stored === undefined && !denied) return { resolution: { host, ips: kept, error: failure }, validMs: Infinity };
+  // A time in the future is by another clock, and is not believed.
+  const since = Math.min(stored ?? now, now);
   const leftMs = since + GRACE_MS - now;
   return {
     resolution: { host, ips: leftMs > 0 ? last.ips : kept, error: GONE + new Date(since).toISOString() },

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http2';
 import { expect, onTestFinished, test } from 'vitest';
+import { nextResolution } from '../../../actors/catalog/resolution.ts';
 import { dial } from '../../../actors/catalog/dial.ts';
 import { catalogTypes } from '../../../actors/catalog/index.ts';
 import { startCatalog } from './rig.ts';
@@ -45,6 +46,27 @@ test('a silent reporter is Critical once a leader has waited its ttlSeconds, unt
   apply('HealthStatus', 'agent', beat('4'));
   await bed.settle();
   expect([ready(), condition('HealthStatus', 'agent', 'Reporting').status]).toEqual([[IP], 'True']);
+});
+
+test('a clock that is set back puts off the expiry by one ttlSeconds, not by its jump', async () => {
+  const { bed, apply, service, workload, ready } = startCatalog();
+  service();
+  workload('db-1', IP);
+  apply('HealthStatus', 'agent', beat('1'));
+  await bed.advance(1000);
+  expect(ready()).toEqual([IP]);
+  const now = bed.clock.now.bind(bed.clock);
+  bed.clock.now = () => now() - 86_400_000;
+  await bed.advance(60_000);
+  expect(ready()).toEqual([]);
+});
+
+test("a name's grace ends on time though its start was stored by a clock that was ahead", () => {
+  const answers = { IPv4: { records: [] }, IPv6: { records: [] } };
+  const after = (last, now) => nextResolution(last, answers, now).resolution;
+  const ahead = after({ host: 'db.example', ips: [IP] }, 86_400_000);
+  expect(after(ahead, 0).ips).toEqual([IP]);
+  expect(after(after(ahead, 0), 300_000).ips).toEqual([]);
 });
 
 test('restarts put off the expiry of a long ttlSeconds by five minutes at most', async () => {
