@@ -124,6 +124,13 @@ test('a failover holds though the process dies before the status tells of it', a
   expect(standing()).toEqual([STANDBY, 'backups[0]', 'AwaitingFailback']);
 });
 
+test("splitting the tier that serves leaves the traffic with its first part, whatever the Workloads' names", async () => {
+  const { bed, service, standing } = await tiered({ ...MANUAL, workloads: { names: ['main', 'standby'] } });
+  service({ ...MANUAL, workloads: { names: ['absent'] }, backups: [{ names: ['standby'] }, { names: ['main'] }] });
+  await bed.settle();
+  expect(standing()).toEqual([STANDBY, 'backups[0]', 'EarlierTiersUnready']);
+});
+
 test('promoting the standby in the spec moves no traffic', async () => {
   const { bed, set, service, standing } = await tiered(MANUAL);
   await set('main', false);
