@@ -1,5 +1,5 @@
 import { aPod, aService } from '../../../src/sim/builders.ts';
-import { type Json, MANAGED_BY, SERVICE_NAME } from '../../oracle/snapshot.ts';
+import { type Json, MANAGED_BY, POD_SLICES, SERVICE_NAME } from '../../oracle/snapshot.ts';
 import type { Call } from '../faults/call.ts';
 import type { Fleet } from '../fleet.ts';
 import { addressesFor, isPodReady, setReady } from '../operations/pods.ts';
@@ -32,6 +32,8 @@ async function flipReadiness(world: World, fleet: Fleet): Promise<void> {
     if (labels[MANAGED_BY] === COVERS) continue;
     // Nobody packs frozen slices, so an outsider's copy of one stays, and follows the same Pods.
     if (!service.spec.selector && object.metadata.name.startsWith('copy-')) continue;
+    // One that an outsider has filled over the limit is split at its next write, which creates another.
+    if (!service.spec.selector && labels[MANAGED_BY] === POD_SLICES && object.metadata.generation === 1) continue;
     const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType}`;
     if (seen.has(family)) throw new Violation('one-write', `${pod.metadata.name} has cost a second write: ${text}`);
     seen.add(family);
