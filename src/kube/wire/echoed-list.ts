@@ -9,6 +9,8 @@ interface Written {
 }
 
 const KEPT_BYTES = 2 ** 20;
+/** Counted for each list beside its own bytes, as a short one keeps a slab of Node's buffer pool alive. */
+const OVERHEAD = 4096;
 /** A list of this many items is kept after its echo, as encoding it again would be a fair part of a write. */
 const LONG = 32;
 
@@ -20,7 +22,7 @@ export function echoedListOf(item: Type): Type {
   /** Oldest first. */
   const recent: Written[] = [];
   let size = 0;
-  const forget = (at: number): void => void (size -= recent.splice(at, 1)[0]?.bytes.length ?? 0);
+  const forget = (at: number): void => void (size -= OVERHEAD + (recent.splice(at, 1)[0] as Written).bytes.length);
   return {
     read(reader, earlier = []) {
       const [run, items] = [reader.run(), earlier as unknown[]];
@@ -52,7 +54,7 @@ export function echoedListOf(item: Type): Type {
       }
       if (last) forget(at);
       recent.push({ items: [...items], bytes: Buffer.from(writer.buf.subarray(from, writer.pos)), bounds });
-      for (size += writer.pos - from; size > KEPT_BYTES; ) forget(0);
+      for (size += OVERHEAD + writer.pos - from; size > KEPT_BYTES; ) forget(0);
     },
   };
 }

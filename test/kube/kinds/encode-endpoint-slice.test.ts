@@ -75,6 +75,15 @@ it('gives a slice that is written again the bytes that it would get the first ti
   );
 });
 
+it('forgets a short list whose echo never comes, after a few hundred more', () => {
+  const lost = [endpointAt(1)];
+  const bytes = endpointSliceKind.toProtobuf!(holding(lost));
+  for (let n = 0; n < 300; n++) endpointSliceKind.toProtobuf!(holding([endpointAt(1000 + n)]));
+  const [read] = protobufCodec.object(endpointSliceKind, bytes).endpoints;
+  expect(read).toEqual(lost[0]);
+  expect(read).not.toBe(lost[0]);
+});
+
 it('encodes only the endpoint that changed, and decodes none of the echo', () => {
   const read = new Set<number>();
   const spied = (n: number) => new Proxy(endpointAt(n), { get: (it, key) => (read.add(n), it[key]) });
