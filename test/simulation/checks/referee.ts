@@ -95,12 +95,12 @@ export class Referee {
     }
   }
 
-  /** The leftovers of a Service that has opted in have two of our types as their writers. */
+  /** The leftovers of a Service that has opted in have two of our types as their writers, and a plan may be from then. */
   #isShared({ kind, namespace, name }: Call, version: number): boolean {
     const { history, parts } = this.#world;
     const { labels = {} } = history.at({ [kind]: version }).get(kind, namespace, name)?.metadata ?? {};
     const service = kind === 'Endpoints' ? name : labels[MANAGED_BY] === POD_SLICES && labels[SERVICE_NAME];
-    return history.some(['Service'], { Service: version }, namespace, (sight) =>
+    return history.some(['Service'], { Service: 0 }, namespace, (sight) =>
       parts.some(({ adopts }) => adopts?.(sight.get('Service', namespace, service))),
     );
   }
