@@ -1,5 +1,5 @@
 import { aPod, aService } from '../../../src/sim/builders.ts';
-import { type Json, MANAGED_BY, POD_SLICES, SERVICE_NAME } from '../../oracle/snapshot.ts';
+import { type Json, MANAGED_BY, MIRRORED_SLICES, POD_SLICES, SERVICE_NAME } from '../../oracle/snapshot.ts';
 import type { Call } from '../faults/call.ts';
 import type { Fleet } from '../fleet.ts';
 import { addressesFor, isPodReady, setReady } from '../operations/pods.ts';
@@ -34,7 +34,9 @@ async function flipReadiness(world: World, fleet: Fleet): Promise<void> {
     if (!service.spec.selector && object.metadata.name.startsWith('copy-')) continue;
     // One that an outsider has filled over the limit is split at its next write, which creates another.
     if (!service.spec.selector && labels[MANAGED_BY] === POD_SLICES && object.metadata.generation === 1) continue;
-    const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType}`;
+    // A leftover Endpoints object can list one Pod in several subsets, each with its own mirror.
+    const ports = labels[MANAGED_BY] === MIRRORED_SLICES && JSON.stringify(object.ports);
+    const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType} ${ports}`;
     if (seen.has(family)) throw new Violation('one-write', `${pod.metadata.name} has cost a second write: ${text}`);
     seen.add(family);
   }
@@ -73,7 +75,7 @@ const concerns = ({ writes, kind, name, body }: Call, service: string) =>
 /** A watch that has missed nothing may still be waiting out the last storm, as for a request that was lost in it. */
 async function outwaitBackoffs(world: World, fleet: Fleet): Promise<void> {
   const retrying = () =>
-    fleet.processes.some(({ runtime }) => runtime.caches.watches.some(({ phase }) => phase === 'retrying'));
+    fleet.processes.some(({ runtime }) => runtime.caches.watches.some(({ phase }) => phase !== 'watching'));
   for (let seconds = 0; seconds < 120 && retrying(); seconds++) await world.pass(1000);
 }
 

@@ -65,7 +65,7 @@ export class SliceWrites {
     }
     const held = write.call.verb === 'delete' && after?.endpoints?.length;
     if (held) throw new Violation('no-dead-address', `${slice} is deleted, and a finalizer keeps its endpoints`);
-    if (before) this.#checkStaysReady(write, told, mayHaveSeen);
+    if (before) this.#checkStaysReady(write, told, mayHaveSeen, write.threw(part.name, namespace, name));
   }
 
   /** A Service that has opted in lets us remove the stock slices, or keep them true. */
@@ -122,11 +122,15 @@ export class SliceWrites {
     }
   }
 
-  #checkStaysReady({ before, after }: Write, told: Versions, mayHaveSeen: MayHaveSeen): void {
+  #checkStaysReady({ before, after }: Write, told: Versions, mayHaveSeen: MayHaveSeen, threw: boolean): void {
     const { namespace, labels } = before.metadata;
+    // While a type throws no Pod joins, not even the namesake of one that is gone.
+    const lives = ({ endpoint: { targetRef } }: Json) =>
+      targetRef?.kind !== 'Pod' ||
+      this.#world.history.now.get('Pod', namespace, targetRef.name)?.metadata.uid === targetRef.uid;
     const siblings = slicesOf(this.#world.history.now, labels[MANAGED_BY], namespace, labels[SERVICE_NAME]);
     const left = routesOf(siblings.flatMap(entriesOf));
-    let lost = [...routesOf(entriesOf(before))].filter(
+    let lost = [...routesOf(entriesOf(before).filter((entry) => !threw || lives(entry)))].filter(
       (route) => !left.has(route) && (this.#shakenAt.get(route) ?? 0) <= told.EndpointSlice,
     );
     // An address that turns unready on these ports cannot be kept ready here for the sake of others.
