@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeCluster, eventually, startControlPlane, Troupe } from './control-plane.ts';
+import { serverIsAtLeast } from './harness/binaries.ts';
 import { leastRights } from './harness/least-rights.ts';
 
 const MIGRATIONS = 'samples.example.com/v1alpha1/migrations';
@@ -42,7 +43,9 @@ describeCluster('the migration example, under its own RBAC', () => {
   const stored = async (ns) => JSON.parse(atob((await api.list('secrets', ns))[0].data.state));
   async function completeJob(ns) {
     const now = new Date().toISOString().replace(/\.\d+/, '');
-    const conditions = ['SuccessCriteriaMet', 'Complete'].map((type) => ({ type, status: 'True' }));
+    // 1.30 refuses the first of these, and later releases require it.
+    const types = serverIsAtLeast(31) ? ['SuccessCriteriaMet', 'Complete'] : ['Complete'];
+    const conditions = types.map((type) => ({ type, status: 'True' }));
     await eventually(() => api.get('batch/v1/jobs', ns, 'm'));
     await api.patch('batch/v1/jobs', ns, 'm/status', {
       status: { conditions, startTime: now, completionTime: now, succeeded: 1 },
