@@ -26,6 +26,8 @@ export interface Due {
   readonly meanwhile?: Due['entries'];
   /** It follows from slices or a status, which a fault-free run does not start from. */
   readonly unrepeatable?: boolean;
+  /** Which of the entries are ready cannot be told from the cluster just now. */
+  undecided?: boolean;
 }
 
 export interface SliceModel {

@@ -138,7 +138,7 @@ export class SliceWrites {
     lost = lost.filter((route) => !kept.some(({ endpoint }) => route.startsWith(`${endpoint.addresses[0]} of `)));
     if (lost.length === 0) return;
     const excused = mayHaveSeen((due) => {
-      const routes = routesOf(due?.entries ?? []);
+      const routes = routesOf((!due?.undecided && due?.entries) || []);
       lost = lost.filter((route) => routes.has(route));
       return lost.length === 0;
     });

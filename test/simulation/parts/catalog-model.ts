@@ -138,5 +138,8 @@ export function catalogDue(sight: Sight, namespace: string, name: string): Due |
   // Which endpoints were the last good ones depends on the past.
   const held =
     dark && owner.spec.whenAllProbesFail !== 'Withdraw' ? entriesIf(({ spec }) => Boolean(spec.checks)) : undefined;
-  return { ...due, entries, alsoAllowed: held, meanwhile, unrepeatable: owner.spec.failback?.policy === 'Manual' };
+  const manual = owner.spec.failback?.policy === 'Manual';
+  const judged = owner.status?.conditions?.some((it: Json) => it.observedGeneration === owner.metadata.generation);
+  // After an edit, the traffic stays with the Workloads that had it, which only the process knows.
+  return { ...due, entries, alsoAllowed: held, meanwhile, unrepeatable: manual, undecided: manual && !judged };
 }
