@@ -142,7 +142,7 @@ export class ServiceView {
     return this.#service.metadata.annotations?.[FAILBACK_ANNOTATION];
   }
 
-  /** The tier of `next` that has the Workloads of the one that serves here. If they are split, the same or else the first. */
+  /** The first tier of `next` that has Workloads of the one that serves here; but a manual way back is never taken so. */
   #tierUnder(next: CatalogService, inputs: Values): number | undefined {
     const [{ uid, generation }, { serving }] = [this.#service.metadata, this.choice];
     if (this.#tiers === 1 || uid !== next.metadata.uid) return undefined;
@@ -151,7 +151,8 @@ export class ServiceView {
       const workload = tier === serving ? inputs.workloads.get(name) : undefined;
       return (workload && tierOf(next, workload)) ?? [];
     });
-    return tiers.find((tier) => tier === serving) ?? tiers.sort((a, b) => a - b)[0];
+    const stays = next.spec?.failback?.policy === 'Manual' && tiers.includes(serving ?? -1);
+    return stays ? serving : tiers.sort((a, b) => a - b)[0];
   }
 
   /** The slices know best which tier serves, as the status is written after them. It remembers while none is ready. */

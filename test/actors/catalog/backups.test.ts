@@ -131,6 +131,13 @@ test("splitting the tier that serves leaves the traffic with its first part, wha
   expect(standing()).toEqual([STANDBY, 'backups[0]', 'EarlierTiersUnready']);
 });
 
+test('a Workload that serves and is made the primary keeps its traffic, without a hold', async () => {
+  const { bed, service, standing } = await tiered({ workloads: { names: ['absent'] }, backups: [{ prefixes: [''] }] });
+  service({ workloads: { names: ['standby'] }, backups: [{ prefixes: [''] }] });
+  await bed.advance(1000);
+  expect(standing()).toEqual([STANDBY, 'workloads', 'NotFailedOver']);
+});
+
 test('promoting the standby in the spec moves no traffic', async () => {
   const { bed, set, service, standing } = await tiered(MANUAL);
   await set('main', false);
