@@ -1,5 +1,5 @@
 import { hintFaults } from '../../oracle/hint-faults.ts';
-import { type Json, MANAGED_BY, SERVICE_NAME, type Snapshot } from '../../oracle/snapshot.ts';
+import { type Json, MANAGED_BY, POD_SLICES, SERVICE_NAME, type Snapshot } from '../../oracle/snapshot.ts';
 import type { Due, SliceModel } from '../part.ts';
 import type { World } from '../world.ts';
 import { deadAddresses } from './frozen.ts';
@@ -15,7 +15,7 @@ export function stateFaults(world: World, parts = world.parts): string[] {
       faults.push(`${namespace}/${name} by ${model.managedBy} ${fault}`);
     }
   }
-  if (faults.length > 0) return faults;
+  if (faults.length > 0 || !parts.some(({ slices }) => slices?.managedBy === POD_SLICES)) return faults;
   const services = now.list('Service').filter((service) => !isClosing(now, service));
   return hintFaults({ services, nodes: now.list('Node'), endpointslices: now.list('EndpointSlice') } as Snapshot);
 }
