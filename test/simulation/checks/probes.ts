@@ -31,9 +31,10 @@ async function flipReadiness(world: World, fleet: Fleet): Promise<void> {
     // A failover moves all of a Service's endpoints.
     if (labels[MANAGED_BY] === COVERS) continue;
     // Nobody packs frozen slices, so an outsider's copy of one stays, and follows the same Pods.
-    if (!service.spec.selector && object.metadata.name.startsWith('copy-')) continue;
+    const frozen = !service.spec.selector || service.spec.type === 'ExternalName';
+    if (frozen && object.metadata.name.startsWith('copy-')) continue;
     // One that an outsider has filled over the limit is split at its next write, which creates another.
-    if (!service.spec.selector && labels[MANAGED_BY] === POD_SLICES && object.metadata.generation === 1) continue;
+    if (frozen && labels[MANAGED_BY] === POD_SLICES && object.metadata.generation === 1) continue;
     // A leftover Endpoints object can list one Pod in several subsets, each with its own mirror.
     const ports = labels[MANAGED_BY] === MIRRORED_SLICES && JSON.stringify(object.ports);
     const family = `${service.metadata.uid} ${labels[MANAGED_BY]} ${object.addressType} ${ports}`;
