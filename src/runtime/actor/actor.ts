@@ -391,9 +391,10 @@ export class Actor implements Host, Author, SyncEffects, Worker {
   readonly #onInput = (input: string, key: string): void => {
     this.#disturbed = true;
     const { routing } = this.#pool.facilities.router;
-    // A type that also reads its own objects must yield in a fight over them, like any other.
+    // A type that also reads slices must yield in a fight over its own, like any other.
     const own = Object.values(this.type.owns).some(
-      (output) => output.kind === routing?.kind && !output.borrowed && belongsTo(this, output, routing.object),
+      (output) =>
+        output.kind === routing?.kind && output.manager !== undefined && belongsTo(this, output, routing.object),
     );
     this.mailbox.noteInput(input, key, this.type.batch?.exempt?.includes(input) ?? false, own);
     this.#pool.call(this);

@@ -30,7 +30,7 @@ export class Mailbox {
     this.#note(fresh, urgent);
   }
 
-  /** `own`: what changed in the input is one of the actor's own objects. */
+  /** `own`: what changed in the input is one of the actor's own slices. */
   noteInput(input: string, key: string, urgent: boolean, own = false): void {
     // After a change to the subject, single keys tell the actor nothing more.
     if (!this.#subject) (this.#inputs[input] ??= new Set()).add(key);

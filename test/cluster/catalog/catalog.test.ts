@@ -71,10 +71,13 @@ describeCluster('the catalog', () => {
       ])
         expect(table).toMatch(row);
     });
-    expect(await json('plan', '--controllers=catalog', '--kubeconfig', plane.kubeconfig)).toEqual({
-      create: [],
-      update: [],
-      delete: [],
+    // The table does not show every status, and some may yet be on their way.
+    await eventually(async () => {
+      expect(await json('plan', '--controllers=catalog', '--kubeconfig', plane.kubeconfig)).toEqual({
+        create: [],
+        update: [],
+        delete: [],
+      });
     });
     expect(troupe.logs.filter(({ level }) => ['warn', 'error'].includes(level))).toEqual([]);
   });
