@@ -151,7 +151,8 @@ export class ServiceView {
       const workload = tier === serving ? inputs.workloads.get(name) : undefined;
       return (workload && tierOf(next, workload)) ?? [];
     });
-    const stays = next.spec?.failback?.policy === 'Manual' && tiers.includes(serving ?? -1);
+    const { policy } = next.spec?.failback ?? {};
+    const stays = policy === 'Manual' && tiers.includes(serving ?? -1);
     return stays ? serving : tiers.sort((a, b) => a - b)[0];
   }
 
