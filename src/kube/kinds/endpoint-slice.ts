@@ -128,7 +128,11 @@ function digit(condition: boolean | undefined): number {
 function hintsFromJson(value: unknown): EndpointHints {
   const namesIn = (list: string): string[] =>
     json.objects(json.fields(value, 'hints')[list], `hints.${list}`, ({ name }) => json.text(name, "a hint's name"));
-  const [zones, nodes] = [namesIn('forZones'), namesIn('forNodes')];
+  return hintsFor(namesIn('forZones'), namesIn('forNodes'));
+}
+
+/** Equal hints mostly come out as one object, whether they are read or planned. */
+export function hintsFor(zones: readonly string[], nodes: readonly string[]): EndpointHints {
   const key = JSON.stringify([zones, nodes]);
   return (
     hintSets.get(key) ??

@@ -1,18 +1,11 @@
-import { BoundedCache } from '../../../kube/bounded-cache.ts';
-import type { Endpoint, EndpointHints } from '../../../kube/kinds/endpoint-slice.ts';
-
-const shared = new BoundedCache<EndpointHints>(2 ** 18);
+import { type Endpoint, type EndpointHints, hintsFor } from '../../../kube/kinds/endpoint-slice.ts';
 
 /** The endpoint with exactly these hints: the same object if it has them already. */
 export function withHints(endpoint: Endpoint, zone?: string, node?: string): Endpoint {
   if (hasHints(endpoint, zone, node)) return endpoint;
   const { hints: _, ...bare } = endpoint;
   if (!zone && !node) return bare;
-  const key = JSON.stringify([zone, node]);
-  const hints =
-    shared.get(key) ??
-    shared.add(key, { ...(zone && { forZones: [{ name: zone }] }), ...(node && { forNodes: [{ name: node }] }) });
-  return hinted(bare, hints);
+  return hinted(bare, hintsFor(zone ? [zone] : [], node ? [node] : []));
 }
 
 export function hinted(endpoint: Endpoint, hints: EndpointHints): Endpoint {
